@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+// Appends a whole file, or standard input for "-", refusing more than `limit` bytes.
+MUST_USE bool file_read(const char *path, size_t limit, Buf *out, Error *err);
+MUST_USE bool file_write(int fd, Str bytes, Error *err);
+// A file with no name, under $TMPDIR, that vanishes when it is closed; -1 on failure.
+MUST_USE int file_temporary(Error *err);
+const char *file_temporary_folder(void);
+// `path` as seen from the folder that holds `file`. The caller frees it.
+MUST_USE char *file_beside(const char *file, const char *path);
+// What messages call a path.
+const char *file_label(const char *path);

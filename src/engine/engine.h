@@ -1,0 +1,53 @@
+// Runs queries: elements and watermarks in, reports out. It has no sockets, files or clock, so the
+// same input always gives the same reports. One thread at a time may use an engine.
+//
+//   engine_advance(...); engine_push(...); ...
+//   while (engine_step(engine, &err) == STEP_REPORTED) use(engine_solutions(engine, 0));
+#pragma once
+
+#include "engine/plan/plan.h"
+#include "engine/timeline.h"
+#include "syntax/results.h"
+
+typedef struct Engine Engine;
+
+typedef struct {
+  Limits limits;
+  Service service;
+  // Makes one report, of the windows as they stand at `now`, once engine_finish has been called.
+  // A query without windows always does.
+  bool once;
+  Time now;
+} EngineOptions;
+
+// The queries have the same windows, and share whatever else they have in common. They are
+// borrowed. NULL if one cannot be planned.
+MUST_USE Engine *engine_new(const Query *const *queries, size_t count, const EngineOptions *options, Error *err);
+void engine_free(Engine *engine);
+
+// Takes the static graphs for the next report and later ones, leaving `dataset` empty.
+void engine_set_dataset(Engine *engine, Dataset *dataset);
+// Before any input: goes on from a checkpoint, to be given each input from its `replay_from`. Takes
+// the static graphs as they were for the checkpoint's report.
+void engine_resume(Engine *engine, const Checkpoint *checkpoint, Dataset *dataset);
+
+// Inputs are numbered as the query's streams. An element arrives behind the input's last watermark.
+void engine_advance(Engine *engine, size_t input, Watermark mark);
+void engine_push(Engine *engine, size_t input, const Element *element, int64_t position);
+// Says that every input has ended.
+void engine_finish(Engine *engine);
+// The input that holds back the next report. Feeding only that one keeps the others out of memory.
+size_t engine_wanted_input(const Engine *engine);
+
+typedef enum { STEP_FAILED, STEP_WAITING, STEP_REPORTED } StepResult;
+
+// Makes the next report, if the watermarks allow. After a failure the engine can only be freed.
+MUST_USE StepResult engine_step(Engine *engine, Error *err);
+// One query's part of the last report, valid until the engine is next given anything or stepped.
+const Solutions *engine_solutions(const Engine *engine, size_t query);
+
+// No report stamped before it remains to be made.
+Watermark engine_watermark(const Engine *engine);
+const Checkpoint *engine_checkpoint(Engine *engine);
+size_t engine_memory(const Engine *engine);
+const Plan *engine_plan(const Engine *engine);

@@ -1,0 +1,204 @@
+#include "engine/ops/accumulator.h"
+
+#include "engine/exact_sum.h"
+
+#include <math.h>
+
+typedef struct {
+  Weight count;
+  Weight errors; // values that make the result unbound while they are in the group
+} Counter;
+
+// An integer sum that may pass through overflow and come back.
+typedef struct {
+  Int128 total;
+  int64_t wraps;
+} Whole;
+
+typedef struct {
+  Counter counter;
+  Whole integers, decimals;
+  ExactSum reals;
+  Weight counts[3]; // of decimals, floats and doubles, which decide the result's type
+} Sum;
+
+typedef struct {
+  Counter counter;
+  ExactSum values, squares;
+} Moments;
+
+typedef struct {
+  Counter counter;
+  Tree tree;
+} Sorted;
+
+static bool is_sum(AggregateKind kind) { return kind == AGGREGATE_SUM || kind == AGGREGATE_AVG; }
+static bool is_moment(AggregateKind kind) { return kind >= AGGREGATE_VAR_SAMP; }
+static bool is_by_arrival(AggregateKind kind) { return kind == AGGREGATE_FIRST || kind == AGGREGATE_LAST; }
+static bool is_by_value(AggregateKind kind) { return kind >= AGGREGATE_MIN && kind <= AGGREGATE_MEDIAN; }
+
+size_t accumulator_size(AggregateKind kind) {
+  if (kind == AGGREGATE_COUNT) return sizeof(Counter);
+  if (is_sum(kind)) return sizeof(Sum);
+  return is_moment(kind) ? sizeof(Moments) : sizeof(Sorted);
+}
+
+static int compare_terms(const void *dictionary, uint32_t a, uint32_t b) { return dictionary_compare(dictionary, a, b); }
+
+static int compare_pairs(const void *self, uint32_t a, uint32_t b) {
+  const Table *pairs = self;
+  const TermId *x = table_key(pairs, a);
+  const TermId *y = table_key(pairs, b);
+  int column = x[0] == y[0];
+  return dictionary_compare(pairs->meter->dictionary, x[column], y[column]);
+}
+
+void accumulators_init(Accumulators *shared, const AggregateSpec *specs, size_t count, Meter *meter) {
+  shared->pairs = table_make(2, sizeof(Weight), meter);
+  shared->terms = (Forest){compare_terms, meter->dictionary, .meter = meter};
+  shared->arrivals = (Forest){compare_pairs, &shared->pairs, .meter = meter};
+  for (size_t i = 0; i < count; i++) shared->terms.ranked |= specs[i].kind == AGGREGATE_MEDIAN;
+}
+
+void accumulators_clear(Accumulators *shared) {
+  forest_clear(&shared->terms);
+  forest_clear(&shared->arrivals);
+}
+
+void accumulators_free(Accumulators *shared) {
+  forest_free(&shared->terms);
+  forest_free(&shared->arrivals);
+ vec_free(&shared->unused);
+}
+
+static void add_whole(Whole *whole, Int128 value, Weight weight) {
+  Int128 product = 0;
+  if (UNLIKELY(__builtin_mul_overflow(value, weight, &product))) {
+    add_whole(whole, value, weight / 2);
+    add_whole(whole, value, weight - weight / 2);
+  } else if (UNLIKELY(__builtin_add_overflow(whole->total, product, &whole->total))) {
+    whole->wraps += product > 0 ? 1 : -1;
+  }
+}
+
+static void add_to_sum(Sum *sum, const Value *value, Weight weight, Meter *meter) {
+  if (value->type != VALUE_INTEGER) sum->counts[value->type - VALUE_DECIMAL] += weight;
+  if (value->type >= VALUE_FLOAT) exact_sum_add(&sum->reals, value->real, weight, meter);
+  else add_whole(value->type == VALUE_INTEGER ? &sum->integers : &sum->decimals, value->integer, weight);
+}
+
+static void add_to_moments(Moments *moments, double x, Weight weight, Meter *meter) {
+  exact_sum_add(&moments->values, x, weight, meter);
+  exact_sum_add(&moments->squares, x * x, weight, meter);
+  exact_sum_add(&moments->squares, fma(x, x, -(x * x)), weight, meter); // what rounding lost
+}
+
+static void add_arrival(Accumulators *shared, Sorted *sorted, TermId arrival, TermId value, Weight weight) {
+  Slot slot = table_put(&shared->pairs, (TermId[]){arrival, value});
+  tree_add(&shared->arrivals, &sorted->tree, slot, weight);
+  if (!(*table_weight(&shared->pairs, slot) += weight)) vec_push(&shared->unused, slot);
+}
+
+// Within a step, one group's removal can cancel another's addition while both trees hold the pair.
+void accumulators_settle(Accumulators *shared) {
+  VEC_EACH(slot, &shared->unused)
+    if (*table_hash(&shared->pairs, *slot) && !*table_weight(&shared->pairs, *slot)) table_remove(&shared->pairs, *slot);
+  shared->unused.len = 0;
+}
+
+void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev, const TermId *row, const Value *value, Weight weight) {
+  AggregateKind kind = spec->kind;
+  Counter *counter = state;
+  bool needs_number = is_sum(kind) || is_moment(kind) || kind == AGGREGATE_MEDIAN;
+  if (needs_number ? !value_is_number(value) : kind == AGGREGATE_GROUP_CONCAT && value->type <= VALUE_BLANK) {
+    counter->errors += weight;
+    return;
+  }
+  if (!value->type) return;
+  counter->count += weight;
+  if (is_sum(kind)) add_to_sum(state, value, weight, ev->meter);
+  else if (is_moment(kind)) add_to_moments(state, value_to_double(value), weight, ev->meter);
+  else if (is_by_value(kind)) tree_add(&shared->terms, &((Sorted *)state)->tree, dictionary_add_value(ev->dictionary, value), weight);
+  else if (is_by_arrival(kind)) add_arrival(shared, state, row[spec->columns.items[0]], dictionary_add_value(ev->dictionary, value), weight);
+}
+
+static Value sum_result(const Sum *sum) {
+  if (sum->integers.wraps || sum->decimals.wraps) return VALUE_NONE;
+  Value exact = value_integer(sum->integers.total);
+  Value decimals = value_decimal(sum->decimals.total);
+  if (sum->counts[0]) exact = number_arithmetic('+', &exact, &decimals);
+  if (!exact.type || (!sum->counts[1] && !sum->counts[2])) return exact;
+  return (sum->counts[2] ? value_double : value_float)(exact_sum_value(&sum->reals, value_to_double(&exact)));
+}
+
+static Value mean(Value total, Weight count) {
+  Value divisor = value_integer(count);
+  return total.type && count ? number_arithmetic('/', &total, &divisor) : total;
+}
+
+static Value moments_result(const Moments *moments, AggregateKind kind, Meter *meter) {
+  Weight count = moments->counter.count;
+  Weight freedom = count - (kind == AGGREGATE_VAR_SAMP || kind == AGGREGATE_STDEV_SAMP);
+  if (freedom < 1) return VALUE_NONE;
+  double variance = exact_sum_spread(&moments->values, &moments->squares, count, meter) / ((double)count * (double)freedom);
+  return value_double(kind >= AGGREGATE_STDEV_SAMP ? sqrt(variance) : variance);
+}
+
+static Value median(const Forest *forest, const Sorted *sorted, const Dictionary *dictionary) {
+  Weight count = sorted->counter.count;
+  const Value *high = dictionary_value(dictionary, tree_at(forest, sorted->tree, count / 2));
+  if (count % 2) return *high;
+  return mean(number_arithmetic('+', dictionary_value(dictionary, tree_at(forest, sorted->tree, count / 2 - 1)), high), 2);
+}
+
+typedef struct {
+  Evaluator *ev;
+  Str separator;
+  bool started;
+} Concatenation;
+
+static bool concatenate(void *self, uint32_t item, Weight weight) {
+  Concatenation *c = self;
+  for (; weight > 0 && meter_allows(c->ev->meter, c->ev->text.len); weight--) {
+    if (c->started) buf_add(&c->ev->text, c->separator);
+    buf_add(&c->ev->text, dictionary_term(c->ev->dictionary, item)->text);
+    c->started = true;
+  }
+  return !weight;
+}
+
+Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state, Evaluator *ev) {
+  AggregateKind kind = spec->kind;
+  const Counter *counter = state;
+  const Sorted *sorted = state;
+  if (counter->errors) return VALUE_NONE;
+  if (kind == AGGREGATE_COUNT) return value_integer(counter->count);
+  if (is_sum(kind)) return mean(sum_result(state), kind == AGGREGATE_AVG ? counter->count : 0);
+  if (is_moment(kind)) return moments_result(state, kind, ev->meter);
+  if (kind == AGGREGATE_GROUP_CONCAT) {
+    ev->text.len = 0;
+    tree_visit(&shared->terms, sorted->tree, concatenate, &(Concatenation){ev, spec->separator, false});
+    return value_of_text(ev, buf_str(&ev->text), STR_NONE);
+  }
+  if (!sorted->tree) return VALUE_NONE;
+  if (kind == AGGREGATE_MEDIAN) return median(&shared->terms, sorted, ev->dictionary);
+  if (is_by_value(kind)) return *dictionary_value(ev->dictionary, tree_extreme(&shared->terms, sorted->tree, kind == AGGREGATE_MAX));
+  Slot pair = tree_extreme(&shared->arrivals, sorted->tree, kind == AGGREGATE_LAST);
+  return *dictionary_value(ev->dictionary, table_key(&shared->pairs, pair)[1]);
+}
+
+static bool mark_term(void *dictionary, uint32_t item, UNUSED Weight weight) {
+  dictionary_mark(dictionary, &item, 1);
+  return true;
+}
+
+void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state, Dictionary *dictionary) {
+  if (is_by_value(kind)) tree_visit(&shared->terms, ((const Sorted *)state)->tree, mark_term, dictionary);
+}
+
+void accumulator_release(AggregateKind kind, void *state, Meter *meter) {
+  if (is_sum(kind)) exact_sum_free(&((Sum *)state)->reals, meter);
+  if (!is_moment(kind)) return;
+  exact_sum_free(&((Moments *)state)->values, meter);
+  exact_sum_free(&((Moments *)state)->squares, meter);
+}

@@ -1,0 +1,145 @@
+#include "engine/ops/accumulator.h"
+
+#include "base/hash.h"
+
+// A group's payload is this, its last results, and then the state of each aggregate.
+typedef struct {
+  Weight rows;
+  bool changed, shown;
+  TermId results[];
+} GroupHead;
+
+typedef struct {
+  AggregateSpec spec;
+  size_t offset; // of its state in the payload
+  Table seen;    // for DISTINCT: a group's key and a value
+} Member;
+
+typedef struct {
+  Op op;
+  Columns keys;
+  VEC(Member) members;
+  Table groups;
+  Accumulators shared;
+  VEC(Slot) changed;
+  TermId *scratch; // a key, then values
+} Grouping;
+
+static Slot touch(Grouping *grouping) {
+  Slot slot = table_put(&grouping->groups, grouping->scratch);
+  GroupHead *head = table_payload(&grouping->groups, slot);
+  if (!head->changed) vec_push(&grouping->changed, slot);
+  head->changed = true;
+  return slot;
+}
+
+// By how much a change alters the set of distinct values: 1, -1 or 0.
+static Weight distinct_change(Grouping *grouping, Member *member, Evaluator *ev, const TermId *row, const Value *value, Weight weight) {
+  TermId *after_key = grouping->scratch + grouping->keys.len;
+  if (member->spec.argument) *after_key = dictionary_add_value(ev->dictionary, value);
+  else row_pick(after_key, row, member->spec.columns.items, member->spec.columns.len);
+  Weight before = table_add_weight(&member->seen, grouping->scratch, weight);
+  return (before + weight > 0) - (before > 0);
+}
+
+static void absorb(Grouping *grouping, Evaluator *ev, const TermId *row, Weight weight) {
+  row_pick(grouping->scratch, row, grouping->keys.items, grouping->keys.len);
+  GroupHead *head = table_payload(&grouping->groups, touch(grouping));
+  head->rows += weight;
+  VEC_EACH(member, &grouping->members) {
+    Value value = member->spec.argument ? formula_value(member->spec.argument, ev, row) : value_boolean(true);
+    Weight change = member->spec.distinct ? distinct_change(grouping, member, ev, row, &value, weight) : weight;
+    if (change) accumulator_add(&grouping->shared, &member->spec, (char *)head + member->offset, ev, row, &value, change);
+  }
+}
+
+static void emit(Grouping *grouping, Slot slot, Weight weight) {
+  const GroupHead *head = table_payload(&grouping->groups, slot);
+  TermId *row = rows_add(&grouping->op.out, weight);
+  row_copy(row, table_key(&grouping->groups, slot), grouping->keys.len);
+  row_copy(row + grouping->keys.len, head->results, grouping->members.len);
+}
+
+static void release_group(Grouping *grouping, Slot slot) {
+  char *payload = table_payload(&grouping->groups, slot);
+  VEC_EACH(member, &grouping->members) accumulator_release(member->spec.kind, payload + member->offset, grouping->groups.meter);
+}
+
+static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
+  GroupHead *head = table_payload(&grouping->groups, slot);
+  head->changed = false;
+  if (!head->rows && grouping->keys.len) {
+    if (head->shown) emit(grouping, slot, -1);
+    release_group(grouping, slot);
+    table_remove(&grouping->groups, slot);
+    return;
+  }
+  bool same = head->shown;
+  for (size_t i = 0; i < grouping->members.len; i++) {
+    const Member *member = &grouping->members.items[i];
+    Value result = accumulator_result(&grouping->shared, &member->spec, (char *)head + member->offset, ev);
+    grouping->scratch[i] = dictionary_add_value(ev->dictionary, &result);
+    same = same && grouping->scratch[i] == head->results[i];
+  }
+  if (same) return;
+  if (head->shown) emit(grouping, slot, -1);
+  row_copy(head->results, grouping->scratch, grouping->members.len);
+  head->shown = true;
+  emit(grouping, slot, 1);
+}
+
+static void step(Op *op, Evaluator *ev) {
+  Grouping *grouping = (Grouping *)op;
+  const Rows *in = op_input(op, 0);
+  if (!grouping->keys.len && !grouping->groups.count) touch(grouping); // without keys there is always one group
+  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) absorb(grouping, ev, rows_at(in, i), in->weights[i]);
+  for (size_t i = 0; i < grouping->changed.len && meter_tick(ev->meter); i++) publish(grouping, ev, grouping->changed.items[i]);
+  grouping->changed.len = 0;
+  accumulators_settle(&grouping->shared);
+}
+
+static void forget(Op *op, UNUSED size_t input, UNUSED bool reloading) {
+  Grouping *grouping = (Grouping *)op;
+  TABLE_EACH(slot, &grouping->groups) release_group(grouping, slot);
+  accumulators_clear(&grouping->shared);
+}
+
+static void mark(const Op *op, Dictionary *dictionary) {
+  const Grouping *grouping = (const Grouping *)op;
+  TABLE_EACH(slot, &grouping->groups) {
+    const GroupHead *head = table_payload(&grouping->groups, slot);
+    dictionary_mark(dictionary, head->results, grouping->members.len);
+    VEC_EACH(member, &grouping->members) accumulator_mark(&grouping->shared, member->spec.kind, (const char *)head + member->offset, dictionary);
+  }
+}
+
+static void release(Op *op) {
+  forget(op, 0, false);
+  accumulators_free(&((Grouping *)op)->shared);
+  vec_free(&((Grouping *)op)->changed);
+}
+
+Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates, size_t count) {
+  static const OpClass class = {"group", step, forget, mark, release};
+  Grouping *grouping = op_new(shop, &class, sizeof *grouping, keys.len + count);
+  Op *op = &grouping->op;
+  grouping->keys = keys;
+  grouping->scratch = ARENA_ARRAY(shop->arena, TermId, keys.len + count + input->out.width + 1);
+  op_connect(shop, op, input);
+  op_sign_columns(op, &keys);
+  size_t size = sizeof(GroupHead) + (count + 1) / 2 * 2 * sizeof(TermId);
+  for (const AggregateSpec *spec = aggregates; spec < aggregates + count; spec++) {
+    Table seen = table_make(keys.len + (spec->argument ? 1 : spec->columns.len), sizeof(Weight), shop->meter);
+    arena_push(shop->arena, &grouping->members, (Member){*spec, size, seen});
+    size += accumulator_size(spec->kind);
+    op_sign(op, hash_bytes(spec->separator, spec->kind * 2 + spec->distinct + 1));
+    op_sign(op, spec->argument ? spec->argument->hash : 0);
+    op_sign_columns(op, &spec->columns);
+  }
+  grouping->groups = table_make(keys.len, size, shop->meter);
+  accumulators_init(&grouping->shared, aggregates, count, shop->meter);
+  op_own(shop, op, &grouping->groups, 0);
+  op_own(shop, op, &grouping->shared.pairs, 0);
+  VEC_EACH(member, &grouping->members) op_own(shop, op, &member->seen, 0);
+  return op;
+}

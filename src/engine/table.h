@@ -1,0 +1,49 @@
+// A hash table from rows of terms to a fixed-size payload: the state of every operator.
+#pragma once
+
+#include "engine/rows.h"
+
+// Names an entry until it is removed. 0 is none.
+typedef uint32_t Slot;
+
+typedef struct {
+  size_t width, payload_size, stride;
+  char *records; // each is a payload, a hash (0 if the record is free), and a key
+  Slot end, cap, unused;
+  size_t count;
+  uint64_t *index; // a hash, then a slot; or 0
+  size_t index_size;
+  Meter *meter;
+} Table;
+
+Table table_make(size_t width, size_t payload_size, Meter *meter);
+void table_clear(Table *table);
+void table_free(Table *table);
+
+Slot table_find(const Table *table, const TermId *key);
+// Finds the key or adds it with a zeroed payload. Adding moves payloads and keys in memory.
+Slot table_put(Table *table, const TermId *key);
+void table_remove(Table *table, Slot slot);
+
+static inline void *table_payload(const Table *table, Slot slot) { return table->records + slot * table->stride; }
+static inline uint32_t *table_hash(const Table *table, Slot slot) {
+  return (uint32_t *)(void *)(table->records + slot * table->stride + table->payload_size);
+}
+static inline const TermId *table_key(const Table *table, Slot slot) { return table_hash(table, slot) + 1; }
+
+static inline Slot table_next(const Table *table, Slot slot) {
+  while (++slot < table->end)
+    if (*table_hash(table, slot)) return slot;
+  return 0;
+}
+
+// In the order of adding, if nothing has been removed. The body may remove entries.
+#define TABLE_EACH(slot, table) for (Slot slot = table_next(table, 0); slot; slot = table_next(table, slot))
+
+// Marks the terms of every key.
+void table_mark(const Table *table, Dictionary *dictionary);
+
+// For a table whose payload starts with a Weight: adds to a row's weight, drops the row if that
+// makes it zero, and returns what it was before.
+Weight table_add_weight(Table *table, const TermId *row, Weight weight);
+static inline Weight *table_weight(const Table *table, Slot slot) { return table_payload(table, slot); }

@@ -1,0 +1,52 @@
+// A tap is where data enters a plan: one triple pattern, matched as elements and static graphs are
+// read. What no tap matches is never interned and never reaches a window.
+#pragma once
+
+#include "engine/op.h"
+#include "query/query.h"
+#include "rdf/element.h"
+#include "rdf/graph.h"
+
+enum { AT_GRAPH, AT_SUBJECT, AT_PREDICATE, AT_OBJECT, POSITIONS };
+
+typedef struct {
+  Source source;
+  bool in_graph;     // under GRAPH, so it matches named graphs, or a window's elements one by one
+  bool only_names;   // it matches each graph, not each triple
+  bool with_arrival; // a last column holds an integer that orders elements by time and position
+  const Term *constants[POSITIONS];
+  int columns[POSITIONS]; // -1 where there is no variable
+} TapSpec;
+
+// Its rows are statements: a triple that two elements state comes twice.
+typedef struct {
+  Op op;
+  TapSpec spec;
+  TermId index; // among the engine's taps
+} Tap;
+
+Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow);
+
+// Matches as they wait in a window: each is a tap's index and then its row.
+typedef struct {
+  TermId *words;
+  size_t len, cap;
+} Facts;
+
+// Adds each fact to its tap's output.
+void facts_emit(const Facts *facts, Tap *const *taps, Weight weight);
+void facts_mark(const Facts *facts, Tap *const *taps, Dictionary *dictionary);
+void facts_free(Facts *facts, Meter *meter);
+
+// The taps on one window, or on the static graphs.
+typedef struct {
+  VEC(const Tap *) taps;
+  uint64_t predicates; // a bit for the hash of each, or all bits for a variable
+  bool wants_names, wants_time;
+} TapSet;
+
+void tap_set_add(TapSet *set, Arena *arena, const Tap *tap);
+
+// An element is known by its input and position, which also keep its blank nodes its own.
+void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input, int64_t position, Facts *facts);
+void tap_set_match_dataset(const TapSet *set, Evaluator *ev, const Dataset *dataset, Facts *facts);

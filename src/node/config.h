@@ -1,0 +1,62 @@
+// A node's configuration file.
+#pragma once
+
+#include "node/settings.h"
+#include "rdf/graph.h"
+
+#define DEFAULT_LISTEN "127.0.0.1:9377"
+
+typedef struct {
+  const char *name;
+  Settings settings;
+  const char *query_file; // or NULL
+  size_t line;
+} StreamConfig;
+
+typedef struct {
+  const char *name, *file;
+  const char *iri; // by which queries may also know it, or NULL
+  Graph *graph;
+  size_t line;
+} GraphConfig;
+
+typedef VEC(const char *) Names;
+
+typedef struct {
+  const char *url;
+  Str text;
+} LocalContext;
+
+// Its strings live in its arena.
+typedef struct {
+  Arena arena;
+  const char *path; // NULL if there is no file
+  const char *listen, *data, *base, *title;
+  Names origins;       // of web pages that may use the node
+  Names context_hosts; // from which JSON-LD contexts may be fetched
+  VEC(LocalContext) contexts;
+  int64_t query_memory;
+  Time query_timeout;
+  VEC(StreamConfig) streams;
+  VEC(GraphConfig) graphs;
+} Config;
+
+// Is told of each error, so that one run finds them all.
+typedef struct {
+  void (*report)(void *self, const Error *err);
+  void *self;
+  size_t count;
+} Complaints;
+
+void complain(Complaints *complaints, const Error *err);
+
+Config config_default(void);
+void config_free(Config *config);
+// Reads the file, and those that it names, over the defaults.
+void config_read(Config *config, const char *path, Complaints *complaints);
+// Loads the static graphs and checks the queries.
+void config_complete(Config *config, Complaints *complaints);
+
+MUST_USE bool listen_check(Str address, Error *err);
+// The URL under which a node that listens at `address` names things, without a final slash.
+MUST_USE char *config_base(const Config *config, const char *address);

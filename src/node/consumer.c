@@ -1,0 +1,122 @@
+#include "node/consumer_internal.h"
+
+#include "base/log.h"
+
+#include <inttypes.h>
+
+#define FIRST_BACKOFF (50 * MILLISECOND)
+#define LONGEST_BACKOFF (2 * SECOND)
+
+static void replace(const char **place, const char *text) { mem_replace((char **)place, text); }
+
+void consumer_later(Consumer *consumer, Time delay, uv_timer_cb then) {
+  if (consumer->events) uv_timer_start(&consumer->timer, then, (uint64_t)(delay / MILLISECOND), 0);
+}
+
+void consumer_connected(Consumer *consumer) {
+  if (consumer->connected || !consumer->events) return;
+  consumer->connected = true;
+  consumer->events->state(consumer->self, NULL);
+}
+
+void consumer_deliver(Consumer *consumer, Str text, Format format, const Envelope *envelope) {
+  if (!consumer->events) return;
+  if (text.len) consumer->backoff = 0;
+  consumer->events->deliver(consumer->self, &(Delivery){text, format, envelope, consumer->discovery.incarnation, consumer->next});
+}
+
+static bool open_next_channel(Consumer *consumer) {
+  const ConsumerOptions *options = &consumer->options;
+  Channel only = options->needs_watermarks && consumer->discovery.incarnation ? CHANNEL_WS : options->via;
+  while (++consumer->channel < CHANNEL_KINDS) {
+    if (!consumer->discovery.urls[consumer->channel] || (only && only != consumer->channel)) continue;
+    consumer_open(consumer);
+    return true;
+  }
+  return false;
+}
+
+static void discover(uv_timer_t *timer);
+
+void consumer_broken(Consumer *consumer, const Error *trouble) {
+  consumer_hang_up(consumer);
+  if (!consumer->events || (!consumer->connected && consumer->channel && open_next_channel(consumer))) return;
+  consumer->connected = false;
+  consumer->backoff = MIN(MAX(2 * consumer->backoff, FIRST_BACKOFF), LONGEST_BACKOFF);
+  consumer_later(consumer, consumer->backoff, discover);
+  consumer->events->state(consumer->self, trouble);
+}
+
+// Squares the position to go on from with the log as it now is.
+static void find_place(Consumer *consumer) {
+  ConsumerOptions *options = &consumer->options;
+  const Discovery *found = &consumer->discovery;
+  if (options->incarnation && strcmp(options->incarnation, found->incarnation) != 0) {
+    log_line("%s was deleted and made again; reading the new stream from its start", options->url);
+    consumer->next = found->first;
+  }
+  replace(&options->incarnation, found->incarnation);
+  if (consumer->next < 0 && str_is(str_of(options->from), "now")) consumer->next = found->next;
+  if (consumer->next < 0 || consumer->next >= found->first) return;
+  log_line("%s: retention removed positions %" PRId64 " to %" PRId64 " before they were read", options->url, consumer->next, found->first - 1);
+  consumer->next = found->first;
+}
+
+static void on_descriptor(void *self, Fetch *fetch, const Error *failure) {
+  Consumer *consumer = self;
+  Error err;
+  if (!failure && discovery_read(&consumer->discovery, fetch, &err)) {
+    consumer_hang_up(consumer);
+    if (consumer->discovery.incarnation) find_place(consumer);
+    if (open_next_channel(consumer)) return;
+    error_set(&err, ERROR_INVALID, "the descriptor offers no '%s' channel that can be used", channel_name(MAX(consumer->options.via, CHANNEL_WS)));
+  }
+  consumer_broken(consumer, failure ? failure : &err);
+}
+
+static void discover(uv_timer_t *timer) {
+  static const FetchEvents events = {.done = on_descriptor};
+  Consumer *consumer = timer->data;
+  FetchOptions request = discovery_request(consumer->options.url);
+  consumer->channel = CHANNEL_ANY;
+  consumer->fetch = fetch_start(consumer->fetcher, &request, &events, consumer);
+}
+
+Consumer *consumer_new(uv_loop_t *loop, Fetcher *fetcher, const ConsumerOptions *options, const ConsumerEvents *events, void *self) {
+  Consumer *consumer = NEW(Consumer);
+  *consumer = (Consumer){*options, events, self, .fetcher = fetcher};
+  consumer->options.url = mem_strdup(options->url);
+  consumer->options.from = mem_strdup(options->from);
+  consumer->options.incarnation = mem_strdup(options->incarnation);
+  if (!str_to_count(str_of(options->from), &consumer->next)) consumer->next = -1;
+  uv_timer_init(loop, &consumer->timer);
+  consumer->timer.data = consumer;
+  consumer_later(consumer, 0, discover);
+  return consumer;
+}
+
+static void on_closed(uv_handle_t *handle) {
+  Consumer *consumer = handle->data;
+  consumer_hang_up(consumer);
+  replace(&consumer->options.url, NULL);
+  replace(&consumer->options.from, NULL);
+  replace(&consumer->options.incarnation, NULL);
+  discovery_free(&consumer->discovery);
+  sse_free(&consumer->sse);
+  free(consumer->page);
+  free(consumer);
+}
+
+// It may be called from inside a channel's callback, so the channel is closed on a later turn.
+void consumer_free(Consumer *consumer) {
+  if (!consumer) return;
+  consumer->events = NULL;
+  uv_close((uv_handle_t *)&consumer->timer, on_closed);
+}
+
+void consumer_set_reading(Consumer *consumer, bool reading) {
+  if (consumer->paused != reading) return;
+  consumer->paused = !reading;
+  if (consumer->link) websocket_set_reading(consumer->link->socket, reading);
+  if (consumer->fetch && consumer->channel == CHANNEL_SSE) fetch_set_reading(consumer->fetch, reading);
+}

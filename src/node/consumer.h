@@ -1,0 +1,40 @@
+// Follows a stream, given only its descriptor's URL: fetches that, chooses a channel, subscribes,
+// and after any break connects again from where it stopped.
+#pragma once
+
+#include "node/discovery.h"
+#include "node/protocol.h"
+#include "syntax/format.h"
+
+typedef struct Consumer Consumer;
+
+// The strings are copied.
+typedef struct {
+  const char *url;
+  Channel via;
+  bool needs_watermarks; // from a wesp node, use only the channel that carries them
+  const char *from;      // start, now, a position or a time; NULL to go by `fill`
+  Fill fill;
+  const char *incarnation; // of the log that a position in `from` is in, or NULL
+} ConsumerOptions;
+
+typedef struct {
+  Str text; // whole elements, or nothing
+  Format format;
+  const Envelope *envelope; // from a wesp node over WebSocket; otherwise NULL
+  const char *incarnation;  // with `next`, where to go on from; NULL if the source has no positions
+  int64_t next;
+} Delivery;
+
+// They may call consumer_free.
+typedef struct {
+  void (*deliver)(void *self, const Delivery *delivery);
+  // It has connected (NULL), or has failed to or been cut off. It goes on trying.
+  void (*state)(void *self, const Error *trouble);
+} ConsumerEvents;
+
+MUST_USE Consumer *consumer_new(uv_loop_t *loop, Fetcher *fetcher, const ConsumerOptions *options, const ConsumerEvents *events, void *self);
+// No event follows.
+void consumer_free(Consumer *consumer);
+// Pushes back on the source. What has been read already is still delivered.
+void consumer_set_reading(Consumer *consumer, bool reading);

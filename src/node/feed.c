@@ -1,0 +1,51 @@
+#include "node/feed.h"
+
+#define FEED_SIZE (4 * MIB)
+
+static size_t weight_of(const Batch *batch) { return batch->text.len + KIB; }
+
+bool feed_load(Feed *feed, Log *log, int64_t end, Error *err) {
+  vec_remove(&feed->portions, 0, feed->given);
+  feed->given = 0;
+  while (feed->cursor < end && feed->bytes < FEED_SIZE) {
+    Batch *batch = log_read(log, feed->cursor, err);
+    if (!batch) return false;
+    vec_push(&feed->portions, (Portion){batch, feed->cursor, feed->mark = batch->mark});
+    feed->cursor = batch_end(batch);
+    feed->bytes += weight_of(batch);
+  }
+  if (feed->cursor < log->durable.next || watermark_eq(feed->mark, log->durable.mark)) return true;
+  if (feed->portions.len && !vec_last(&feed->portions).batch) feed->portions.len--;
+  vec_push(&feed->portions, (Portion){.mark = feed->mark = log->durable.mark});
+  return true;
+}
+
+static const Element *elements_of(Feed *feed, const Batch *batch, Error *err) {
+  static const TimeRules as_written = {0};
+  if (batch->parsed) return batch->elements;
+  if (!feed->reader) feed->reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
+  elements_clear(&feed->parsed);
+  if (!reader_read_all(feed->reader, FORMAT_JSONLD, buf_str(&batch->text), &feed->parsed, err)) return NULL;
+  if (feed->parsed.list.len == batch->stamps.len) return feed->parsed.list.items;
+  error_set(err, ERROR_INVALID, "a stored batch does not hold the elements that it should");
+  return NULL;
+}
+
+bool feed_give(Feed *feed, Engine *engine, size_t input, bool timed, Error *err) {
+  Portion portion = feed->portions.items[feed->given++];
+  if (timed) engine_advance(engine, input, portion.mark);
+  Batch *batch = portion.batch;
+  if (!batch) return true;
+  const Element *elements = elements_of(feed, batch, err);
+  for (int64_t position = portion.from; elements && position < batch_end(batch); position++) engine_push(engine, input, &elements[position - batch->position], position);
+  feed->bytes -= weight_of(batch);
+  batch_release(batch);
+  return elements != NULL;
+}
+
+void feed_free(Feed *feed) {
+  for (size_t i = feed->given; i < feed->portions.len; i++) batch_release(feed->portions.items[i].batch);
+  vec_free(&feed->portions);
+  reader_free(feed->reader);
+  elements_free(&feed->parsed);
+}

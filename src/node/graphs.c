@@ -1,0 +1,134 @@
+#include "node/graphs.h"
+
+
+#include "syntax/load.h"
+#include "syntax/writer.h"
+
+// A stored graph that came from the configuration starts with this, and goes when it leaves there.
+#define CONFIGURED_MARK "# configured\n"
+
+StaticGraph *graphs_find(const Graphs *graphs, Str name) {
+  VEC_EACH(entry, &graphs->entries)
+    if (graph_is_current(entry) && str_is(name, entry->version.name)) return entry;
+  return NULL;
+}
+
+const GraphConfig *graphs_configured(const Graphs *graphs, Str name) {
+  VEC_EACH(entry, &graphs->config->graphs)
+    if (str_is(name, entry->name)) return entry;
+  return NULL;
+}
+
+KnownGraph graphs_known(const Graphs *graphs, const StaticGraph *entry) {
+  const GraphConfig *configured = graphs_configured(graphs, str_of(entry->version.name));
+  return (KnownGraph){entry->version.name, configured ? configured->iri : NULL};
+}
+
+Graph *graphs_load(Graphs *graphs, StaticGraph *entry, Error *err) {
+  Buf text = {0};
+  if (!entry->graph && store_read_graph(graphs->store, &entry->version, &text, err))
+    entry->graph = load_graph(&(ParserOptions){.format = FORMAT_NTRIPLES}, buf_str(&text), err);
+  buf_free(&text);
+  return entry->graph;
+}
+
+static void serialise(const Graphs *graphs, const char *name, const Graph *graph, Buf *text) {
+  if (graphs_configured(graphs, str_of(name))) buf_add_text(text, CONFIGURED_MARK);
+  write_graph(text, FORMAT_NTRIPLES, graph);
+}
+
+bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
+  Buf text = {0};
+  if (graph) serialise(graphs, name, graph, &text);
+  bool ok = store_write_graph(graphs->store, name, graphs->epoch + 1, graph ? buf_str(&text) : STR_NONE, err);
+  buf_free(&text);
+  if (!ok) return false;
+  graphs->epoch++;
+  StaticGraph *old = graphs_find(graphs, str_of(name));
+  if (old) {
+    old->version.until = graphs->epoch;
+    graph_release(old->graph);
+    old->graph = NULL;
+  }
+  if (graph) vec_push(&graphs->entries, (StaticGraph){{mem_strdup(name), graphs->epoch, INT64_MAX}, graph_retain(graph)});
+  return true;
+}
+
+// Stores, replaces or deletes one graph, as the configuration now has it.
+static bool reconcile(Graphs *graphs, const char *name, Error *err) {
+  const GraphConfig *wanted = graphs_configured(graphs, str_of(name));
+  StaticGraph *entry = graphs_find(graphs, str_of(name));
+  Buf stored = {0};
+  Buf text = {0};
+  bool ok = !entry || store_read_graph(graphs->store, &entry->version, &stored, err);
+  if (wanted) serialise(graphs, name, wanted->graph, &text);
+  bool changed = wanted ? !str_eq(buf_str(&stored), buf_str(&text)) : str_starts(buf_str(&stored), STR(CONFIGURED_MARK));
+  if (ok && changed) ok = graphs_put(graphs, name, wanted ? wanted->graph : NULL, err);
+  else if (wanted && entry && !entry->graph) entry->graph = graph_retain(wanted->graph);
+  buf_free(&stored);
+  buf_free(&text);
+  return ok;
+}
+
+bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char *base, Error *err) {
+  *graphs = (Graphs){store, config, .base = base};
+  GraphVersions versions = {0};
+  bool ok = store_list_graphs(store, &versions, &graphs->epoch, err);
+  VEC_EACH(version, &versions) vec_push(&graphs->entries, (StaticGraph){*version, NULL});
+  VEC_EACH(version, &versions) ok = ok && (graphs_configured(graphs, str_of(version->name)) || reconcile(graphs, version->name, err));
+  VEC_EACH(entry, &config->graphs) ok = ok && reconcile(graphs, entry->name, err);
+  vec_free(&versions);
+  return ok;
+}
+
+static void entry_free(StaticGraph *entry) {
+  free(entry->version.name);
+  graph_release(entry->graph);
+}
+
+void graphs_free(Graphs *graphs) {
+  VEC_EACH(entry, &graphs->entries) entry_free(entry);
+  vec_free(&graphs->entries);
+}
+
+static bool was_current(const StaticGraph *entry, int64_t epoch) { return entry->version.since <= epoch && epoch < entry->version.until; }
+
+static bool add(Graphs *graphs, StaticGraph *entry, Str name, bool in_default, Dataset *dataset, Error *err) {
+  Graph *graph = graphs_load(graphs, entry, err);
+  if (graph) dataset_add(dataset, graph, name, in_default);
+  return graph != NULL;
+}
+
+bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset, Error *err) {
+  bool ok = true;
+  VEC_EACH(entry, &graphs->entries) {
+    if (!was_current(entry, epoch)) continue;
+    KnownGraph known = graphs_known(graphs, entry);
+    VEC_EACH(from, &query->from) ok = ok && (!references_is_graph(graphs->base, from->iri, known) || add(graphs, entry, STR_NONE, true, dataset, err));
+    VEC_EACH(from, &query->from_named) ok = ok && (!references_is_graph(graphs->base, from->iri, known) || add(graphs, entry, from->iri, false, dataset, err));
+    if (query->from.len || query->from_named.len) continue;
+    char *url = mem_printf("%s/graphs/%s", graphs->base, known.name);
+    ok = ok && add(graphs, entry, str_of(known.iri ? known.iri : url), true, dataset, err);
+    free(url);
+  }
+  if (!ok) dataset_free(dataset);
+  return ok;
+}
+
+bool graphs_have_old(const Graphs *graphs) {
+  VEC_EACH(entry, &graphs->entries)
+    if (!graph_is_current(entry)) return true;
+  return false;
+}
+
+void graphs_prune(Graphs *graphs, const int64_t *epochs, size_t count) {
+  for (size_t i = graphs->entries.len; i-- > 0;) {
+    StaticGraph *entry = &graphs->entries.items[i];
+    bool needed = graph_is_current(entry);
+    for (size_t e = 0; e < count; e++) needed |= was_current(entry, epochs[e]);
+    Error err;
+    if (needed || !store_forget_graph(graphs->store, &entry->version, &err)) continue;
+    entry_free(entry);
+    vec_remove(&graphs->entries, i, 1);
+  }
+}

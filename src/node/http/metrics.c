@@ -1,0 +1,62 @@
+// /healthz, and /metrics in Prometheus's text format.
+#include "node/http/routes.h"
+
+#include "node/mirror.h"
+#include "node/runner.h"
+
+#include <math.h>
+
+bool get_health(const Exchange *x, UNUSED Error *err) {
+  reply(x->request, 200, "text/plain", STR("ok\n"));
+  return true;
+}
+
+static double seconds(Time time) { return time > TIME_MIN ? (double)time / SECOND : NAN; }
+
+static const struct {
+  const char *name, *help;
+} metrics[] = {
+    {"elements_total", "Elements accepted."},
+    {"duplicates_total", "Repeats dropped."},
+    {"late_total", "Elements that arrived behind the watermark."},
+    {"missed_total", "Late elements that missed a window."},
+    {"rejected_total", "Requests and messages refused."},
+    {"log_bytes", "The size of the log on disk."},
+    {"watermark_seconds", "The watermark, as a Unix time."},
+    {"last_arrival_seconds", "When the last element arrived, as a Unix time."},
+    {"subscribers", "WebSocket and SSE subscribers."},
+    {"origin_up", "Whether the query is running, or the source connected."},
+    {"query_memory_bytes", "The memory of the query's engine."},
+};
+
+// In the order of `metrics`; NaN where one does not apply.
+static void measure(const Stream *stream, double *values) {
+  double subscribers = 0;
+  LIST_EACH(link, &stream->subscribers) subscribers++;
+  const Task *task = stream->task;
+  Error reason = {0};
+  if (task) task_status(task, &reason);
+  double up = task ? !reason.code : stream->mirror ? !mirror_trouble(stream->mirror) : NAN;
+  const Receipt *totals = &stream->totals;
+  const Log *log = stream->log;
+  const double measured[COUNT_OF(metrics)] = {(double)totals->accepted, (double)totals->duplicates, (double)totals->late, (double)totals->missed, (double)stream->rejected,
+                             (double)log->bytes, seconds(log->durable.mark.time), seconds(log->durable.arrival), subscribers, up,
+                             task && task->runner ? (double)runner_memory(task->runner) : NAN};
+  memcpy(values, measured, sizeof measured);
+}
+
+bool get_metrics(const Exchange *x, UNUSED Error *err) {
+  const Node *node = x->node;
+  double(*values)[COUNT_OF(metrics)] = arena_alloc(&x->request->message.arena, node->streams.len * sizeof *values);
+  for (size_t s = 0; s < node->streams.len; s++) measure(node->streams.items[s], values[s]);
+  Buf text = {0};
+  for (size_t m = 0; m < COUNT_OF(metrics); m++) {
+    const char *name = metrics[m].name;
+    buf_printf(&text, "# HELP wesp_%s %s\n# TYPE wesp_%s %s\n", name, metrics[m].help, name, str_ends(str_of(name), STR("_total")) ? "counter" : "gauge");
+    for (size_t s = 0; s < node->streams.len; s++)
+      if (!isnan(values[s][m])) buf_printf(&text, "wesp_%s{stream=\"%s\"} %.16g\n", name, stream_name(node->streams.items[s]), values[s][m]);
+  }
+  reply(x->request, 200, "text/plain; version=0.0.4", buf_str(&text));
+  buf_free(&text);
+  return true;
+}

@@ -1,0 +1,60 @@
+// A node's HTTP interface.
+#pragma once
+
+#include "node/node.h"
+
+// A request that has been matched to a route.
+typedef struct {
+  Node *node;
+  Request *request;
+  const char *name; // the NAME in the path, or NULL
+  const char *base; // the node's URL as this caller knows it
+  bool is_admin;
+} Exchange;
+
+// Answers the request, now or later, or returns false for the caller to answer with the error.
+typedef bool Handler(const Exchange *x, Error *err);
+
+// A RequestHandler whose `self` is the node.
+void routes_handle(void *self, Request *request);
+// If a parse has just failed for want of a remote context, routes the request again once that has come.
+bool routes_retry_for_context(const Exchange *x);
+
+// access.c: refuses callers that must not reach the node, and fills in `base` and `is_admin`.
+MUST_USE bool access_admit(Exchange *x, Error *err);
+
+// replies.c
+// Takes over `json`.
+void reply_json(Request *request, int status, const char *type, json_t *json);
+// A JSON-LD document, which it takes over, in that syntax or the one that the caller prefers.
+MUST_USE bool reply_description(Request *request, int status, json_t *document, Error *err);
+void reply_graph(Request *request, const Graph *graph);
+Format request_choose_syntax(Request *request, Format usual);
+// The syntax of the body; unknown if the caller did not really say, and the bytes must tell.
+MUST_USE bool request_format(const Request *request, Format *format, Error *err);
+// Leaves `time` as it is if the parameter is not given.
+MUST_USE bool request_time(const Request *request, const char *name, const Stream *stream, Time *time, Error *err);
+
+// descriptors.c
+json_t *descriptor_of(const Exchange *x, const Stream *stream);
+json_t *service_description(const Exchange *x);
+Handler get_catalog, get_descriptor;
+
+// streams.c, queries.c, graphs.c
+Handler put_stream, post_stream, delete_stream;
+Handler get_queries, put_query, get_query, delete_query;
+Handler put_graph, get_graph, delete_graph;
+// Checks and defines the stream that the path names, taking over the settings.
+MUST_USE Stream *define_stream(const Exchange *x, json_t *given, Error *err);
+MUST_USE bool reply_defined(const Exchange *x, const Stream *stream, bool created, Error *err);
+
+// pull.c and push.c
+Handler get_elements, get_element, get_websocket, get_events;
+// Reads `from`, or else takes `usual` for it.
+MUST_USE bool request_position(const Request *request, Stream *stream, Str usual, int64_t *position, Error *err);
+MUST_USE bool position_check(const Stream *stream, int64_t position, Error *err);
+void subscribers_dismiss(Stream *stream);
+
+// sparql.c and metrics.c
+Handler answer_sparql, get_metrics, get_health;
+void answers_cancel(Node *node);

@@ -1,0 +1,201 @@
+// The SPARQL 1.1 Protocol, over the static graphs and over windows as they stand now.
+#include "node/http/routes.h"
+
+#include "engine/report.h"
+#include "node/feed.h"
+#include "node/service.h"
+#include "node/task.h"
+
+#define MAX_ANSWERS 8 // at once, which leaves threads for the registered queries
+
+typedef struct {
+  uv_work_t work;
+  Link link;
+  Node *node; // gone once it is cancelled
+  Request *request;
+  Query *query;
+  Engine *engine;
+  Format format;
+  Time timeout, started;
+  atomic_bool cancelled;
+  struct {
+    Feed feed;
+    int64_t log, end; // the log's id, since its stream may be deleted meanwhile
+  } inputs[QUERY_MAX_WINDOWS];
+  bool loaded, failed;
+  Error error;
+  Buf text;
+} Answer;
+
+static void answer_free(Answer *answer) {
+  list_remove(&answer->link);
+  engine_free(answer->engine);
+  query_free(answer->query);
+  for (size_t i = 0; i < COUNT_OF(answer->inputs); i++) feed_free(&answer->inputs[i].feed);
+  buf_free(&answer->text);
+  free(answer);
+}
+
+static bool should_stop(void *self, Error *reason) {
+  const Answer *answer = self;
+  if (answer->cancelled) return !fail(reason, ERROR_SYSTEM, "the node is stopping");
+  return answer->timeout && clock_steady() - answer->started > answer->timeout &&
+         !fail(reason, ERROR_LIMIT, "the query took longer than the limit of %g s", (double)answer->timeout / SECOND);
+}
+
+static bool evaluate(Answer *answer, Error *err) {
+  for (size_t i = 0; i < answer->query->streams.len; i++)
+    for (Feed *feed = &answer->inputs[i].feed; !feed_is_empty(feed);)
+      if (should_stop(answer, err) || !feed_give(feed, answer->engine, i, false, err)) return false;
+  if (!answer->loaded) return true;
+  engine_finish(answer->engine);
+  ReportWriter writer = {answer->query, answer->format, .out = &answer->text};
+  bool ok = engine_step(answer->engine, err) != STEP_FAILED && report_write(&writer, engine_solutions(answer->engine, 0), err);
+  report_writer_free(&writer);
+  return ok;
+}
+
+static void take_turn(uv_work_t *work) {
+  Answer *answer = work->data;
+  answer->failed = !evaluate(answer, &answer->error);
+}
+
+static Stream *input_of(const Answer *answer, size_t input, Error *err) {
+  Str iri = answer->query->streams.items[input].iri;
+  Str name = references_stream_name(answer->node->base, iri);
+  if (name.ptr) return node_require_stream(answer->node, name, err);
+  error_set(err, ERROR_INVALID, "<%.*s> is not a stream of this node; ask its own node, or copy it here with 'from'", STR_SHORT(iri));
+  return NULL;
+}
+
+static void end_turn(uv_work_t *work, int status);
+
+static bool begin_turn(Answer *answer, Error *err) {
+  answer->loaded = true;
+  for (size_t i = 0; i < answer->query->streams.len; i++) {
+    const Stream *stream = input_of(answer, i, err);
+    if (!stream) return false;
+    if (stream->log->id != answer->inputs[i].log) return fail(err, ERROR_CONFLICT, "'%s' was deleted while the query ran", stream_name(stream));
+    if (!feed_load(&answer->inputs[i].feed, stream->log, answer->inputs[i].end, err)) return false;
+    answer->loaded &= answer->inputs[i].feed.cursor >= answer->inputs[i].end;
+  }
+  uv_queue_work(answer->node->loop, &answer->work, take_turn, end_turn);
+  return true;
+}
+
+static void end_turn(uv_work_t *work, UNUSED int status) {
+  Answer *answer = work->data;
+  Error *err = &answer->error;
+  if (!answer->failed && !answer->loaded) {
+    if (!should_stop(answer, err) && begin_turn(answer, err)) return;
+    answer->failed = true;
+  }
+  if (answer->failed) reply_error(answer->request, err->code == ERROR_LIMIT ? 422 : 0, err);
+  else reply(answer->request, 200, arena_printf(&answer->request->message.arena, "%s; charset=utf-8", format_media_type(answer->format)).ptr, buf_str(&answer->text));
+  answer_free(answer);
+}
+
+void answers_cancel(Node *node) {
+  LIST_EACH(link, &node->answers) {
+    CONTAINER_OF(link, Answer, link)->cancelled = true;
+    list_remove(link);
+  }
+}
+
+static bool read_query_text(Request *request, Str *text, Error *err) {
+  Str rest = request_header(request, "Content-Type");
+  Str type = str_trim(str_cut(&rest, ';'));
+  Str body = buf_str(&request->message.body);
+  *text = body;
+  bool posted = !strcmp(request->method, "POST");
+  if (posted && str_eq_nocase(type, STR("application/sparql-query"))) return true;
+  if (posted && !str_eq_nocase(type, STR("application/x-www-form-urlencoded")))
+    return fail(err, ERROR_UNSUPPORTED, "POST a query as application/sparql-query, or as a form with a 'query' field");
+  if (posted) request_add_parameters(request, body);
+  size_t count = 0;
+  VEC_EACH(parameter, &request->parameters) count += str_is(parameter->name, "query");
+  *text = request_parameter(request, "query");
+  return count == 1 || fail(err, ERROR_INVALID, "give exactly one 'query'; this endpoint does not update");
+}
+
+// The protocol's dataset replaces the query's own.
+static void read_dataset(const Request *request, Query *query) {
+  References from = {0};
+  References named = {0};
+  VEC_EACH(parameter, &request->parameters) {
+    Reference graph = {arena_str(&query->arena, parameter->value), NULL};
+    if (graph.iri.len && str_is(parameter->name, "default-graph-uri")) arena_push(&query->arena, &from, graph);
+    if (graph.iri.len && str_is(parameter->name, "named-graph-uri")) arena_push(&query->arena, &named, graph);
+  }
+  if (!from.len && !named.len) return;
+  query->from = from;
+  query->from_named = named;
+}
+
+static Format choose_format(Request *request, const Query *query) {
+  if (query->form == FORM_CONSTRUCT) return request_choose_syntax(request, FORMAT_TURTLE);
+  const Format formats[] = {FORMAT_JSON, FORMAT_XML, FORMAT_CSV, FORMAT_TSV, FORMAT_XML};
+  const char *types[COUNT_OF(formats)];
+  for (size_t i = 0; i < COUNT_OF(formats); i++) types[i] = format_media_type(formats[i]);
+  types[COUNT_OF(formats) - 1] = "application/xml";
+  reply_header(request, "Vary", "Accept");
+  return formats[request_choose(request, types, COUNT_OF(types))];
+}
+
+static bool open_inputs(Answer *answer, Time now, Error *err) {
+  for (size_t i = 0; i < answer->query->streams.len; i++) {
+    Stream *stream = input_of(answer, i, err);
+    if (!stream) return false;
+    // The newest elements by time are among the last to arrive, or not yet behind the watermark.
+    Fill fill = fill_for(answer->query, i, now);
+    Time settled = MIN(now, stream->log->durable.mark.time);
+    int64_t by_time = 0;
+    answer->inputs[i].log = stream->log->id;
+    answer->inputs[i].end = stream->log->durable.next;
+    int64_t *cursor = &answer->inputs[i].feed.cursor;
+    if (!stream_find_fill(stream, now, fill, &by_time, err) || !stream_find_fill(stream, settled, (Fill){.count = fill.count}, cursor, err)) return false;
+    if (!fill.count || by_time < *cursor) *cursor = by_time;
+  }
+  return true;
+}
+
+static bool prepare(const Exchange *x, Answer *answer, Str text, Error *err) {
+  Node *node = x->node;
+  Query *query = answer->query = references_parse(node->base, text, err);
+  if (!query) return false;
+  read_dataset(x->request, query);
+  Known known = node_known(node);
+  bool exists = references_check(&known, query, err);
+  vec_free(&known.streams);
+  vec_free(&known.graphs);
+  if (!exists) return false;
+  if (query->uses_service && !x->is_admin) return fail(err, ERROR_FORBIDDEN, "only an admin may have this node ask another with SERVICE");
+
+  EngineOptions options = {{(size_t)node->config->query_memory, should_stop, answer}, service_over_http(), .once = true, .now = clock_wall()};
+  answer->engine = engine_new((const Query *const *)&query, 1, &options, err);
+  Dataset dataset = {0};
+  if (!answer->engine || !graphs_dataset(&node->graphs, query, node->graphs.epoch, &dataset, err)) return false;
+  engine_set_dataset(answer->engine, &dataset);
+  answer->format = choose_format(x->request, query);
+  return open_inputs(answer, options.now, err);
+}
+
+bool answer_sparql(const Exchange *x, Error *err) {
+  Request *request = x->request;
+  if (strcmp(request->method, "POST") != 0 && !request->parameters.len) return reply_description(request, 200, service_description(x), err);
+  size_t running = 0;
+  LIST_EACH(link, &x->node->answers) running++;
+  if (running >= MAX_ANSWERS) return fail(err, ERROR_SYSTEM, "the node is answering its limit of %d queries; try again", MAX_ANSWERS);
+  Str text;
+  if (!read_query_text(request, &text, err)) return false;
+  Answer *answer = NEW(Answer);
+  answer->work.data = answer;
+  answer->node = x->node;
+  answer->request = request;
+  answer->timeout = x->node->config->query_timeout;
+  answer->started = clock_steady();
+  list_add(&x->node->answers, &answer->link);
+  if (prepare(x, answer, text, err) && begin_turn(answer, err)) return true;
+  answer_free(answer);
+  return false;
+}

@@ -1,0 +1,159 @@
+// Taking elements in: checking, de-duplicating, naming, stamping and serialising them.
+#include "node/stream.h"
+
+#include "node/node.h"
+#include "node/task.h"
+#include "rdf/time.h"
+#include "syntax/writer.h"
+
+#include <inttypes.h>
+
+Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err) {
+  if (!stream->reader) stream->reader = reader_new(format, str_of(stream->url), contexts_loader(&stream->node->contexts), &stream->time_rules);
+  Parsed *parsed = parsed_new();
+  if (!reader_read_all(stream->reader, format, buf_str(source), &parsed->elements, err)) {
+    parsed_release(parsed);
+    return NULL;
+  }
+  parsed->source = *source;
+  *source = (Buf){0};
+  return parsed;
+}
+
+
+
+static bool check_size(const Stream *stream, const Element *element, Error *err) {
+  size_t bound = ELEMENT_OVERHEAD + element->name->text.len;
+  size_t naming = element->name->kind == TERM_BLANK ? 2 * strlen(stream->url) + 64 : 0;
+  for (size_t i = 0; i < element->size; i++) bound += triple_size_bound(&element->triples[i]) + naming;
+  if (bound <= ELEMENT_MAX_SIZE) return true;
+
+  // Only writing it tells, so write a copy with the longest name that it could get.
+  Arena scratch = {0};
+  Element trial = *element;
+  trial.triples = arena_copy(&scratch, element->triples, element->size * sizeof(Triple));
+  if (trial.time == NO_TIME) trial.time = 1;
+  if (naming) element_rename(&trial, element_mint(str_of(stream->url), INT64_MAX, &scratch));
+  Buf text = {0};
+  Writer writer = {FORMAT_JSONLD, .out = &text};
+  bool fits = writer_add_element(&writer, &trial, err);
+  writer_free(&writer);
+  buf_free(&text);
+  arena_free(&scratch);
+  return fits;
+}
+
+static bool check_time(const Stream *stream, const Element *element, Time now, Error *err) {
+  if (element->time <= now + stream->settings.max_skew) return true;
+  error_set(err, ERROR_INVALID, "the timestamp %s is in the future: this node's clock reads %s, and 'max_skew' allows %g s",
+            timestamp_text(element->time).text, timestamp_text(now).text, (double)stream->settings.max_skew / SECOND);
+  err->line = element->line;
+  return false;
+}
+
+static bool check(Stream *stream, const Intake *intake, Time now, Error *err) {
+  if (intake->until > now) return fail(err, ERROR_INVALID, "'until' is in the future: this node's clock reads %s", timestamp_text(now).text);
+  // Another node has judged its own elements' times, and refusing one here would lose it.
+  VEC_EACH(element, &intake->parsed->elements.list)
+    if ((!intake->envelope && !check_time(stream, element, now, err)) || !check_size(stream, element, err)) return false;
+  if (intake->envelope || stream->remembers) return true;
+  stream->remembers = log_recall(stream->log, &stream->repeats, err);
+  if (!stream->remembers) repeats_free(&stream->repeats);
+  return stream->remembers;
+}
+
+static void count_lateness(const Stream *stream, Time time, Time watermark, Receipt *receipt) {
+  if (time >= watermark) return;
+  receipt->late++;
+  bool missed = false;
+  VEC_EACH(task, &stream->readers) missed = missed || task_would_miss(*task, stream, time, watermark);
+  receipt->missed += missed;
+}
+
+// Leaves in the list only the elements that are new, and returns their stamps.
+static Stamp *drop_repeats(Stream *stream, Elements *elements, bool trusted, Time arrival) {
+  enum { AHEAD = 8 };
+  Element *list = elements->list.items;
+  size_t count = elements->list.len;
+  Stamp *stamps = arena_alloc(&elements->arena, count * sizeof *stamps);
+  for (size_t i = 0; i < count; i++) {
+    bool can_repeat = list[i].time != NO_TIME && !trusted && stream->settings.dedup;
+    if (list[i].time == NO_TIME) list[i].time = arrival;
+    stamps[i] = (Stamp){list[i].time, can_repeat ? element_fingerprint(&list[i]) : 0};
+  }
+  elements->list.len = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (i + AHEAD < count) repeats_prefetch(&stream->repeats, stamps[i + AHEAD]);
+    if (!trusted && !repeats_add(&stream->repeats, stamps[i])) continue;
+    stamps[elements->list.len] = stamps[i];
+    list[elements->list.len++] = list[i];
+  }
+  return stamps;
+}
+
+static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps, Batches *batches) {
+  Elements *elements = &parsed->elements;
+  Writer writer = {.format = FORMAT_JSONLD};
+  for (size_t i = 0; i < elements->list.len; i++) {
+    Element *element = &elements->list.items[i];
+    if (element->name->kind == TERM_BLANK) element_rename(element, element_mint(str_of(stream->url), stream->log->head.next + (int64_t)i, &elements->arena));
+    Batch *batch = batches_open(batches);
+    if (!batch->stamps.len && stream->readers.len) {
+      atomic_fetch_add(&parsed->references, 1);
+      batch->parsed = parsed;
+      batch->elements = element;
+    }
+    writer.out = &batch->text;
+    Error err;
+    if (!writer_add_element(&writer, element, &err)) abort(); // its size has been checked
+    vec_push(&batch->stamps, stamps[i]);
+  }
+  writer_free(&writer);
+}
+
+static void append_new(Stream *stream, const Intake *intake, Instant now, Append *append, Receipt *receipt) {
+  Elements *elements = &intake->parsed->elements;
+  Timekeeper *keeper = &stream->keeper;
+  size_t offered = elements->list.len;
+  append->before = intake->envelope ? intake->envelope->before : keeper->mark;
+  const Stamp *stamps = drop_repeats(stream, elements, intake->envelope != NULL, MAX(now.wall, append->before.time));
+  serialise(stream, intake->parsed, stamps, &append->batches);
+
+  *receipt = (Receipt){.accepted = (int64_t)elements->list.len, .duplicates = (int64_t)(offered - elements->list.len)};
+  Time earliest = TIME_MAX;
+  Time latest = TIME_MIN;
+  VEC_EACH(element, &elements->list) {
+    earliest = MIN(earliest, element->time);
+    latest = MAX(latest, element->time);
+    count_lateness(stream, element->time, append->before.time, receipt);
+  }
+  if (elements->list.len && !intake->envelope) timekeeper_take(keeper, earliest, latest, now);
+  if (intake->until > TIME_MIN) keeper->mark.time = MAX(keeper->mark.time, intake->until + 1);
+  append->after = intake->envelope ? intake->envelope->after : keeper->mark;
+}
+
+bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
+  Instant now = instant_now();
+  stream_recover(stream);
+  Log *log = stream->log;
+  // Even a request that adds nothing is answered after a commit, since what it repeats may not be on disk yet.
+  Append append = {.before = log->head.mark, .after = log->head.mark, .arrival = now.wall, .progress = intake->progress, .done = intake->done, .self = intake->self};
+  char *earlier = intake->key ? log_find_reply(log, intake->key) : NULL;
+  bool ok = earlier || check(stream, intake, now.wall, err);
+  if (earlier) {
+    buf_add_text(reply, earlier);
+  } else if (ok) {
+    Receipt r;
+    append_new(stream, intake, now, &append, &r);
+    buf_printf(reply, "{\"accepted\":%" PRId64 ",\"duplicates\":%" PRId64 ",\"late\":%" PRId64 ",\"missed\":%" PRId64 ",\"next\":%" PRId64 "}\n",
+               r.accepted, r.duplicates, r.late, r.missed, log->head.next + r.accepted);
+    append.key = intake->key;
+    append.reply = intake->key ? buf_text(reply) : NULL;
+    const Receipt *t = &stream->totals;
+    stream->totals = (Receipt){t->accepted + r.accepted, t->duplicates + r.duplicates, t->late + r.late, t->missed + r.missed};
+  }
+  if (ok) log_append(log, &append);
+  free(earlier);
+  parsed_release(intake->parsed);
+  return ok;
+}

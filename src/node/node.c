@@ -1,0 +1,193 @@
+#include "node/node.h"
+
+#include "base/log.h"
+#include "node/http/routes.h"
+#include "node/mirror.h"
+#include "node/task.h"
+
+#define TICK_MS 200
+#define TICKS_PER_SECOND (1000 / TICK_MS)
+
+Stream *node_find_stream(const Node *node, Str name) {
+  VEC_EACH(stream, &node->streams)
+    if (str_is(name, stream_name(*stream))) return *stream;
+  return NULL;
+}
+
+Stream *node_require_stream(const Node *node, Str name, Error *err) {
+  Stream *found = node_find_stream(node, name);
+  if (found && !stream_is_hidden(found)) return found;
+  Nearest nearest = {.wanted = name};
+  VEC_EACH(stream, &node->streams)
+    if (!stream_is_hidden(*stream)) nearest_offer(&nearest, str_of(stream_name(*stream)));
+  error_set(err, ERROR_NOT_FOUND, "there is no stream '%.*s' (PUT to its URL creates it)", STR_SHORT(name));
+  error_suggest(err, &nearest);
+  return NULL;
+}
+
+Known node_known(const Node *node) {
+  Known known = {.base = node->base};
+  VEC_EACH(stream, &node->streams)
+    if (!stream_is_hidden(*stream)) vec_push(&known.streams, (KnownStream){stream_name(*stream), (*stream)->task ? (*stream)->task->query : NULL});
+  VEC_EACH(entry, &node->graphs.entries)
+    if (graph_is_current(entry)) vec_push(&known.graphs, graphs_known(&node->graphs, entry));
+  return known;
+}
+
+static void start_origin(Stream *stream) {
+  if (stream->settings.query && !stream->task) task_start(stream);
+  if (stream->settings.from && !stream->mirror && !stream_is_hidden(stream)) mirror_start(stream, NULL);
+}
+
+static void stop_origin(Stream *stream) {
+  task_free(stream->task);
+  mirror_free(stream->mirror);
+}
+
+static bool remove_stream(Node *node, size_t index, Error *err) {
+  Stream *stream = node->streams.items[index];
+  stop_origin(stream);
+  if (!log_delete(stream->log, err)) return false;
+  vec_remove(&node->streams, index, 1);
+  stream_free(stream);
+  return true;
+}
+
+// A query's state goes with it, and that includes its copies of remote inputs.
+static bool remove_hidden(Node *node, const char *owner, Error *err) {
+  for (size_t i = node->streams.len; i-- > 0;) {
+    Str name = str_of(stream_name(node->streams.items[i]));
+    if (str_is(str_cut(&name, '/'), owner) && name.ptr && !remove_stream(node, i, err)) return false;
+  }
+  return true;
+}
+
+static Stream *define(Node *node, const char *name, Settings *settings, bool configured, Error *err) {
+  Stream *stream = node_find_stream(node, str_of(name));
+  bool anew = !stream || !settings_have_same_origin(&stream->settings, settings) || (stream->task && stream->task->stopped);
+  if (stream && anew) stop_origin(stream);
+  if (anew && !remove_hidden(node, name, err)) return NULL;
+  if (stream) return stream_redefine(stream, settings, configured, anew, err) ? stream : NULL;
+  stream = stream_create(node, name, settings, configured, err);
+  if (stream) vec_push(&node->streams, stream);
+  return stream;
+}
+
+Stream *node_define_stream(Node *node, const char *name, Settings *settings, Error *err) {
+  Stream *defined = define(node, name, settings, false, err);
+  settings_free(settings);
+  Stream *stream = node_find_stream(node, str_of(name));
+  if (stream) start_origin(stream); // the old one, if the store refused the new
+  return defined;
+}
+
+bool node_delete_stream(Node *node, Stream *stream, Error *err) {
+  if (stream->readers.len)
+    return fail(err, ERROR_CONFLICT, "the query '%s' reads '%s'; delete that first", stream_name(stream->readers.items[0]->output), stream_name(stream));
+  stop_origin(stream);
+  if (!remove_hidden(node, stream_name(stream), err)) return false;
+  size_t index = 0;
+  while (node->streams.items[index] != stream) index++;
+  return remove_stream(node, index, err);
+}
+
+static void on_tick(uv_timer_t *timer) {
+  Node *node = timer->data;
+  Instant now = instant_now();
+  bool whole_second = ++node->ticks % TICKS_PER_SECOND == 0;
+  VEC_EACH(stream, &node->streams) stream_tick(*stream, now, whole_second);
+  tasks_tick(node, now, whole_second);
+  store_tick(node->store, now.wall);
+}
+
+// A stream that has left the configuration keeps its elements, but its origin stops.
+static bool release_from_config(Stream *stream, Error *err) {
+  log_line("'%s' is no longer in the configuration; its elements are kept until it is deleted", stream_name(stream));
+  json_t *given = json_copy(stream->settings.given);
+  json_object_del(given, "from");
+  json_object_del(given, "query");
+  json_object_del(given, "start");
+  Settings settings = settings_default();
+  bool ok = settings_set_all(&settings, given, err) && define(stream->node, stream_name(stream), &settings, false, err);
+  settings_free(&settings);
+  json_decref(given);
+  return ok;
+}
+
+static bool apply_config(Node *node, Error *err) {
+  for (size_t i = node->streams.len; i-- > 0;) {
+    Stream *stream = node->streams.items[i]; // its hidden streams come after it, so they can go
+    bool listed = false;
+    VEC_EACH(entry, &node->config->streams) listed |= !strcmp(entry->name, stream_name(stream));
+    if (stream->configured && !listed && !release_from_config(stream, err)) return false;
+  }
+  VEC_EACH(entry, &node->config->streams) {
+    Settings settings = settings_default();
+    bool ok = settings_set_all(&settings, entry->settings.given, err) && define(node, entry->name, &settings, true, err);
+    settings_free(&settings);
+    if (!ok) return false;
+  }
+  return true;
+}
+
+static bool open_streams(Node *node, Error *err) {
+  Logs logs = {0};
+  node->store = store_open(node->config->data, node->loop, &logs, err);
+  bool ok = node->store != NULL;
+  for (size_t i = 0; ok && i < logs.len; i++) {
+    Stream *stream = stream_open(node, logs.items[i], err);
+    if (stream) vec_push(&node->streams, stream);
+    ok = stream != NULL;
+  }
+  vec_free(&logs);
+  return ok && graphs_open(&node->graphs, node->store, node->config, node->base, err) && apply_config(node, err);
+}
+
+Node *node_start(uv_loop_t *loop, const Config *config, Error *err) {
+  Node *node = NEW(Node);
+  *node = (Node){loop, config, .fetcher = fetcher_new(loop)};
+  node->contexts = (ContextCache){config, .fetcher = node->fetcher};
+  uv_timer_init(loop, &node->ticker);
+  node->ticker.data = node;
+  node->server = server_start(loop, config->listen, routes_handle, node, err);
+  if (node->server) {
+    Address address = server_address(node->server);
+    Str port;
+    Str wanted = authority_split(str_of(config->listen), &port);
+    node->on_loopback = host_is_loopback(authority_split(str_of(address.text), &port));
+    char *named = mem_printf("%.*s:%s", STR_ARG(wanted), port.ptr);
+    node->base = config_base(config, config->listen[0] == '[' ? address.text : named);
+    free(named);
+  }
+  if (!node->server || !open_streams(node, err)) {
+    node_stop(node);
+    return NULL;
+  }
+  for (size_t i = 0; i < node->streams.len; i++) start_origin(node->streams.items[i]);
+  tasks_tick(node, instant_now(), true);
+  uv_timer_start(&node->ticker, on_tick, TICK_MS, TICK_MS);
+  return node;
+}
+
+static void on_stopped(uv_handle_t *handle) {
+  Node *node = handle->data;
+  fetcher_free(node->fetcher);
+  free(node->base);
+  free(node);
+}
+
+void node_stop(Node *node) {
+  node->stopping = true;
+  // Handles close in reverse order, so consumers are done with the fetcher by the time this is.
+  uv_close((uv_handle_t *)&node->ticker, on_stopped);
+  VEC_EACH(stream, &node->streams) task_free((*stream)->task);
+  VEC_EACH(stream, &node->streams) mirror_free((*stream)->mirror);
+  contexts_free(&node->contexts);
+  answers_cancel(node);
+  if (node->store) store_close(node->store);
+  VEC_EACH(stream, &node->streams) subscribers_dismiss(*stream);
+  if (node->server) server_stop(node->server);
+  VEC_EACH(stream, &node->streams) stream_free(*stream);
+  vec_free(&node->streams);
+  graphs_free(&node->graphs);
+}

@@ -1,0 +1,43 @@
+// A node: named streams and static graphs, served over HTTP. Everything here runs on one loop;
+// only commits and query evaluation use other threads.
+#pragma once
+
+#include "net/server.h"
+#include "node/contexts.h"
+#include "node/graphs.h"
+#include "node/references.h"
+#include "node/stream.h"
+
+typedef struct Node {
+  uv_loop_t *loop;
+  const Config *config;
+  char *base; // its URL, without a final slash
+  bool on_loopback;
+  Store *store;
+  Server *server;
+  Fetcher *fetcher;
+  ContextCache contexts;
+  Graphs graphs;
+  VEC(Stream *) streams; // with the hidden ones that mirror queries' remote inputs
+  List answers;          // to /sparql requests, under way
+  uv_timer_t ticker;
+  uint64_t ticks;
+  bool stopping;
+} Node;
+
+// Borrows the configuration until the loop has ended. NULL on failure, after which the loop must
+// still be run, to free what was started.
+MUST_USE Node *node_start(uv_loop_t *loop, const Config *config, Error *err);
+// Finishes the writes under way and closes everything, so that the loop ends.
+void node_stop(Node *node);
+
+Stream *node_find_stream(const Node *node, Str name);
+// The same for a name that a user gave, with an error that suggests another.
+MUST_USE Stream *node_require_stream(const Node *node, Str name, Error *err);
+// The caller frees both lists.
+Known node_known(const Node *node);
+
+// Creates a stream or changes its settings, which it takes over. A new origin starts afresh.
+MUST_USE Stream *node_define_stream(Node *node, const char *name, Settings *settings, Error *err);
+// Refuses while a query reads the stream.
+MUST_USE bool node_delete_stream(Node *node, Stream *stream, Error *err);

@@ -1,0 +1,32 @@
+// What a query's IRIs mean on a node, and whether what they name is there.
+#pragma once
+
+#include "query/query.h"
+
+typedef struct {
+  const char *name;
+  const Query *query; // its origin, or NULL
+} KnownStream;
+
+typedef struct {
+  const char *name, *iri; // the IRI may be NULL
+} KnownGraph;
+
+typedef struct {
+  const char *base;
+  VEC(KnownStream) streams;
+  VEC(KnownGraph) graphs;
+} Known;
+
+// Parses with the node's /streams/ as the base IRI.
+MUST_USE Query *references_parse(const char *base, Str text, Error *err);
+// The name of the local stream with this IRI; absent if the IRI is another node's.
+Str references_stream_name(const char *base, Str iri);
+// A graph is known by its URL, by its `iri`, and by its bare name.
+bool references_is_graph(const char *base, Str iri, KnownGraph graph);
+
+// Checks that the graphs and local streams exist, and that other streams can be fetched.
+MUST_USE bool references_check(const Known *known, const Query *query, Error *err);
+// For a query that is to be the origin of a stream: also that it has a window, can be planned, and
+// does not read its own output.
+MUST_USE bool references_check_standing(const Known *known, const char *name, const Query *query, Error *err);

@@ -1,0 +1,34 @@
+// A stream's settings, as the configuration and PUT /streams/NAME give them.
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <jansson.h>
+
+// The strings belong to `given`, and are NULL where not set.
+typedef struct {
+  json_t *given; // an object of strings, which is how settings are stored
+  const char *title, *description, *publisher, *license;
+  const char *timezone, *timestamp;
+  const char *from, *query; // the origin, if the stream is not pushed; a query is its text
+  const char *start;
+  Time lateness, max_skew, retain;
+  int64_t max_size, dedup;
+} Settings;
+
+Settings settings_default(void);
+void settings_free(Settings *settings);
+
+MUST_USE bool settings_set(Settings *settings, Str key, Str value, Error *err);
+// Sets each member of a JSON object.
+MUST_USE bool settings_set_all(Settings *settings, json_t *object, Error *err);
+// Checks the settings against each other.
+MUST_USE bool settings_check(const Settings *settings, Error *err);
+bool settings_have_same_origin(const Settings *a, const Settings *b);
+
+MUST_USE bool name_check(Str name, Error *err);
+// A duration such as "2s", and a size such as "500MB" or "1GiB".
+MUST_USE bool setting_read_span(Str text, Time *span, Error *err);
+MUST_USE bool setting_read_size(Str text, int64_t *size, Error *err);
+MUST_USE bool url_check(Str url, Error *err);

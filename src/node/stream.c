@@ -1,0 +1,134 @@
+#include "node/stream.h"
+
+#include "base/log.h"
+#include "node/mirror.h"
+#include "node/node.h"
+#include "node/task.h"
+
+#include "rdf/vocab.h"
+
+#include <inttypes.h>
+
+static char *definition_of(const Settings *settings, bool configured, Time registered) {
+  json_t *json = json_pack("{sO sb sI}", "settings", settings->given, "configured", configured, "registered", (json_int_t)registered);
+  char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
+  json_decref(json);
+  return text;
+}
+
+static void restart_keeper(Stream *stream) {
+  const LogState *head = &stream->log->head;
+  stream->keeper = timekeeper_start(stream->settings.lateness, stream->settings.max_skew, head->mark, head->latest, instant_now());
+  stream->failures = stream->log->failures;
+}
+
+static void forget_repeats(Stream *stream) {
+  repeats_free(&stream->repeats);
+  stream->repeats.horizon = (size_t)stream->settings.dedup;
+  stream->remembers = false;
+}
+
+static void adopt(Stream *stream, Settings *settings) {
+  settings_free(&stream->settings);
+  stream->settings = *settings;
+  *settings = (Settings){0};
+  stream->time_rules = (TimeRules){str_of(stream->settings.timestamp), stream->settings.timezone};
+  if (str_is(stream->time_rules.predicate, GENERATED_AT_TIME)) stream->time_rules.predicate = STR_NONE;
+  stream->keeper.lateness = stream->settings.lateness;
+  stream->keeper.max_skew = stream->settings.max_skew;
+  if (stream->repeats.horizon != (size_t)stream->settings.dedup) forget_repeats(stream);
+}
+
+Stream *stream_open(Node *node, Log *log, Error *err) {
+  json_t *definition = json_loads(log->definition, 0, NULL);
+  Settings settings = settings_default();
+  Stream *stream = NULL;
+  if (settings_set_all(&settings, json_object_get(definition, "settings"), err)) {
+    stream = NEW(Stream);
+    *stream = (Stream){node, log, mem_printf("%s/streams/%s", node->base, log->name), .configured = json_is_true(json_object_get(definition, "configured")),
+                       .registered = json_integer_value(json_object_get(definition, "registered"))};
+    adopt(stream, &settings);
+    restart_keeper(stream);
+  } else {
+    error_prefix(err, "the stored stream '%s'", log->name);
+  }
+  settings_free(&settings);
+  json_decref(definition);
+  return stream;
+}
+
+Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured, Error *err) {
+  char *definition = definition_of(settings, configured, clock_wall());
+  Log *log = store_create_log(node->store, name, definition, err);
+  free(definition);
+  if (log) settings_free(settings);
+  return log ? stream_open(node, log, err) : NULL;
+}
+
+bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew, Error *err) {
+  Time registered = anew ? clock_wall() : stream->registered;
+  char *definition = definition_of(settings, configured, registered);
+  bool ok = !strcmp(definition, stream->log->definition) || log_define(stream->log, definition, anew, err);
+  free(definition);
+  if (!ok) return false;
+  stream->configured = configured;
+  stream->registered = registered;
+  adopt(stream, settings);
+  if (anew) restart_keeper(stream);
+  if (anew) stream->is_led = false;
+  return true;
+}
+
+void stream_free(Stream *stream) {
+  settings_free(&stream->settings);
+  reader_free(stream->reader);
+  repeats_free(&stream->repeats);
+  vec_free(&stream->readers);
+  free(stream->url);
+  free(stream);
+}
+
+void stream_recover(Stream *stream) {
+  if (stream->failures == stream->log->failures) return;
+  forget_repeats(stream);
+  restart_keeper(stream);
+}
+
+bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position, Error *err) {
+  int64_t unreleased = 0;
+  if (!log_find_time(stream->log, begin - fill.span, position, err) || !log_find_time(stream->log, begin, &unreleased, err)) return false;
+  *position = MAX(MIN(*position, unreleased - fill.count), stream->log->durable.first);
+  return true;
+}
+
+static void follow_clock(Stream *stream, Instant now, bool whole_second) {
+  if (stream->settings.query || stream->is_led) return;
+  stream_recover(stream);
+  timekeeper_tick(&stream->keeper, !stream->settings.from || mirror_is_current(stream->mirror), now);
+  // Each record costs a sync, so they come less often if nothing waits for them.
+  Watermark mark = stream->keeper.mark;
+  if (mark.time > stream->log->head.mark.time && (whole_second || stream->readers.len || stream->watermark_subscribers))
+    log_append(stream->log, &(Append){.before = mark, .after = mark, .arrival = now.wall});
+}
+
+static void log_lateness(Stream *stream) {
+  Receipt *totals = &stream->totals;
+  if (totals->late == stream->logged.late) return;
+  log_line("%s: %" PRId64 " elements were late, and %" PRId64 " of them missed a window; 'lateness' sets how long to wait",
+           stream_name(stream), totals->late - stream->logged.late, totals->missed - stream->logged.missed);
+  stream->logged = *totals;
+}
+
+void stream_tick(Stream *stream, Instant now, bool whole_second) {
+  follow_clock(stream, now, whole_second);
+  if (stream->mirror) mirror_tick(stream->mirror);
+  if (!whole_second) return;
+  log_lateness(stream);
+  const Settings *settings = &stream->settings;
+  Retention retention = {now.wall - settings->retain, INT64_MAX, settings->max_size, settings->query || stream->is_led ? 0 : settings->dedup};
+  VEC_EACH(task, &stream->readers) {
+    int64_t needed = task_needs_from(*task, stream);
+    retention.needed_from = MIN(retention.needed_from, needed);
+  }
+  log_retain(stream->log, retention);
+}

@@ -1,0 +1,77 @@
+// A stream: a log, its settings, and its sense of time.
+#pragma once
+
+#include "node/protocol.h"
+#include "node/settings.h"
+#include "store/store.h"
+#include "syntax/reader.h"
+
+typedef struct Node Node;
+typedef struct Task Task;
+typedef struct Mirror Mirror;
+
+// What became of one request's elements.
+typedef struct {
+  int64_t accepted, duplicates;
+  int64_t late, missed; // behind the watermark; and of those, too late for a window that would have held them
+} Receipt;
+
+typedef struct {
+  Node *node;
+  Log *log;
+  char *url;
+  Settings settings;
+  bool configured; // in the node's file, and so not to be changed over HTTP
+  Time registered; // when it got its present origin
+  Task *task;      // its origin, if that is a query
+  Mirror *mirror;  // its origin, if that is another stream
+  VEC(Task *) readers;
+  List subscribers;
+  size_t watermark_subscribers;
+
+  TimeRules time_rules;
+  Reader *reader;
+  Repeats repeats;
+  bool remembers; // `repeats` has been loaded
+  Timekeeper keeper;
+  bool is_led;     // its watermarks come from its origin, and not from `keeper`
+  size_t failures; // of the log, when `repeats` and `keeper` last agreed with it
+
+  Receipt totals, logged; // since the node started; and when lateness was last logged
+  int64_t rejected;
+} Stream;
+
+static inline const char *stream_name(const Stream *stream) { return stream->log->name; }
+// A query's own copy of a remote input is named QUERY/N, and is not served.
+static inline bool stream_is_hidden(const Stream *stream) { return strchr(stream_name(stream), '/'); }
+
+// stream.c. On success these take over `settings`, leaving them empty.
+MUST_USE Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured, Error *err);
+MUST_USE bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew, Error *err);
+MUST_USE Stream *stream_open(Node *node, Log *log, Error *err);
+void stream_free(Stream *stream);
+
+// Follows the clock, and once a second applies retention.
+void stream_tick(Stream *stream, Instant now, bool whole_second);
+// Forgets what it knew of appends that the store has since failed to commit.
+void stream_recover(Stream *stream);
+// Where to read from to fill windows that are to be reported from `begin` on.
+MUST_USE bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position, Error *err);
+
+// intake.c
+
+// Takes over `source`, and on failure leaves it as it was.
+MUST_USE Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err);
+
+typedef struct {
+  Parsed *parsed;           // its reference is taken over
+  Time until;               // to move the watermark past, or TIME_MIN
+  const Envelope *envelope; // with the origin's watermarks, or NULL
+  const char *progress, *key;
+  void (*done)(void *self, const Error *failure); // as for an Append
+  void *self;
+} Intake;
+
+// Appends all of the elements or, with an error, none. `reply` gets the receipt as JSON.
+MUST_USE bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err);
+

@@ -1,0 +1,258 @@
+#include "node/task.h"
+
+#include "base/log.h"
+#include "node/mirror.h"
+#include "node/node.h"
+#include "node/runner.h"
+
+#define RETRY_DELAY (2 * SECOND)
+
+Fill fill_for(const Query *query, size_t input, Time moment) {
+  Fill fill = {.moment = moment};
+  VEC_EACH(spec, &query->windows) {
+    if (spec->input == input && spec->unit == WINDOW_TIME) fill.span = MAX(fill.span, spec->range + spec->step);
+    else if (spec->input == input) fill.count = MAX(fill.count, spec->range);
+  }
+  return fill;
+}
+
+static char *progress_write(const Task *task) {
+  const Checkpoint *checkpoint = &task->progress.checkpoint;
+  json_t *turns = json_array();
+  json_t *replay = json_array();
+  for (size_t i = 0; i < task->query->windows.len; i++)
+    json_array_append_new(turns, json_pack("[II]", (json_int_t)checkpoint->turns[i].due, (json_int_t)checkpoint->turns[i].position));
+  for (size_t i = 0; i < task->inputs.len; i++) json_array_append_new(replay, json_integer(checkpoint->replay_from[i]));
+  json_t *json = json_pack("{sI sI sI so so}", "time", (json_int_t)checkpoint->time, "stamp", (json_int_t)checkpoint->stamp,
+                           "epoch", (json_int_t)task->progress.epoch, "turns", turns, "replay", replay);
+  char *text = json_dumps(json, JSON_COMPACT);
+  json_decref(json);
+  return text;
+}
+
+static Progress progress_read(const char *text) {
+  json_t *json = json_loads(text, 0, NULL);
+  Progress progress = {{.time = json_integer_value(json_object_get(json, "time")), .stamp = json_integer_value(json_object_get(json, "stamp"))},
+                       json_integer_value(json_object_get(json, "epoch"))};
+  for (size_t i = 0; i < QUERY_MAX_WINDOWS; i++) {
+    const json_t *turn = json_array_get(json_object_get(json, "turns"), i);
+    progress.checkpoint.turns[i] = (Turn){json_integer_value(json_array_get(turn, 0)), json_integer_value(json_array_get(turn, 1))};
+    progress.checkpoint.replay_from[i] = json_integer_value(json_array_get(json_object_get(json, "replay"), i));
+  }
+  json_decref(json);
+  return progress;
+}
+
+void task_advance(Task *task, const Progress *progress, Batches *batches, Watermark mark) {
+  Stream *output = task->output;
+  task->progress = *progress;
+  task->has_progress = true;
+  char *text = progress_write(task);
+  VEC_EACH(batch, batches) output->totals.accepted += (int64_t)(*batch)->stamps.len;
+  log_append(output->log, &(Append){*batches, output->log->head.mark, mark, clock_wall(), .progress = text});
+  *batches = (Batches){0};
+  free(text);
+}
+
+void task_fail(Task *task, const Error *err) {
+  bool passing = err->code == ERROR_SYSTEM;
+  if (strcmp(task->error.message, err->message) != 0) log_line("%s: the query %s: %s", stream_name(task->output), passing ? "is waiting" : "has stopped", error_text(err).text);
+  task->error = *err;
+  task->stopped = !passing;
+  task->retry_at = clock_steady() + RETRY_DELAY;
+}
+
+static bool starts_at_start(const Task *task) { return str_is(str_of(task->output->settings.start), "start"); }
+
+// The hidden stream that copies a remote input.
+static Stream *open_mirror(Task *task, size_t input, Error *err) {
+  Node *node = task->output->node;
+  char *name = mem_printf("%s/%zu", stream_name(task->output), input);
+  Stream *stream = node_find_stream(node, str_of(name));
+  Settings settings = settings_default();
+  if (!stream && settings_set(&settings, STR("from"), task->query->streams.items[input].iri, err) && settings_set(&settings, STR("retain"), STR("10s"), err))
+    stream = node_define_stream(node, name, &settings, err);
+  settings_free(&settings);
+  free(name);
+  Fill fill = fill_for(task->query, input, task->output->registered);
+  if (stream && !stream->mirror) mirror_start(stream, starts_at_start(task) ? NULL : &fill);
+  return stream;
+}
+
+static bool open_inputs(Task *task, Error *err) {
+  Node *node = task->output->node;
+  for (size_t i = task->inputs.len; i < task->query->streams.len; i++) {
+    Str name = references_stream_name(node->base, task->query->streams.items[i].iri);
+    Stream *input = name.ptr ? node_require_stream(node, name, err) : open_mirror(task, i, err);
+    if (!input) return false;
+    vec_push(&task->inputs, input);
+    vec_push(&input->readers, task);
+  }
+  return true;
+}
+
+// A new query reports the closes that its inputs had not passed when it was registered. False
+// without an error while a remote input has yet to say.
+static bool find_begin(const Task *task, Time *begin, Error *err) {
+  Time local = TIME_MAX;
+  *begin = TIME_MIN;
+  VEC_EACH(input, &task->inputs) {
+    Time mark = TIME_MIN;
+    bool remote = stream_is_hidden(*input);
+    if (remote ? !mirror_begin((*input)->mirror, &mark) : !log_find_mark((*input)->log, task->output->registered, &mark, err)) return false;
+    if (remote) *begin = MAX(*begin, mark); // it has sent nothing for earlier windows
+    else if (mark > TIME_MIN) local = MIN(local, mark);
+  }
+  if (local < TIME_MAX) *begin = MAX(*begin, local);
+  return true;
+}
+
+static bool make_first_progress(Task *task, Error *err) {
+  Time begin = TIME_MIN;
+  if (!starts_at_start(task) && !find_begin(task, &begin, err)) return false;
+  Progress progress = {checkpoint_starting_at(begin), task->output->node->graphs.epoch};
+  for (size_t i = 0; i < task->inputs.len; i++)
+    if (!stream_find_fill(task->inputs.items[i], begin, fill_for(task->query, i, 0), &progress.checkpoint.replay_from[i], err)) return false;
+  task_advance(task, &progress, &(Batches){0}, task->output->log->head.mark);
+  return true;
+}
+
+// Whether a runner can be started for the task now.
+static bool make_ready(Task *task) {
+  if (task->stopped || task->retry_at > clock_steady()) return false;
+  const char *stored = task->output->log->head.progress;
+  task->has_progress = stored != NULL;
+  if (stored) task->progress = progress_read(stored);
+  Error err = {0};
+  if (open_inputs(task, &err) && (stored || make_first_progress(task, &err))) return true;
+  if (err.code) task_fail(task, &err);
+  return false;
+}
+
+void task_start(Stream *output) {
+  Task *task = output->task = NEW(Task);
+  Error err;
+  *task = (Task){output, .query = references_parse(output->node->base, str_of(output->settings.query), &err)};
+  if (task->query) make_ready(task);
+  else task_fail(task, &err);
+}
+
+void task_free(Task *task) {
+  if (!task) return;
+  runner_retire(task->runner);
+  VEC_EACH(input, &task->inputs) {
+    size_t at = 0;
+    while ((*input)->readers.items[at] != task) at++;
+    vec_remove(&(*input)->readers, at, 1);
+  }
+  vec_free(&task->inputs);
+  query_free(task->query);
+  task->output->task = NULL;
+  free(task);
+}
+
+static bool same_references(const References *a, const References *b) {
+  for (size_t i = 0; a->len == b->len && i < a->len; i++)
+    if (!str_eq(a->items[i].iri, b->items[i].iri)) return false;
+  return a->len == b->len;
+}
+
+static bool is_sociable(const Task *task) {
+  bool sociable = !task->alone && !task->query->uses_service;
+  VEC_EACH(spec, &task->query->windows) sociable = sociable && window_is_timed(spec);
+  // A shared engine starts by replaying, which the size cap may have made impossible.
+  for (size_t i = 0; i < task->inputs.len; i++) sociable = sociable && task->progress.checkpoint.replay_from[i] >= task->inputs.items[i]->log->durable.first;
+  return sociable;
+}
+
+static bool can_share(const Task *a, const Task *b) {
+  const Progress *x = &a->progress;
+  const Progress *y = &b->progress;
+  return x->checkpoint.time == y->checkpoint.time && x->checkpoint.stamp == y->checkpoint.stamp && x->epoch == y->epoch &&
+         a->inputs.len == b->inputs.len && !memcmp(a->inputs.items, b->inputs.items, a->inputs.len * sizeof(Stream *)) &&
+         query_has_same_windows(a->query, b->query) && same_references(&a->query->from, &b->query->from) &&
+         same_references(&a->query->from_named, &b->query->from_named) && is_sociable(a) && is_sociable(b);
+}
+
+// Gives each set of tasks that can share an engine one runner. Unless `regroups`, those that are running are left be.
+static void schedule(Node *node, bool regroups) {
+  Tasks waiting = {0};
+  for (size_t i = 0; i < node->streams.len; i++) { // making one ready may add hidden streams
+    Task *task = node->streams.items[i]->task;
+    if (task && (task->runner ? regroups : make_ready(task))) vec_push(&waiting, task);
+  }
+  while (waiting.len) {
+    Tasks group = {0};
+    size_t kept = 0;
+    bool settled = true;
+    VEC_EACH(task, &waiting) {
+      const Task *first = group.len ? group.items[0] : *task;
+      bool together = first->runner && first->runner == (*task)->runner;
+      bool joins = first == *task || together || can_share(first, *task);
+      if (joins) vec_push(&group, *task);
+      else waiting.items[kept++] = *task;
+      settled = settled && (together || !joins);
+    }
+    waiting.len = kept;
+    if (!settled) runner_start(&group);
+    vec_free(&group);
+  }
+  vec_free(&waiting);
+}
+
+void tasks_schedule(Node *node) { schedule(node, false); }
+
+// A stream that has never had an element must not hold back a join with a live one.
+static void wake(Stream *stream, Time time, Instant now) {
+  const LogState *head = &stream->log->head;
+  if (head->mark.live_since != TIME_MAX || head->next || stream->is_led) return;
+  if (stream->task) VEC_EACH(input, &stream->task->inputs) wake(*input, time, now);
+  else if (stream->keeper.mark.live_since == TIME_MAX) timekeeper_wake(&stream->keeper, time, now);
+}
+
+void tasks_tick(Node *node, Instant now, bool whole_second) {
+  VEC(int64_t) epochs = {0};
+  
+  VEC_EACH(stream, &node->streams) {
+    const Task *task = (*stream)->task;
+    if (!task) continue;
+    VEC_EACH(input, &task->inputs) {
+      Watermark mark = (*input)->log->head.mark;
+      if (mark.live_since != TIME_MAX) VEC_EACH(other, &task->inputs) wake(*other, mark.time, now);
+    }
+    if (task->runner) runner_kick(task->runner);
+    const char *stored = (*stream)->log->durable.progress;
+    if (!whole_second || !graphs_have_old(&node->graphs)) continue;
+    if (stored) vec_push(&epochs, progress_read(stored).epoch);
+    if (task->has_progress) vec_push(&epochs, task->progress.epoch);
+    if (task->runner) vec_push(&epochs, runner_epoch(task->runner));
+  }
+  if (whole_second) graphs_prune(&node->graphs, epochs.items, epochs.len);
+  vec_free(&epochs);
+  schedule(node, whole_second);
+}
+
+int64_t task_needs_from(const Task *task, const Stream *input) {
+  for (size_t i = 0; !task->stopped && i < task->inputs.len; i++)
+    if (task->inputs.items[i] == input) return task->has_progress ? task->progress.checkpoint.replay_from[i] : 0;
+  return INT64_MAX;
+}
+
+bool task_would_miss(const Task *task, const Stream *input, Time time, Time watermark) {
+  VEC_EACH(spec, &task->query->windows)
+    if (spec->input < task->inputs.len && task->inputs.items[spec->input] == input && window_spec_is_missed(spec, time, watermark)) return true;
+  return false;
+}
+
+const char *task_status(const Task *task, Error *reason) {
+  *reason = task->error;
+  if (task->error.code) return task->stopped ? "stopped" : "waiting";
+  VEC_EACH(entry, &task->inputs) {
+    const Stream *input = *entry;
+    const char *trouble = input->mirror ? mirror_trouble(input->mirror) : NULL;
+    if (trouble) error_set(reason, ERROR_SYSTEM, "its input %s is disconnected: %s", input->settings.from, trouble);
+    else if (input->task && input->task->stopped) error_set(reason, ERROR_SYSTEM, "its input '%s' has stopped", stream_name(input));
+    if (reason->code) return "waiting";
+  }
+  return "running";
+}

@@ -1,0 +1,46 @@
+// A registered query: the origin of one stream. Its state is never stored. What is stored, with its
+// output, is a checkpoint, from which replaying its inputs gives the state back.
+#pragma once
+
+#include "engine/timeline.h"
+#include "node/stream.h"
+
+typedef struct {
+  Checkpoint checkpoint;
+  int64_t epoch; // of the static graphs behind its last report
+} Progress;
+
+struct Task {
+  Stream *output;
+  Query *query; // NULL if it could not be started
+  VEC(Stream *) inputs;
+  bool has_progress;
+  Progress progress; // as last appended
+  struct Runner *runner;
+  bool alone;    // it may not share an engine
+  bool stopped;  // for good, by `error`
+  Time retry_at; // by the steady clock, after an error that may pass
+  Error error;
+};
+
+void task_start(Stream *output);
+void task_free(Task *task);
+
+// Starts the tasks that are ready to run.
+void tasks_schedule(Node *node);
+// Also wakes silent inputs and, once a second, lets tasks that stand at the same close share an engine.
+void tasks_tick(Node *node, Instant now, bool whole_second);
+
+// Appends output, if any, and commits the progress with it.
+void task_advance(Task *task, const Progress *progress, Batches *batches, Watermark mark);
+// Stops the task, or for an ERROR_SYSTEM has it try again later.
+void task_fail(Task *task, const Error *err);
+
+// The first position of an input that retention by age must keep.
+int64_t task_needs_from(const Task *task, const Stream *input);
+bool task_would_miss(const Task *task, const Stream *input, Time time, Time watermark);
+// "running", "waiting" or "stopped"; for the last two, `reason` gets why.
+const char *task_status(const Task *task, Error *reason);
+
+// How far back the windows on one of a query's inputs reach.
+Fill fill_for(const Query *query, size_t input, Time moment);

@@ -1,0 +1,133 @@
+// The prologue and the four query forms.
+#include "query/parser.h"
+
+#include "base/utf8.h"
+#include "rdf/iri.h"
+
+static Str parse_declared_iri(QueryParser *p) {
+  if (p->token.kind != TOKEN_IRI) parser_expected(p, "an IRI in angle brackets");
+  return parse_iri(p)->text;
+}
+
+static void parse_prologue(QueryParser *p) {
+  for (;;) {
+    if (parser_accept(p, "BASE")) {
+      p->query->base = parse_declared_iri(p);
+    } else if (parser_accept(p, "PREFIX")) {
+      Token name = p->token;
+      if (name.kind != TOKEN_PREFIXED || name.text.len) parser_expected(p, "a prefix such as ex:");
+      parser_advance(p);
+      Str namespace = parse_declared_iri(p);
+      map_put(&p->prefixes, p->arena, name.prefix, arena_copy(p->arena, &namespace, sizeof namespace));
+    } else {
+      return;
+    }
+  }
+}
+
+static void parse_template(QueryParser *p) {
+  parser_expect(p, "{");
+  p->in_template = true;
+  for (bool more = true; more && parser_sees_triples(p); more = parser_accept(p, ".")) parse_triples(p, &p->query->template);
+  p->in_template = false;
+  if (!parser_accept(p, "}")) parser_expected(p, "a triple or '}'");
+}
+
+static const Pattern *parse_where(QueryParser *p) {
+  parse_dataset(p);
+  parser_accept(p, "WHERE");
+  return parse_group(p);
+}
+
+static const Pattern *parse_construct(QueryParser *p) {
+  parse_emit(p);
+  if (parser_sees(p, "{")) {
+    parse_template(p);
+    return parse_modifiers(p, parse_where(p));
+  }
+  parse_dataset(p);
+  const char *where = p->token.raw.ptr;
+  parser_expect(p, "WHERE");
+  const Pattern *pattern = parse_group(p);
+  const Pattern *triples = pattern->kind == PATTERN_WINDOW ? pattern->left : pattern;
+  bool plain = triples->kind == PATTERN_TRIPLES;
+  VEC_EACH(triple, &triples->triples) plain = plain && !triple->path;
+  if (!plain) parser_refuse(p, where, "without a template, WHERE may hold only triples");
+  p->query->template = triples->triples;
+  return parse_modifiers(p, pattern);
+}
+
+// A resource's description is every triple that has it as subject, in the windows or static graphs.
+static const Pattern *parse_describe(QueryParser *p) {
+  VEC(Atom) resources = {0};
+  bool all = parser_accept(p, "*");
+  for (bool more = !all; more; more = p->token.kind == TOKEN_VARIABLE || parser_sees_iri(p)) {
+    Atom resource = parse_variable_or_iri(p);
+    arena_push(p->arena, &resources, resource);
+  }
+  parse_dataset(p);
+  bool has_where = parser_sees(p, "WHERE") || parser_sees(p, "{");
+  const Pattern *solutions = parse_modifiers(p, has_where ? parse_where(p) : pattern_new(p, PATTERN_TRIPLES, NULL, NULL));
+  if (all) VEC_EACH(var, &solutions->vars) arena_push(p->arena, &resources, (Atom){.var = *var});
+
+  Pattern *described = pattern_new(p, PATTERN_SELECT, NULL, NULL);
+  Var parts[] = {parser_hidden_variable(p), parser_hidden_variable(p), parser_hidden_variable(p)};
+  const Pattern *chosen = pattern_new(p, PATTERN_VALUES, NULL, NULL);
+  VEC_EACH(resource, &resources) {
+    const Pattern *bound = pattern_bind(p, resource->term ? NULL : solutions, parts[0], expr_of_atom(p, *resource));
+    Pattern *filter = pattern_new(p, PATTERN_FILTER, bound, NULL);
+    filter->expr = expr_of_call(p, "BOUND", expr_of_atom(p, (Atom){.var = parts[0]}), NULL);
+    chosen = resource == resources.items ? filter : pattern_new(p, PATTERN_UNION, chosen, filter);
+  }
+  arena_push(p->arena, &p->query->template, (TriplePattern){{.var = parts[0]}, {.var = parts[1]}, {.var = parts[2]}, NULL});
+  Pattern *triples = pattern_new(p, PATTERN_TRIPLES, NULL, NULL);
+  triples->triples = p->query->template;
+  Pattern *everywhere = pattern_new(p, PATTERN_WINDOW, triples, NULL);
+  everywhere->source = (Source){(uint32_t)(((uint64_t)1 << p->query->windows.len) - 1), true};
+  described->left = pattern_new(p, PATTERN_JOIN, chosen, everywhere);
+  described->distinct = true;
+  for (size_t i = 0; i < COUNT_OF(parts); i++) arena_push(p->arena, &described->vars, parts[i]);
+  return described;
+}
+
+static void parse_query(QueryParser *p) {
+  Query *query = p->query;
+  parse_prologue(p);
+  parse_register(p);
+  parse_prologue(p);
+  query->form = FORM_CONSTRUCT;
+  if (parser_accept(p, "SELECT")) {
+    query->form = FORM_SELECT;
+    query->root = parse_select(p, true);
+  } else if (parser_accept(p, "ASK")) {
+    query->form = FORM_ASK;
+    query->root = parse_modifiers(p, parse_where(p));
+  } else if (parser_accept(p, "CONSTRUCT")) {
+    query->root = parse_construct(p);
+  } else if (parser_accept(p, "DESCRIBE")) {
+    query->describes = true;
+ query->root = parse_describe(p);
+  } else {
+    parser_expected(p, "SELECT, CONSTRUCT, ASK or DESCRIBE");
+  }
+  if (p->token.kind != TOKEN_END) parser_expected(p, "the end of the query");
+}
+
+Query *query_parse(Str text, Str base, Error *err) {
+  if (text.len > QUERY_MAX_SIZE) {
+    error_set(err, ERROR_LIMIT, "the query is larger than the limit of %zu MiB", QUERY_MAX_SIZE / MIB);
+    return NULL;
+  }
+  Query *query = NEW(Query);
+  query->text = arena_str(&query->arena, utf8_skip_bom(text));
+  query->base = arena_str(&query->arena, base);
+  query->source.statics = true;
+  QueryParser parser = {query, &query->arena, .token.raw = {query->text.ptr, 0}, .err = err};
+  const char *invalid = utf8_find_invalid(query->text);
+  if (invalid) parser_refuse(&parser, invalid, NOT_UTF8);
+  parser_advance(&parser);
+  parse_query(&parser);
+  if (!parser.failed) return query;
+  query_free(query);
+  return NULL;
+}

@@ -1,0 +1,169 @@
+// A query as algebra. SPARQL and every windowed dialect parse to this one form.
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "rdf/term.h"
+
+#define QUERY_MAX_SIZE MIB
+#define QUERY_MAX_PARTS 4000 // patterns and operators
+#define QUERY_MAX_NESTING 128
+#define QUERY_MAX_WINDOWS 32
+
+// An index into a query's variables.
+typedef uint32_t Var;
+typedef VEC(Var) Vars;
+
+typedef struct {
+  const Term *term; // NULL for a variable
+  Var var;
+} Atom;
+
+typedef enum {
+  PATH_LINK, PATH_INVERSE, PATH_SEQUENCE, PATH_ALTERNATIVE, PATH_NEGATED,
+  PATH_ZERO_OR_ONE, PATH_ZERO_OR_MORE, PATH_ONE_OR_MORE,
+} PathKind;
+
+typedef struct Path {
+  PathKind kind;
+  const Term *iri;            // of a link
+  VEC(const Term *) excluded; // of a negated set
+  const struct Path *left, *right;
+} Path;
+
+typedef struct {
+  Atom subject, predicate, object;
+  const Path *path; // in place of the predicate, or NULL
+} TriplePattern;
+
+typedef VEC(TriplePattern) TriplePatterns;
+
+typedef enum { EXPR_ATOM, EXPR_CALL, EXPR_EXISTS } ExprKind;
+
+typedef struct Expr {
+  ExprKind kind;
+  Atom atom;
+  Str name; // an operator's symbol, a function's keyword, or its IRI
+  VEC(const struct Expr *) args;
+  const struct Pattern *pattern;
+  const char *where; // in the query's text
+} Expr;
+
+typedef enum {
+  AGGREGATE_COUNT, AGGREGATE_SUM, AGGREGATE_AVG, AGGREGATE_MIN, AGGREGATE_MAX, AGGREGATE_SAMPLE,
+  AGGREGATE_GROUP_CONCAT, AGGREGATE_MEDIAN, AGGREGATE_FIRST, AGGREGATE_LAST,
+  AGGREGATE_VAR_SAMP, AGGREGATE_VAR_POP, AGGREGATE_STDEV_SAMP, AGGREGATE_STDEV_POP,
+} AggregateKind;
+
+typedef struct {
+  AggregateKind kind;
+  Str name;
+  bool distinct;
+  const Expr *argument; // NULL for COUNT(*)
+  Str separator;
+  Var result;
+} Aggregate;
+
+typedef struct {
+  const Expr *expr;
+  bool descending;
+} OrderKey;
+
+typedef enum {
+  PATTERN_TRIPLES,  // triples; none gives the one empty solution
+  PATTERN_VALUES,   // vars, cells
+  PATTERN_JOIN,     // left, right
+  PATTERN_UNION,    // left, right
+  PATTERN_MINUS,    // left, right
+  PATTERN_OPTIONAL, // left, right, and expr or NULL
+  PATTERN_FILTER,   // left, expr
+  PATTERN_BIND,     // left, var, expr
+  PATTERN_GRAPH,    // left, name
+  PATTERN_WINDOW,   // left, source
+  PATTERN_SERVICE,  // left, name, silent, text
+  PATTERN_GROUP,    // left, vars, aggregates
+  PATTERN_SELECT,   // left, vars, distinct, order, offset, limit
+} PatternKind;
+
+// What triple patterns match: the union of some windows and perhaps the static graphs.
+typedef struct {
+  uint32_t windows; // a bit for each
+  bool statics;
+} Source;
+
+typedef struct Pattern {
+  PatternKind kind;
+  const struct Pattern *left, *right;
+  TriplePatterns triples;
+  const Expr *expr;
+  Var var;
+  Atom name;
+  Source source;
+  Vars vars;
+  VEC(const Term *) cells; // row after row; NULL is UNDEF
+  size_t rows;
+  VEC(Aggregate) aggregates;
+  VEC(OrderKey) order;
+  int64_t offset, limit; // the limit is -1 if there is none
+  bool distinct, silent;
+  Str text;
+} Pattern;
+
+typedef enum { WINDOW_TIME, WINDOW_ELEMENTS, WINDOW_TRIPLES } WindowUnit;
+
+// The window that closes at c holds what is stamped after c - range and up to c - offset.
+typedef struct {
+  Str name;     // absent in the dialects that give none
+  size_t input; // which of the query's streams
+  WindowUnit unit;
+  int64_t range, offset, step; // in the unit; a time window with no step closes at every element
+} WindowSpec;
+
+static inline bool window_is_timed(const WindowSpec *spec) { return spec->unit == WINDOW_TIME && spec->step; }
+
+typedef enum { FORM_SELECT, FORM_CONSTRUCT, FORM_ASK } QueryForm;
+typedef enum { EMIT_RSTREAM, EMIT_ISTREAM, EMIT_DSTREAM } Emit;
+
+// An IRI that the query refers to, and where.
+typedef struct {
+  Str iri;
+  const char *where;
+} Reference;
+
+typedef VEC(Reference) References;
+
+typedef struct {
+  Arena arena;
+  Str text, base;
+  QueryForm form; // DESCRIBE becomes CONSTRUCT
+  bool describes, uses_service;
+  Emit emit;
+  Str output;         // the IRI that REGISTER gives, or absent
+  VEC(Str) variables; // names; those that the user did not write start with '.'
+  References streams, from, from_named;
+  VEC(WindowSpec) windows;
+  Source source;       // of patterns outside WINDOW
+  const Pattern *root; // a PATTERN_SELECT
+  TriplePatterns template;
+} Query;
+
+// Copies the text. NULL on failure.
+MUST_USE Query *query_parse(Str text, Str base, Error *err);
+void query_free(Query *query);
+
+static inline bool query_is_continuous(const Query *query) { return query->windows.len > 0; }
+static inline bool variable_is_hidden(const Query *query, Var var) {
+  return var >= query->variables.len || query->variables.items[var].ptr[0] == '.';
+}
+
+// Whether two queries read the same streams through the same windows, and so can share them.
+bool query_has_same_windows(const Query *a, const Query *b);
+
+bool vars_have(const Vars *vars, Var var);
+// Adds a variable unless it is there.
+void vars_add(Vars *vars, Arena *arena, Var var);
+// Adds the variables that a pattern may bind, in the order they appear.
+void pattern_add_bound(const Pattern *pattern, Vars *vars, Arena *arena);
+// Adds every variable that a pattern or an expression mentions.
+void pattern_add_mentioned(const Pattern *pattern, Vars *vars, Arena *arena);
+void expr_add_mentioned(const Expr *expr, Vars *vars, Arena *arena);

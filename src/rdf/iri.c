@@ -1,0 +1,109 @@
+#include "rdf/iri.h"
+
+#include "base/scan.h"
+
+#include <unistd.h>
+#include <uriparser/Uri.h>
+
+bool iri_has_scheme(Str iri) {
+  if (!iri.len || !is_letter(iri.ptr[0])) return false;
+  for (size_t i = 1; i < iri.len; i++) {
+    char c = iri.ptr[i];
+    if (c == ':') return true;
+    if (!is_alnum(c) && c != '+' && c != '-' && c != '.') return false;
+  }
+  return false;
+}
+
+static inline Bytes16 forbidden(Bytes16 c) {
+  return ((c >= 0) & (c <= ' ')) | (c == '<') | (c == '>') | (c == '"') | ((c >= '{') & (c <= '}')) |
+         (c == '^') | (c == '`') | (c == '\\');
+}
+
+bool iri_is_clean(Str iri) {
+  return !iri.len || scan_until(iri.ptr, str_end(iri), forbidden) == str_end(iri);
+}
+
+// uriparser reads URIs, not IRIs. Other bytes pass through it as "~" and two hexadecimal digits.
+static Str to_ascii(Arena *arena, Str iri) {
+  char *text = arena_alloc(arena, iri.len * 3 + 1);
+  size_t len = 0;
+  for (size_t i = 0; i < iri.len; i++) {
+    uint8_t c = (uint8_t)iri.ptr[i];
+    bool plain = is_alnum(c) || is_one_of(c, "-._:/?#[]@!$&'()*+,;=");
+    text[len++] = (char)(plain ? c : '~');
+    if (plain) continue;
+    text[len++] = "0123456789ABCDEF"[c >> 4];
+    text[len++] = "0123456789ABCDEF"[c & 15];
+  }
+  return (Str){text, len};
+}
+
+static Str unescape(Arena *arena, Str text, char mark) {
+  char *out = arena_alloc(arena, text.len + 1);
+  size_t len = 0;
+  for (size_t i = 0; i < text.len; i++) {
+    bool escaped = text.ptr[i] == mark && i + 2 < text.len && hex_value(text.ptr[i + 1]) >= 0 && hex_value(text.ptr[i + 2]) >= 0;
+    out[len++] = (char)(escaped ? hex_value(text.ptr[i + 1]) * 16 + hex_value(text.ptr[i + 2]) : text.ptr[i]);
+    if (escaped) i += 2;
+  }
+  out[len] = '\0';
+  return (Str){out, len};
+}
+
+static bool parse(Arena *arena, UriUriA *uri, Str iri) {
+  Str ascii = to_ascii(arena, iri);
+  return uriParseSingleUriExA(uri, ascii.ptr, str_end(ascii), NULL) == URI_SUCCESS;
+}
+
+Str iri_resolve(Arena *arena, Str base, Str reference) {
+  if (!base.len || iri_has_scheme(reference)) return reference;
+  UriUriA base_uri = {0};
+  UriUriA relative = {0};
+  UriUriA resolved = {0};
+  int len = 0;
+  Str result = reference;
+  if (parse(arena, &base_uri, base) && parse(arena, &relative, reference) &&
+      uriAddBaseUriA(&resolved, &relative, &base_uri) == URI_SUCCESS &&
+      uriToStringCharsRequiredA(&resolved, &len) == URI_SUCCESS) {
+    char *text = arena_alloc(arena, (size_t)len + 1);
+    if (uriToStringA(text, &resolved, len + 1, NULL) == URI_SUCCESS) result = unescape(arena, str_of(text), '~');
+  }
+  uriFreeUriMembersA(&resolved);
+  uriFreeUriMembersA(&relative);
+  uriFreeUriMembersA(&base_uri);
+  return result;
+}
+
+void iri_encode(Buf *out, Str text, const char *keep) {
+  for (size_t i = 0; i < text.len; i++) {
+    uint8_t c = (uint8_t)text.ptr[i];
+    if (is_alnum(c) || is_one_of(c, "-._~") || is_one_of(c, keep)) buf_add_char(out, (char)c);
+    else buf_printf(out, "%%%02X", c);
+  }
+}
+
+Str iri_decode(Arena *arena, Str text) { return unescape(arena, text, '%'); }
+
+Str iri_of_file(Arena *arena, const char *path) {
+  static const char kept[] = "/!$&'()*+,;=@";
+  char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
+  Buf encoded = {0};
+  iri_encode(&encoded, str_of(folder), kept);
+  if (folder && strcmp(folder, "/") != 0) buf_add_char(&encoded, '/');
+  iri_encode(&encoded, str_of(path), kept);
+  Str iri = iri_resolve(arena, STR("file:///"), arena_str(arena, buf_str(&encoded)));
+  buf_free(&encoded);
+  free(folder);
+  return iri;
+}
+
+Str iri_to_file(Arena *arena, Str iri) {
+  static const char *const starts[] = {"file://localhost/", "file:///", "file:/"};
+  for (size_t i = 0; i < COUNT_OF(starts); i++) {
+    if (!str_starts(iri, str_of(starts[i]))) continue;
+    Str rest = str_from(iri, strlen(starts[i]) - 1);
+    return iri_decode(arena, str_cut(&rest, '#'));
+  }
+  return STR_NONE;
+}

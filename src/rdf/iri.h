@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/arena.h"
+#include "base/buf.h"
+
+// Whether the text starts with a scheme and a colon.
+bool iri_has_scheme(Str iri);
+// Whether it is free of the characters that no IRI holds: controls, space and <>"{}|^`\.
+// Every IRI in a Term is, so writers need not escape them.
+bool iri_is_clean(Str iri);
+static inline bool iri_is_absolute(Str iri) { return iri_has_scheme(iri) && iri_is_clean(iri); }
+
+// Resolves a reference as RFC 3986 says. One that is absolute or cannot be resolved is returned as it is.
+Str iri_resolve(Arena *arena, Str base, Str reference);
+
+// The file: URL of a path, and the path of a file: URL (or STR_NONE).
+Str iri_of_file(Arena *arena, const char *path);
+Str iri_to_file(Arena *arena, Str iri);
+
+// Percent-encodes every byte but letters, digits, "-._~" and those in `keep`.
+void iri_encode(Buf *out, Str text, const char *keep);
+// Undoes percent-encoding. The result ends in a NUL.
+Str iri_decode(Arena *arena, Str text);

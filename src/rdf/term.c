@@ -1,0 +1,88 @@
+#include "rdf/term.h"
+
+#include "base/hash.h"
+#include "rdf/vocab.h"
+
+static Term make(TermKind kind, Str text, Str tag, uint64_t tag_hash) {
+  return (Term){text, tag, hash_bytes(text, tag_hash + kind), kind};
+}
+
+Term term_iri(Str iri) { return make(TERM_IRI, iri, STR_NONE, 0); }
+
+Term term_blank(Str label, Str scope) {
+  return make(TERM_BLANK, label, scope, scope.len ? hash_bytes(scope, 0) : 0);
+}
+
+Term term_literal(Str text, Str datatype) {
+  if (!datatype.len || str_eq(datatype, STR(XSD "string"))) return make(TERM_LITERAL, text, STR_NONE, 0);
+  return make(TERM_LITERAL, text, datatype, hash_bytes(datatype, 0));
+}
+
+Term term_tagged(Str text, Str language) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < language.len; i++) hash = hash_mix(hash, (uint8_t)language.ptr[i] | 0x20);
+  return make(TERM_TAGGED, text, language, hash);
+}
+
+Str term_datatype(const Term *literal) {
+  if (literal->kind == TERM_TAGGED) return STR(RDF "langString");
+  return literal->tag.len ? literal->tag : STR(XSD "string");
+}
+
+const Term *term_copy(Arena *arena, const Term *term) {
+  Term copy = *term;
+  copy.text = arena_str(arena, term->text);
+  copy.tag = term->tag.len ? arena_str(arena, term->tag) : STR_NONE;
+  return term_new(arena, copy);
+}
+
+bool language_is_valid(Str tag) {
+  for (bool first = true; tag.ptr; first = false) {
+    Str part = str_cut(&tag, '-');
+    if (!part.len) return false;
+    for (size_t i = 0; i < part.len; i++)
+      if (first ? !is_letter(part.ptr[i]) : !is_alnum(part.ptr[i])) return false;
+    if (!tag.ptr) return true;
+  }
+  return false;
+}
+
+static uint32_t *probe(const TermSet *set, const Term *term) {
+  for (size_t i = term->hash;; i++) {
+    uint32_t *entry = &set->index[i & (set->cap - 1)];
+    if (!*entry || term_eq(set->terms.items[*entry - 1], term)) return entry;
+  }
+}
+
+size_t term_set_add(TermSet *set, const Term *term) {
+  if (set->terms.len * 2 >= set->cap) {
+    set->cap = set->cap ? set->cap * 2 : 16;
+    free(set->index);
+    set->index = mem_zeroed(set->cap, sizeof *set->index);
+    for (size_t i = 0; i < set->terms.len; i++) *probe(set, set->terms.items[i]) = (uint32_t)i + 1;
+  }
+  uint32_t *entry = probe(set, term);
+  if (!*entry) {
+    vec_push(&set->terms, term);
+    *entry = (uint32_t)set->terms.len;
+  }
+  return *entry - 1;
+}
+
+size_t term_set_find(const TermSet *set, const Term *term) {
+  return set->terms.len ? (size_t)*probe(set, term) - 1 : TERM_ABSENT;
+}
+
+void term_set_clear(TermSet *set) {
+  if (!set->terms.len) return;
+  // One large use must not make every later small one pay to wipe its index.
+  if (set->cap > 16 * set->terms.len) term_set_free(set);
+  else memset(set->index, 0, set->cap * sizeof *set->index);
+  set->terms.len = 0;
+}
+
+void term_set_free(TermSet *set) {
+  vec_free(&set->terms);
+  free(set->index);
+  *set = (TermSet){0};
+}

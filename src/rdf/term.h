@@ -1,0 +1,74 @@
+// RDF terms as they are spelled. A Term borrows its text.
+#pragma once
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+typedef enum { TERM_BLANK = 1, TERM_IRI, TERM_LITERAL, TERM_TAGGED } TermKind;
+
+typedef struct {
+  Str text;
+  // A literal's datatype (empty for xsd:string), a tagged literal's language, or a blank node's
+  // scope, which keeps equal labels apart.
+  Str tag;
+  uint64_t hash;
+  TermKind kind;
+} Term;
+
+typedef struct {
+  const Term *subject, *predicate, *object;
+} Triple;
+
+typedef struct {
+  Triple triple;     // all NULL in a quad that only says that its graph exists
+  const Term *graph; // NULL for the default graph
+} Quad;
+
+typedef VEC(Quad) Quads;
+
+Term term_iri(Str iri);
+Term term_blank(Str label, Str scope);
+Term term_literal(Str text, Str datatype);
+Term term_tagged(Str text, Str language);
+
+// Language tags compare without regard to case.
+static inline bool term_eq(const Term *a, const Term *b) {
+  if (a == b) return true;
+  return a->hash == b->hash && a->kind == b->kind && str_eq(a->text, b->text) &&
+         (a->kind == TERM_TAGGED ? str_eq_nocase(a->tag, b->tag) : str_eq(a->tag, b->tag));
+}
+
+static inline bool term_is_iri(const Term *term, Str iri) {
+  return term->kind == TERM_IRI && str_eq(term->text, iri);
+}
+static inline bool term_is_literal(const Term *term) { return term->kind >= TERM_LITERAL; }
+
+// A literal's datatype IRI, including xsd:string and rdf:langString.
+Str term_datatype(const Term *literal);
+
+// Puts the term in the arena. It still borrows its text.
+static inline const Term *term_new(Arena *arena, Term term) {
+  Term *placed = arena_alloc(arena, sizeof term);
+  *placed = term;
+  return placed;
+}
+
+// Puts the term and its text in the arena.
+const Term *term_copy(Arena *arena, const Term *term);
+
+// Whether the text has the form of a BCP 47 tag.
+bool language_is_valid(Str tag);
+
+// Numbers distinct terms from 0 in the order they are met, borrowing them. All zeros is empty.
+typedef struct {
+  VEC(const Term *) terms;
+  uint32_t *index; // 1 + a term's number, or 0
+  size_t cap;
+} TermSet;
+
+#define TERM_ABSENT SIZE_MAX
+
+size_t term_set_add(TermSet *set, const Term *term);
+size_t term_set_find(const TermSet *set, const Term *term);
+void term_set_clear(TermSet *set);
+void term_set_free(TermSet *set);

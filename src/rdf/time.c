@@ -1,0 +1,330 @@
+#include "rdf/time.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#define LAST_YEAR 99999
+#define LONGEST_SPAN (DAY * 366 * 10000)
+
+static bool is_leap(int64_t year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); }
+
+int days_in_month(int64_t year, int month) {
+  static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  return days[month - 1] + (month == 2 && is_leap(year));
+}
+
+// Days from the epoch to the first of January.
+static int64_t year_start(int64_t year) {
+  int64_t before = year - 1;
+  return before * 365 + floor_divide(before, 4) - floor_divide(before, 100) + floor_divide(before, 400) - 719162;
+}
+
+Time calendar_time(const Calendar *calendar) {
+  static const int month_start[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
+  int64_t days = year_start(calendar->year) + month_start[calendar->month - 1] +
+                 (calendar->month > 2 && is_leap(calendar->year)) + calendar->day - 1;
+  return days * DAY + calendar->hour * HOUR + calendar->minute * MINUTE + calendar->micros;
+}
+
+Calendar calendar_of(Time time) {
+  int64_t days = floor_divide(time, DAY);
+  Time within = time - days * DAY;
+  Calendar calendar = {.year = 1971 + floor_divide(days * 400, 146097), .month = 1,
+                       .hour = (int)(within / HOUR), .minute = (int)(within % HOUR / MINUTE), .micros = within % MINUTE};
+  while (year_start(calendar.year) > days) calendar.year--;
+  calendar.day = (int)(days - year_start(calendar.year)) + 1;
+  while (calendar.day > days_in_month(calendar.year, calendar.month))
+    calendar.day -= days_in_month(calendar.year, calendar.month++);
+  return calendar;
+}
+
+Calendar moment_calendar(Moment moment) { return calendar_of(moment.time + moment.offset * MINUTE); }
+
+static bool take(Str *text, char c) {
+  if (!text->len || text->ptr[0] != c) return false;
+  *text = str_from(*text, 1);
+  return true;
+}
+
+static bool take_pair(Str *text, int max, int *value) {
+  if (text->len < 2 || !is_digit(text->ptr[0]) || !is_digit(text->ptr[1])) return false;
+  *value = (text->ptr[0] - '0') * 10 + text->ptr[1] - '0';
+  *text = str_from(*text, 2);
+  return *value <= max;
+}
+
+// Returns how many digits it took, up to 18.
+static size_t take_number(Str *text, int64_t *value) {
+  size_t count = 0;
+  for (*value = 0; count < 18 && text->len && is_digit(text->ptr[0]); count++, *text = str_from(*text, 1))
+    *value = *value * 10 + text->ptr[0] - '0';
+  return count;
+}
+
+// Adds the digits after a decimal point, in millionths.
+static bool take_fraction(Str *text, int64_t *millionths) {
+  size_t before = text->len;
+  for (int unit = 100000; text->len && is_digit(text->ptr[0]); unit /= 10, *text = str_from(*text, 1))
+    *millionths += (int64_t)unit * (text->ptr[0] - '0');
+  return text->len < before;
+}
+
+static bool take_date(Str *text, Calendar *calendar) {
+  bool negative = take(text, '-');
+  size_t digits = take_number(text, &calendar->year);
+  if (digits < 4 || calendar->year > LAST_YEAR || (digits > 4 && calendar->year < 10000)) return false;
+  if (negative) calendar->year = -calendar->year;
+  return take(text, '-') && take_pair(text, 12, &calendar->month) && calendar->month && take(text, '-') &&
+         take_pair(text, days_in_month(calendar->year, calendar->month), &calendar->day) && calendar->day;
+}
+
+static bool take_clock(Str *text, bool loose, Calendar *calendar) {
+  int second = 0;
+  if (!take_pair(text, 24, &calendar->hour) || !take(text, ':') || !take_pair(text, 59, &calendar->minute)) return false;
+  if (take(text, ':') ? !take_pair(text, 59, &second) : !loose) return false;
+  calendar->micros = second * SECOND;
+  if ((take(text, '.') || (loose && take(text, ','))) && !take_fraction(text, &calendar->micros)) return false;
+  return calendar->hour < 24 || (!calendar->minute && !calendar->micros);
+}
+
+static bool parse_zone(Str text, bool loose, Moment *moment) {
+  if (loose) take(&text, ' ');
+  moment->offset = 0;
+  moment->zoned = text.len > 0;
+  if (!text.len || str_is(text, "Z") || (loose && (str_is(text, "z") || str_is(text, "UTC")))) return true;
+  bool negative = take(&text, '-');
+  int hours = 0;
+  int minutes = 0;
+  if ((!negative && !take(&text, '+')) || !take_pair(&text, 14, &hours)) return false;
+  if (!loose || text.len) {
+    if (!take(&text, ':') && !loose) return false;
+    if (!take_pair(&text, hours == 14 ? 0 : 59, &minutes)) return false;
+  }
+  moment->offset = (int16_t)((hours * 60 + minutes) * (negative ? -1 : 1));
+  return !text.len;
+}
+
+static bool parse_moment(Str text, MomentForm form, bool loose, Moment *moment) {
+  Calendar calendar = {.year = 1972, .month = 12, .day = 31}; // XPath's date for comparing times
+  if ((form & MOMENT_DATE) && !take_date(&text, &calendar)) return false;
+  if (form == MOMENT_DATE_TIME && !take(&text, 'T') && !(loose && (take(&text, ' ') || take(&text, 't')))) return false;
+  if ((form & MOMENT_TIME) && !take_clock(&text, loose, &calendar)) return false;
+  if (form == MOMENT_TIME) calendar.hour %= 24;
+  if (!parse_zone(text, loose, moment)) return false;
+  moment->time = calendar_time(&calendar) - moment->offset * MINUTE;
+  return true;
+}
+
+bool moment_parse(Str text, MomentForm form, Moment *moment) { return parse_moment(text, form, false, moment); }
+
+static void write_field(Buf *out, char separator, int64_t value) {
+  char *at = buf_reserve(out, 3);
+  if (separator) *at++ = separator;
+  *at++ = (char)('0' + value / 10);
+  *at++ = (char)('0' + value % 10);
+  out->len = (size_t)(at - out->ptr);
+}
+
+static void write_calendar(Buf *out, const Calendar *calendar, MomentForm form) {
+  if (form & MOMENT_DATE) {
+    if (calendar->year < 0) buf_add_char(out, '-');
+    buf_add_padded(out, (uint64_t)llabs(calendar->year), 4);
+    write_field(out, '-', calendar->month);
+    write_field(out, '-', calendar->day);
+  }
+  if (form & MOMENT_TIME) {
+    write_field(out, form == MOMENT_TIME ? '\0' : 'T', calendar->hour);
+    write_field(out, ':', calendar->minute);
+    write_field(out, ':', calendar->micros / SECOND);
+  }
+}
+
+static void write_fraction(Buf *out, Time micros) {
+  if (!(micros % SECOND)) return;
+  buf_add_char(out, '.');
+  buf_add_padded(out, (uint64_t)(micros % SECOND), 6);
+  while (out->ptr[out->len - 1] == '0') out->len--;
+}
+
+void moment_write_zone(Buf *out, Moment moment) {
+  if (moment.offset) {
+    write_field(out, moment.offset < 0 ? '-' : '+', abs(moment.offset) / 60);
+    write_field(out, ':', abs(moment.offset) % 60);
+  } else if (moment.zoned) {
+    buf_add_char(out, 'Z');
+  }
+}
+
+void moment_write(Buf *out, Moment moment, MomentForm form) {
+  Calendar calendar = moment_calendar(moment);
+  write_calendar(out, &calendar, form);
+  if (form & MOMENT_TIME) write_fraction(out, calendar.micros);
+  moment_write_zone(out, moment);
+}
+
+void timestamp_write(Buf *out, Time time) {
+  Calendar calendar = calendar_of(time);
+  write_calendar(out, &calendar, MOMENT_DATE_TIME);
+  uint64_t micros = (uint64_t)(calendar.micros % SECOND);
+  buf_add_char(out, '.');
+  buf_add_padded(out, micros % 1000 ? micros : micros / 1000, micros % 1000 ? 6 : 3);
+  buf_add_char(out, 'Z');
+}
+
+TimeText timestamp_text(Time time) {
+  Buf text = {0};
+  timestamp_write(&text, time);
+  TimeText result;
+  snprintf(result.text, sizeof result.text, "%s", buf_text(&text));
+  buf_free(&text);
+  return result;
+}
+
+static bool add_scaled(int64_t *total, int64_t count, int64_t unit) {
+  return !__builtin_mul_overflow(count, unit, &count) && !__builtin_add_overflow(*total, count, total) && *total <= LONGEST_SPAN;
+}
+
+bool duration_parse(Str text, Duration *duration) {
+  static const struct {
+    char letter;
+    int64_t months;
+    Time micros;
+  } fields[] = {{'Y', 12, 0}, {'M', 1, 0}, {'D', 0, DAY}, {'H', 0, HOUR}, {'M', 0, MINUTE}, {'S', 0, SECOND}};
+  enum { FIRST_CLOCK_FIELD = 3 };
+  bool negative = take(&text, '-');
+  if (!take(&text, 'P') || !text.len) return false;
+  *duration = (Duration){0};
+  for (size_t i = 0; i < COUNT_OF(fields) && text.len; i++) {
+    if (i == FIRST_CLOCK_FIELD && (!take(&text, 'T') || !text.len)) return false;
+    Str rest = text;
+    int64_t count = 0;
+    int64_t fraction = 0;
+    if (!take_number(&rest, &count)) continue;
+    if (fields[i].letter == 'S' && take(&rest, '.') && !take_fraction(&rest, &fraction)) return false;
+    if (!take(&rest, fields[i].letter)) continue;
+    if (!add_scaled(&duration->months, count, fields[i].months) || !add_scaled(&duration->micros, count, fields[i].micros)) return false;
+    duration->micros += fraction;
+    text = rest;
+  }
+  if (negative) *duration = (Duration){-duration->months, -duration->micros};
+  return !text.len;
+}
+
+static void write_unit(Buf *out, int64_t count, char letter) {
+  if (!count) return;
+  buf_add_uint(out, (uint64_t)count);
+  buf_add_char(out, letter);
+}
+
+void duration_write(Buf *out, Duration duration) {
+  int64_t months = llabs(duration.months);
+  Time micros = llabs(duration.micros);
+  bool zero = !months && !micros;
+  buf_add_text(out, duration.months < 0 || duration.micros < 0 ? "-P" : "P");
+  write_unit(out, months / 12, 'Y');
+  write_unit(out, months % 12, 'M');
+  write_unit(out, micros / DAY, 'D');
+  if (micros % DAY || zero) buf_add_char(out, 'T');
+  write_unit(out, micros % DAY / HOUR, 'H');
+  write_unit(out, micros % HOUR / MINUTE, 'M');
+  if (!(micros % MINUTE) && !zero) return;
+  buf_add_uint(out, (uint64_t)(micros % MINUTE / SECOND));
+  write_fraction(out, micros);
+  buf_add_char(out, 'S');
+}
+
+static Time take_unit(Str *text) {
+  static const struct {
+    const char *names;
+    Time length;
+  } units[] = {{"us", 1},
+               {"ms msec millisecond milliseconds", MILLISECOND},
+               {"s sec secs second seconds", SECOND},
+               {"m min mins minute minutes", MINUTE},
+               {"h hr hrs hour hours", HOUR},
+               {"d day days", DAY},
+               {"w week weeks", 7 * DAY}};
+  *text = str_trim(*text);
+  Str name = {text->ptr, 0};
+  while (name.len < text->len && is_letter(name.ptr[name.len])) name.len++;
+  *text = str_trim(str_from(*text, name.len));
+  for (size_t i = 0; i < COUNT_OF(units); i++)
+    for (Str names = str_of(units[i].names); names.ptr;)
+      if (str_eq_nocase(str_cut(&names, ' '), name)) return units[i].length;
+  return 0;
+}
+
+bool span_parse(Str text, Time *span) {
+  *span = 0;
+  if (str_is(text, "0")) return true;
+  // The ISO form is the other one with a P and a T, except that an M before the T means months.
+  bool before_t = take(&text, 'P') || take(&text, 'p');
+  do {
+    if (before_t && (take(&text, 'T') || take(&text, 't'))) before_t = false;
+    int64_t count = 0;
+    int64_t millionths = 0;
+    if (!take_number(&text, &count) || (take(&text, '.') && !take_fraction(&text, &millionths))) return false;
+    Time unit = 0;
+    if (!before_t) unit = take_unit(&text);
+    else if (take(&text, 'D') || take(&text, 'd')) unit = DAY;
+    else if (take(&text, 'W') || take(&text, 'w')) unit = 7 * DAY;
+    if (!unit || !add_scaled(span, count, unit)) return false;
+    *span += millionths * unit / 1000000;
+  } while (text.len);
+  return true;
+}
+
+bool timezone_is_known(const char *zone) {
+  Moment moment;
+  if (*zone && parse_zone(str_of(zone), true, &moment)) return true;
+  char *path = mem_printf("/usr/share/zoneinfo/%s", zone);
+  struct stat status;
+  bool known = is_letter(zone[0]) && strlen(zone) < 64 && !strchr(zone, '.') && !stat(path, &status) && S_ISREG(status.st_mode);
+  free(path);
+  return known;
+}
+
+// The C library applies a zone only through TZ. Nothing else in wesp uses local time.
+static Time offset_at(const char *zone, Time time) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static char setting[80];
+  time_t seconds = floor_divide(time, SECOND);
+  struct tm local = {0};
+  pthread_mutex_lock(&lock);
+  if (strcmp(setting + strlen("TZ=:"), zone) != 0) {
+    snprintf(setting, sizeof setting, "TZ=:%s", zone);
+    putenv(setting);
+    tzset();
+  }
+  localtime_r(&seconds, &local);
+  pthread_mutex_unlock(&lock);
+  return local.tm_gmtoff * SECOND;
+}
+
+// A local time that occurs twice, as clocks go back, is the first. One that clocks skip is false.
+static bool from_local(const char *zone, Time local, Time *time) {
+  Moment fixed;
+  if (parse_zone(str_of(zone), true, &fixed)) {
+    *time = local - fixed.offset * MINUTE;
+    return true;
+  }
+  for (Time probe = local - DAY; probe <= local + DAY; probe += 2 * DAY) {
+    Time offset = offset_at(zone, probe);
+    *time = local - offset;
+    if (offset_at(zone, *time) == offset) return true;
+  }
+  return false;
+}
+
+bool timestamp_parse(Str text, const char *zone, Time *time, Error *err) {
+  Moment moment;
+  if (!parse_moment(str_trim(text), MOMENT_DATE_TIME, true, &moment))
+    return fail(err, ERROR_INVALID, "'%.*s' is not a possible time; write it like 2027-01-31T10:00:00Z", STR_SHORT(text));
+  *time = moment.time;
+  if (moment.zoned || !zone || from_local(zone, moment.time, time)) return true;
+  return fail(err, ERROR_INVALID, "'%.*s' is not a possible time in %s, where the clocks skip it", STR_SHORT(text), zone);
+}

@@ -1,0 +1,14 @@
+// The namespaces that the code names. Join them to a local name as in XSD "integer".
+#pragma once
+
+#define RDF "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+#define XSD "http://www.w3.org/2001/XMLSchema#"
+#define PROV "http://www.w3.org/ns/prov#"
+#define DCAT "http://www.w3.org/ns/dcat#"
+#define DCTERMS "http://purl.org/dc/terms/"
+#define LDES "https://w3id.org/ldes#"
+#define WESP "http://streamreasoning.org/wesp#"
+
+#define NODE "urn:wesp:node:" // our own terms; see vocab/node.ttl
+
+#define GENERATED_AT_TIME PROV "generatedAtTime"

@@ -1,0 +1,56 @@
+// Consecutive elements of one log, as they go on the wire. A batch is filled once and then shared
+// by the disk, every subscriber and every query.
+#pragma once
+
+#include "base/buf.h"
+#include "rdf/element.h"
+#include "rdf/repeats.h"
+#include "rdf/watermark.h"
+
+#include <stdatomic.h>
+
+// A batch is closed once it has this much text.
+#define BATCH_SIZE (256 * KIB)
+
+// A request's elements, with the text that they borrow from.
+typedef struct {
+  atomic_size_t references;
+  Buf source;
+  Elements elements;
+} Parsed;
+
+MUST_USE Parsed *parsed_new(void);
+void parsed_release(Parsed *parsed);
+
+enum { FRAMINGS = 2 };
+
+typedef struct {
+  atomic_size_t references;
+  int64_t position; // of its first element
+  Watermark mark;   // that its elements arrived behind
+  Time arrival;
+  Time latest; // timestamp in the log up to its end
+  Buf text;    // a line of JSON-LD for each element
+  VEC(Stamp) stamps;
+
+  // The same elements parsed, for queries that are caught up; or NULL.
+  Parsed *parsed;
+  const Element *elements;
+  // The text as each push channel frames it, made when first wanted. For the loop's thread only.
+  Buf framed[FRAMINGS];
+} Batch;
+
+typedef VEC(Batch *) Batches;
+
+// Starts with one reference.
+MUST_USE Batch *batch_new(void);
+Batch *batch_retain(Batch *batch);
+void batch_release(Batch *batch);
+void batches_free(Batches *batches);
+
+static inline int64_t batch_end(const Batch *batch) { return batch->position + (int64_t)batch->stamps.len; }
+// The lines from that of `position` on.
+Str batch_text_from(const Batch *batch, int64_t position);
+
+// The batch that the next element goes into: the last, or a new one if that is full.
+Batch *batches_open(Batches *batches);

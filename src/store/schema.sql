@@ -1,0 +1,52 @@
+-- Format 1. Times are microseconds since the Unix epoch.
+
+CREATE TABLE logs (
+  id          INTEGER PRIMARY KEY AUTOINCREMENT,
+  name        TEXT UNIQUE,      -- NULL once deleted, until its batches have been removed
+  definition  TEXT NOT NULL,
+  incarnation TEXT NOT NULL,
+  first       INTEGER NOT NULL DEFAULT 0,
+  next        INTEGER NOT NULL DEFAULT 0,
+  watermark   INTEGER NOT NULL,
+  live_since  INTEGER NOT NULL,
+  latest      INTEGER NOT NULL,
+  arrival     INTEGER NOT NULL,
+  bytes       INTEGER NOT NULL DEFAULT 0,
+  progress    TEXT
+);
+
+-- `arrival` and `latest` never fall as `position` rises, so both can be searched by position.
+CREATE TABLE batches (
+  log        INTEGER NOT NULL,
+  position   INTEGER NOT NULL,
+  count      INTEGER NOT NULL,
+  watermark  INTEGER NOT NULL,  -- that these elements arrived behind
+  live_since INTEGER NOT NULL,
+  arrival    INTEGER NOT NULL,
+  latest     INTEGER NOT NULL,
+  bytes      INTEGER NOT NULL,  -- what the row counts towards its log's size
+  text_size  INTEGER NOT NULL,
+  checksum   INTEGER NOT NULL,  -- of the stamps and the compressed text
+  stamps     BLOB NOT NULL,     -- a little-endian timestamp and fingerprint for each element
+  text       BLOB,              -- an LZ4 block of JSON-LD lines; NULL once retention has passed it
+  UNIQUE (log, position)
+);
+
+CREATE TABLE requests (
+  log     INTEGER NOT NULL,
+  key     TEXT NOT NULL,
+  arrival INTEGER NOT NULL,
+  reply   TEXT NOT NULL,
+  UNIQUE (log, key)
+);
+CREATE INDEX requests_by_arrival ON requests (arrival);
+
+CREATE TABLE graphs (
+  name  TEXT NOT NULL,
+  since INTEGER NOT NULL,
+  until INTEGER NOT NULL,
+  text  BLOB NOT NULL,          -- N-Triples
+  UNIQUE (name, since)
+);
+
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);

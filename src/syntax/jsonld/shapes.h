@@ -1,0 +1,23 @@
+// Stream elements repeat their shape: the same bytes around different scalars. A shape records what
+// the general processor made of one document, so that the next like it needs only its scalars
+// read. Shapes form a tree of alternating fixed bytes and scalars, so any mix of them is matched in
+// one pass over the document.
+#pragma once
+
+#include "syntax/jsonld/recipe.h"
+
+// Start from all zeros. What it learns lives in the arena given to shapes_learn.
+typedef struct {
+  struct Step *first;
+  VEC(Str) scalars;
+  VEC(const Term *) terms;
+} Shapes;
+
+void shapes_free(Shapes *shapes);
+
+// If `text` starts with a document of a known shape, adds its quads, says how many line ends it
+// holds, and returns its end. Otherwise NULL. The quads refer to `text`, `arena` and the shape.
+const char *shapes_match(Shapes *shapes, Str text, Arena *arena, Quads *quads, size_t *lines);
+
+// Learns from a document that the general processor has just turned into these quads.
+void shapes_learn(Shapes *shapes, Arena *arena, const Json *root, const Quad *quads, size_t count);

@@ -1,0 +1,17 @@
+// What the parsers of the several syntaxes have in common.
+#pragma once
+
+#include "base/error.h"
+#include "rdf/term.h"
+
+// One call of a parser, which reads one JSON-LD document or a run of Turtle statements.
+typedef struct {
+  Str text;  // the input, from which the parser removes what it has read
+  bool last; // whether `text` runs to the end of the input
+  Arena *arena;
+  Quads *quads; // added to; their terms live in `arena` or borrow from `text`
+
+  size_t lines;      // the line ends in what was read
+  const char *fault; // where in `text` an error lies; ERROR_TRUNCATED asks for more input
+  Error *err;
+} Piece;

@@ -1,0 +1,114 @@
+#include "syntax/reader.h"
+
+struct Reader {
+  Parser *parser;
+  const TimeRules *rules;
+  Quads quads;
+
+  // For TriG and N-Quads, where `quads` holds what has not become an element yet.
+  Arena *held;
+  VEC(size_t) lines;
+  bool gather, yielded, misjudged;
+};
+
+static void free_held(void *arena) {
+  arena_free(arena);
+  free(arena);
+}
+
+Reader *reader_new(Format format, Str base, Loader loader, const TimeRules *rules) {
+  Reader *reader = NEW(Reader);
+  reader->parser = parser_new(&(ParserOptions){format, base, loader, .is_stream = true});
+  reader->rules = rules;
+  reader->held = NEW(Arena);
+  return reader;
+}
+
+void reader_free(Reader *reader) {
+  if (!reader) return;
+  parser_free(reader->parser);
+  vec_free(&reader->quads);
+  vec_free(&reader->lines);
+  free_held(reader->held);
+  free(reader);
+}
+
+void reader_restart(Reader *reader, Format format, bool gather) {
+  parser_restart(reader->parser, format);
+  arena_free(reader->held);
+  reader->quads.len = reader->lines.len = 0;
+  reader->gather = gather;
+  reader->yielded = reader->misjudged = false;
+}
+
+bool reader_should_gather(const Reader *reader) { return reader->misjudged; }
+
+static QuadSpan held_span(const Reader *reader, size_t start, size_t count) {
+  return (QuadSpan){reader->quads.items + start, count, reader->lines.items + start, 0};
+}
+
+// Gives the held terms to `out`, keeping copies of those of the quads from `used` on.
+static void hand_over(Reader *reader, size_t used, Elements *out) {
+  arena_defer(&out->arena, free_held, reader->held);
+  reader->held = NEW(Arena);
+  reader->yielded = true;
+  vec_remove(&reader->quads, 0, used);
+  vec_remove(&reader->lines, 0, used);
+  VEC_EACH(quad, &reader->quads) {
+    const Term **terms[] = {&quad->triple.subject, &quad->triple.predicate, &quad->triple.object, &quad->graph};
+    for (size_t i = 0; i < COUNT_OF(terms); i++)
+      if (*terms[i]) *terms[i] = term_copy(reader->held, *terms[i]);
+  }
+}
+
+static bool yield_held(Reader *reader, InputState state, Elements *out, Error *err) {
+  size_t before = out->list.len;
+  size_t total = reader->quads.len;
+  size_t used = 0;
+  while (used < total && !reader->gather) {
+    bool regular = false;
+    size_t size = assemble_measure_run(reader->quads.items + used, total - used, reader->rules, &regular);
+    if (used + size == total && state == INPUT_CONTINUES) break;
+    if (regular && !assemble_elements(held_span(reader, used, size), reader->rules, out, err)) return false;
+    used += size;
+    if (regular) continue;
+    reader->gather = true;
+    reader->misjudged = reader->yielded;
+    out->list.len = before;
+    used = 0;
+  }
+  if (reader->gather && state != INPUT_CONTINUES && total) {
+    if (!assemble_elements(held_span(reader, 0, total), reader->rules, out, err)) return false;
+    reader->gather = false;
+    used = total;
+  }
+  if (used) hand_over(reader, used, out);
+  return true;
+}
+
+static bool yield_document(Reader *reader, Elements *out, Error *err) {
+  size_t before = out->list.len;
+  QuadSpan span = {reader->quads.items, reader->quads.len, NULL, parser_line(reader->parser)};
+  reader->quads.len = 0;
+  if (!assemble_elements(span, reader->rules, out, err)) return false;
+  if (out->list.len - before != 1 || parser_size(reader->parser) <= ELEMENT_MAX_SIZE) return true;
+  return element_refuse_size(&vec_last(&out->list), err);
+}
+
+bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Error *err) {
+  Piece piece = {*text, state == INPUT_ENDS, .quads = &reader->quads, .err = err};
+  ParseResult result = parser_find(reader->parser, &piece);
+  bool is_jsonld = parser_format(reader->parser) == FORMAT_JSONLD;
+  piece.arena = is_jsonld ? &out->arena : reader->held;
+  while (result == PARSE_READ && (result = parser_next(reader->parser, &piece)) == PARSE_READ) {
+    if (is_jsonld && !yield_document(reader, out, err)) return false;
+    while (reader->lines.len < reader->quads.len) vec_push(&reader->lines, parser_line(reader->parser));
+  }
+  *text = piece.text;
+  return result != PARSE_FAILED && (is_jsonld || yield_held(reader, state, out, err));
+}
+
+bool reader_read_all(Reader *reader, Format format, Str text, Elements *out, Error *err) {
+  reader_restart(reader, format, false);
+  return reader_read(reader, &text, INPUT_ENDS, out, err);
+}

@@ -1,0 +1,31 @@
+// Bytes to elements.
+#pragma once
+
+#include "syntax/assemble.h"
+#include "syntax/parser.h"
+
+typedef struct Reader Reader;
+
+// Borrows `rules`.
+MUST_USE Reader *reader_new(Format format, Str base, Loader loader, const TimeRules *rules);
+void reader_free(Reader *reader);
+// Starts on a new input, keeping what is cached. With `gather`, TriG and N-Quads yield nothing
+// until the input ends, which suits those whose graphs are scattered.
+void reader_restart(Reader *reader, Format format, bool gather);
+
+typedef enum {
+  INPUT_CONTINUES,
+  INPUT_PAUSED, // more may come, but what is held need not wait for it
+  INPUT_ENDS,
+} InputState;
+
+// Adds the whole elements at the start of `text`, and removes them from it. The rest must be
+// offered again with more after it. The elements borrow from `text`.
+MUST_USE bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Error *err);
+
+// Reads one whole input, such as a request's body.
+MUST_USE bool reader_read_all(Reader *reader, Format format, Str text, Elements *out, Error *err);
+
+// Whether the graphs proved scattered after some had been yielded, perhaps without all their
+// triples. Input that can be read again should be, with `gather`.
+bool reader_should_gather(const Reader *reader);
