@@ -64,10 +64,13 @@ void arena_defer(Arena *arena, void (*cleanup)(void *), void *data) {
   arena->cleanups = entry;
 }
 
-void *arena_last_deferred(const Arena *arena) { return arena->cleanups ? arena->cleanups->data : NULL; }
+void *arena_last_deferred(const Arena *arena) {
+  return arena->cleanups ? arena->cleanups->data : NULL;
+}
 
 static void release(Arena *arena, ArenaBlock *kept) {
-  for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->previous) entry->run(entry->data);
+  for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->previous)
+    entry->run(entry->data);
   for (ArenaBlock *block = arena->block, *previous; block; block = previous) {
     previous = block->previous;
     if (block != kept) free(block);

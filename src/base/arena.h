@@ -36,13 +36,15 @@ static inline void *arena_copy(Arena *arena, const void *block, size_t size) {
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, (count) * sizeof(Type)))
 
 // Appends to a VEC whose items live in the arena, and so are never freed on their own.
-#define arena_push(arena, vec, ...) \
-  ((void)((vec)->len == (vec)->cap && \
-          ((vec)->cap = (vec)->cap * 2 + 4, \
-           (vec)->items = arena_extend(arena, (vec)->items, (vec)->len * sizeof *(vec)->items, (vec)->cap * sizeof *(vec)->items))), \
+#define arena_push(arena, vec, ...)                                                                \
+  ((void)((vec)->len == (vec)->cap &&                                                              \
+          ((vec)->cap = (vec)->cap * 2 + 4,                                                        \
+           (vec)->items = arena_extend(arena, (vec)->items, (vec)->len * sizeof *(vec)->items,     \
+                                       (vec)->cap * sizeof *(vec)->items))),                       \
    (vec)->items[(vec)->len] = (__VA_ARGS__), (void)(vec)->len++)
 
-__attribute__((returns_nonnull)) void *arena_extend(Arena *arena, const void *block, size_t old_size, size_t new_size);
+__attribute__((returns_nonnull)) void *arena_extend(Arena *arena, const void *block,
+                                                    size_t old_size, size_t new_size);
 
 // These copies end in a NUL, which their length leaves out.
 Str arena_concat(Arena *arena, Str a, Str b);

@@ -72,10 +72,13 @@ void error_in(Error *err, const char *source) {
 
 ErrorText error_text(const Error *err) {
   char place[60] = "";
-  if (err->line && err->column) snprintf(place, sizeof place, "line %zu, column %zu: ", err->line, err->column);
-  else if (err->line) snprintf(place, sizeof place, "line %zu: ", err->line);
+  if (err->line && err->column)
+    snprintf(place, sizeof place, "line %zu, column %zu: ", err->line, err->column);
+  else if (err->line)
+    snprintf(place, sizeof place, "line %zu: ", err->line);
   const char *separator = err->line ? ", " : ": ";
   ErrorText out;
-  snprintf(out.text, sizeof out.text, "%s%s%s%s", err->source, err->source[0] ? separator : "", place, err->message);
+  snprintf(out.text, sizeof out.text, "%s%s%s%s", err->source, err->source[0] ? separator : "",
+           place, err->message);
   return out;
 }

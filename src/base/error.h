@@ -13,8 +13,8 @@ typedef enum {
   ERROR_NOT_FOUND,
   ERROR_CONFLICT,
   ERROR_FORBIDDEN,
-  ERROR_GONE,        // retention has removed what was asked for
-  ERROR_SYSTEM,      // the disk or the network
+  ERROR_GONE,   // retention has removed what was asked for
+  ERROR_SYSTEM, // the disk or the network
 } ErrorCode;
 
 typedef struct {

@@ -8,25 +8,42 @@
 
 const char *file_label(const char *path) { return strcmp(path, "-") ? path : "standard input"; }
 
-bool file_read(const char *path, size_t limit, Buf *out, Error *err) {
+int file_open(const char *path, Error *err) {
   int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
-  ssize_t got = fd < 0 ? -1 : 1;
-  while (got > 0 && out->len <= limit) {
-    got = read(fd, buf_reserve(out, 64 * KIB), 64 * KIB);
-    if (got > 0) out->len += (size_t)got;
-  }
-  int cause = errno;
-  if (fd >= 0) close(fd);
-  if (got < 0) return fail(err, ERROR_SYSTEM, "cannot read %s: %s", file_label(path), strerror(cause));
-  if (got > 0) return fail(err, ERROR_LIMIT, "%s is larger than the limit of %zu MiB", file_label(path), limit / MIB);
-  return true;
+  if (fd < 0) error_set(err, ERROR_SYSTEM, "cannot read %s: %s", file_label(path), strerror(errno));
+  return fd;
+}
+
+bool file_read_some(gzFile file, const char *path, size_t size, Buf *out, Error *err) {
+  out->len += gzfread(buf_reserve(out, size), 1, size, file);
+  int code = Z_OK;
+  const char *problem = gzerror(file, &code);
+  if (code == Z_OK) return true;
+  const char *colon = strstr(problem, ": "); // after zlib's own name for the file
+  return fail(err, ERROR_SYSTEM, "cannot read %s: %s", file_label(path),
+              colon ? colon + 2 : problem);
+}
+
+bool file_read(const char *path, size_t limit, Buf *out, Error *err) {
+  int fd = file_open(path, err);
+  if (fd < 0) return false;
+  gzFile file = gzdopen(fd, "r");
+  bool ok = true;
+  while (ok && !gzeof(file) && out->len <= limit)
+    ok = file_read_some(file, path, 64 * KIB, out, err);
+  gzclose(file);
+  return ok &&
+         (out->len <= limit || fail(err, ERROR_LIMIT, "%s is larger than the limit of %zu MiB",
+                                    file_label(path), limit / MIB));
 }
 
 bool file_write(int fd, Str bytes, Error *err) {
   while (bytes.len) {
     ssize_t done = write(fd, bytes.ptr, bytes.len);
-    if (done >= 0) bytes = str_from(bytes, (size_t)done);
-    else if (errno != EINTR) return fail(err, ERROR_SYSTEM, "cannot write: %s", strerror(errno));
+    if (done >= 0)
+      bytes = str_from(bytes, (size_t)done);
+    else if (errno != EINTR)
+      return fail(err, ERROR_SYSTEM, "cannot write: %s", strerror(errno));
   }
   return true;
 }
@@ -39,8 +56,11 @@ const char *file_temporary_folder(void) {
 int file_temporary(Error *err) {
   char *path = mem_printf("%s/wesp-XXXXXX", file_temporary_folder());
   int fd = mkostemp(path, O_CLOEXEC);
-  if (fd >= 0) unlink(path);
-  else error_set(err, ERROR_SYSTEM, "cannot create a file in %s: %s", file_temporary_folder(), strerror(errno));
+  if (fd >= 0)
+    unlink(path);
+  else
+    error_set(err, ERROR_SYSTEM, "cannot create a file in %s: %s", file_temporary_folder(),
+              strerror(errno));
   free(path);
   return fd;
 }

@@ -3,7 +3,13 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-// Appends a whole file, or standard input for "-", refusing more than `limit` bytes.
+#include <zlib.h>
+
+// Opens a file, or standard input for "-"; -1 on failure.
+MUST_USE int file_open(const char *path, Error *err);
+// Appends up to `size` bytes, and none only at the end.
+MUST_USE bool file_read_some(gzFile file, const char *path, size_t size, Buf *out, Error *err);
+// Appends a whole file, gunzipped if need be, refusing more than `limit` bytes.
 MUST_USE bool file_read(const char *path, size_t limit, Buf *out, Error *err);
 MUST_USE bool file_write(int fd, Str bytes, Error *err);
 // A file with no name, under $TMPDIR, that vanishes when it is closed; -1 on failure.

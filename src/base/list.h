@@ -26,5 +26,6 @@ static inline void list_remove(Link *link) {
 }
 
 // The body may remove the link that it is visiting, and no other.
-#define LIST_EACH(link, list) \
-  for (Link *link = (list)->first, *following; link && (following = link->next, true); link = following)
+#define LIST_EACH(link, list)                                                                      \
+  for (Link *link = (list)->first, *following; link && (following = link->next, true);             \
+       link = following)

@@ -10,7 +10,8 @@ void random_bytes(void *out, size_t size) { arc4random_buf(out, size); }
 Uuid uuid_from(uint64_t high, uint64_t low) {
   Uuid uuid;
   snprintf(uuid.text, sizeof uuid.text, "%08x-%04x-4%03x-%04x-%012" PRIx64, (unsigned)(high >> 32),
-           (unsigned)(high >> 16) & 0xFFFF, (unsigned)high & 0xFFF, (unsigned)(low >> 50) | 0x8000, low & 0xFFFFFFFFFFFF);
+           (unsigned)(high >> 16) & 0xFFFF, (unsigned)high & 0xFFF, (unsigned)(low >> 50) | 0x8000,
+           low & 0xFFFFFFFFFFFF);
   return uuid;
 }
 

@@ -7,13 +7,17 @@
 typedef signed char Bytes16 __attribute__((vector_size(16)));
 
 // The first byte in [at, end) for which `wanted` gives all ones, or `end`. It must not want 'a'.
-__attribute__((always_inline)) static inline const char *scan_until(const char *at, const char *end, Bytes16 (*wanted)(Bytes16)) {
+__attribute__((always_inline)) static inline const char *scan_until(const char *at, const char *end,
+                                                                    Bytes16 (*wanted)(Bytes16)) {
   const char *start = at;
   for (; at < end; at += 16) {
     Bytes16 bytes = (Bytes16){0} + 'a';
-    if (end - at >= 16) memcpy(&bytes, at, 16);
-    else if (end - start >= 16) memcpy(&bytes, at = end - 16, 16);
-    else memcpy(&bytes, at, (size_t)(end - at));
+    if (end - at >= 16)
+      memcpy(&bytes, at, 16);
+    else if (end - start >= 16)
+      memcpy(&bytes, at = end - 16, 16);
+    else
+      memcpy(&bytes, at, (size_t)(end - at));
     Bytes16 hits = wanted(bytes);
     uint64_t halves[2];
     memcpy(halves, &hits, 16);

@@ -8,7 +8,8 @@ typedef struct {
   size_t len;
 } Str;
 
-#define STR_INIT(literal) {"" literal, sizeof(literal) - 1}
+#define STR_INIT(literal)                                                                          \
+  { "" literal, sizeof(literal) - 1 }
 #define STR(literal) ((Str)STR_INIT(literal))
 #define STR_NONE ((Str){0})
 // Arguments for "%.*s". The short form keeps users' text from crowding out a message.

@@ -4,7 +4,8 @@
 
 size_t utf8_decode(Str s, uint32_t *code) {
   utf8proc_int32_t decoded = 0;
-  utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)s.ptr, (utf8proc_ssize_t)MIN(s.len, 4), &decoded);
+  utf8proc_ssize_t size =
+      utf8proc_iterate((const uint8_t *)s.ptr, (utf8proc_ssize_t)MIN(s.len, 4), &decoded);
   *code = (uint32_t)decoded;
   return size > 0 ? (size_t)size : 0;
 }

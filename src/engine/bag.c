@@ -1,7 +1,10 @@
 #include "engine/bag.h"
 
-Bag bag_make(size_t width, const uint32_t *key_columns, size_t key_width, Arena *arena, Meter *meter) {
-  return (Bag){table_make(width, sizeof(BagEntry), meter), table_make(key_width, sizeof(Slot), meter), key_columns, ARENA_ARRAY(arena, TermId, key_width)};
+Bag bag_make(size_t width, const uint32_t *key_columns, size_t key_width, Arena *arena,
+             Meter *meter) {
+  return (Bag){table_make(width, sizeof(BagEntry), meter),
+               table_make(key_width, sizeof(Slot), meter), key_columns,
+               ARENA_ARRAY(arena, TermId, key_width)};
 }
 
 void bag_clear(Bag *bag) {
@@ -26,9 +29,12 @@ static void link_row(Bag *bag, Slot slot) {
 
 static void unlink_row(Bag *bag, const BagEntry *entry) {
   if (entry->next) bag_entry(bag, entry->next)->previous = entry->previous;
-  if (entry->previous) bag_entry(bag, entry->previous)->next = entry->next;
-  else if (entry->next) *(Slot *)table_payload(&bag->buckets, entry->bucket) = entry->next;
-  else table_remove(&bag->buckets, entry->bucket);
+  if (entry->previous)
+    bag_entry(bag, entry->previous)->next = entry->next;
+  else if (entry->next)
+    *(Slot *)table_payload(&bag->buckets, entry->bucket) = entry->next;
+  else
+    table_remove(&bag->buckets, entry->bucket);
 }
 
 Slot bag_add(Bag *bag, const TermId *row, Weight weight) {

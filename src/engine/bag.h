@@ -17,15 +17,20 @@ typedef struct {
 } Bag;
 
 // Borrows `key_columns`.
-Bag bag_make(size_t width, const uint32_t *key_columns, size_t key_width, Arena *arena, Meter *meter);
+Bag bag_make(size_t width, const uint32_t *key_columns, size_t key_width, Arena *arena,
+             Meter *meter);
 void bag_clear(Bag *bag);
 void bag_free(Bag *bag);
 
 // Returns the row's slot, or 0 if its weight has become zero.
 Slot bag_add(Bag *bag, const TermId *row, Weight weight);
 
-static inline BagEntry *bag_entry(const Bag *bag, Slot slot) { return table_payload(&bag->rows, slot); }
-static inline const TermId *bag_row(const Bag *bag, Slot slot) { return table_key(&bag->rows, slot); }
+static inline BagEntry *bag_entry(const Bag *bag, Slot slot) {
+  return table_payload(&bag->rows, slot);
+}
+static inline const TermId *bag_row(const Bag *bag, Slot slot) {
+  return table_key(&bag->rows, slot);
+}
 
 // The first row with this key, or 0. The others follow by `next`.
 static inline Slot bag_first(const Bag *bag, const TermId *key) {

@@ -18,10 +18,10 @@ struct Engine {
   Timeline timeline;
   TapSet statics;
   Dataset dataset, upcoming;
- bool has_upcoming;
+  bool has_upcoming;
   VEC(Output) outputs;
   bool reloading; // the next step starts from nothing: the static graphs and the windows' content
-  bool has_rows; // the operators still hold the last step's output
+  bool has_rows;  // the operators still hold the last step's output
   bool answered;  // the one report of an engine that runs once has been made
 };
 
@@ -30,7 +30,9 @@ static bool windows_tumble(const Query *const *queries, size_t count) {
     // A pattern that matches windows and static graphs together cannot have one half forgotten.
     if (queries[i]->source.windows || queries[i]->describes) return false;
     VEC_EACH(spec, &queries[i]->windows)
-      if (!window_is_timed(spec) || spec->range - spec->offset > spec->step || spec->step != queries[i]->windows.items[0].step) return false;
+      if (!window_is_timed(spec) || spec->range - spec->offset > spec->step ||
+          spec->step != queries[i]->windows.items[0].step)
+        return false;
   }
   return true;
 }
@@ -39,9 +41,13 @@ static bool add_output(Engine *engine, const Query *query, Error *err) {
   Op *root = plan_query(&engine->plan, query, err);
   if (!root) return false;
   Str *names = ARENA_ARRAY(&engine->arena, Str, root->out.width);
-  for (size_t i = 0; i < root->out.width; i++) names[i] = query->form == FORM_ASK ? STR("boolean") : query->variables.items[query->root->vars.items[i]];
-  Solutions solutions = {&engine->dictionary, names, root->out.width, .is_ask = query->form == FORM_ASK};
-  arena_push(&engine->arena, &engine->outputs, (Output){query, root, {root->out.width, .meter = &engine->meter}, solutions});
+  for (size_t i = 0; i < root->out.width; i++)
+    names[i] = query->form == FORM_ASK ? STR("boolean")
+                                       : query->variables.items[query->root->vars.items[i]];
+  Solutions solutions = {&engine->dictionary, names, root->out.width,
+                         .is_ask = query->form == FORM_ASK};
+  arena_push(&engine->arena, &engine->outputs,
+             (Output){query, root, {root->out.width, .meter = &engine->meter}, solutions});
   return true;
 }
 
@@ -50,12 +56,14 @@ static void connect_taps(Engine *engine) {
     Source source = (*tap)->spec.source;
     if (source.statics) tap_set_add(&engine->statics, &engine->arena, *tap);
     for (size_t i = 0; i < engine->timeline.windows.len; i++)
-      if (source.windows >> i & 1) tap_set_add(&engine->timeline.windows.items[i].matcher, &engine->arena, *tap);
+      if (source.windows >> i & 1)
+        tap_set_add(&engine->timeline.windows.items[i].matcher, &engine->arena, *tap);
   }
   VEC_EACH(window, &engine->timeline.windows) window->taps = engine->plan.taps.items;
 }
 
-// Time windows close at every microsecond and so at `now`, and count windows at their newest element.
+// Time windows close at every microsecond and so at `now`, and count windows at their newest
+// element.
 static void aim_at(Engine *engine, Time now) {
   Checkpoint target = checkpoint_starting_at(now + 1);
   target.stamp = now;
@@ -66,14 +74,18 @@ static void aim_at(Engine *engine, Time now) {
   timeline_resume(&engine->timeline, &target);
 }
 
-Engine *engine_new(const Query *const *queries, size_t count, const EngineOptions *options, Error *err) {
+Engine *engine_new(const Query *const *queries, size_t count, const EngineOptions *options,
+                   Error *err) {
   Engine *engine = NEW(Engine);
   dictionary_init(&engine->dictionary);
   engine->meter = (Meter){options->limits, .dictionary = &engine->dictionary};
   engine->ev = (Evaluator){&engine->dictionary, .meter = &engine->meter};
   random_bytes(&engine->ev.random, sizeof engine->ev.random);
-  engine->plan = (Plan){{&engine->arena, &engine->meter}, &engine->ev, options->service,
-                        .runs_once = options->once || !query_is_continuous(queries[0]), .tumbles = windows_tumble(queries, count)};
+  engine->plan = (Plan){{&engine->arena, &engine->meter},
+                        &engine->ev,
+                        options->service,
+                        .runs_once = options->once || !query_is_continuous(queries[0]),
+                        .tumbles = windows_tumble(queries, count)};
   engine->reloading = true;
   timeline_init(&engine->timeline, queries[0], &engine->arena, &engine->meter);
   for (size_t i = 0; i < count; i++) {
@@ -93,7 +105,7 @@ void engine_free(Engine *engine) {
   VEC_EACH(output, &engine->outputs) rows_free(&output->listed);
   dataset_free(&engine->dataset);
   dataset_free(&engine->upcoming);
-evaluator_free(&engine->ev);
+  evaluator_free(&engine->ev);
   dictionary_free(&engine->dictionary);
   arena_free(&engine->arena);
   free(engine);
@@ -111,7 +123,9 @@ void engine_set_dataset(Engine *engine, Dataset *dataset) {
 }
 
 void engine_resume(Engine *engine, const Checkpoint *checkpoint, Dataset *dataset) {
-  move_dataset(&engine->dataset, dataset); timeline_resume(&engine->timeline, checkpoint); }
+  move_dataset(&engine->dataset, dataset);
+  timeline_resume(&engine->timeline, checkpoint);
+}
 
 static void collect_terms(Engine *engine) {
   VEC_EACH(window, &engine->timeline.windows) window_mark(window, &engine->dictionary);
@@ -131,8 +145,12 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
   Timeline *timeline = &engine->timeline;
   timeline_note(timeline, input, element->time, position);
   VEC_EACH(window, &timeline->windows) {
-    Facts *facts = window->spec.input == input ? window_admit(window, element, timeline->inputs.items[input].mark.time, position) : NULL;
-    if (facts) tap_set_match_element(&window->matcher, &engine->ev, element, input, position, facts);
+    Facts *facts =
+        window->spec.input == input
+            ? window_admit(window, element, timeline->inputs.items[input].mark.time, position)
+            : NULL;
+    if (facts)
+      tap_set_match_element(&window->matcher, &engine->ev, element, input, position, facts);
   }
 }
 
@@ -162,7 +180,8 @@ static void evaluate(Engine *engine) {
   if (engine->reloading) load_statics(engine);
   VEC_EACH(window, &engine->timeline.windows)
     if (window->muted) window_replay(window);
-  for (size_t i = 0; i < engine->plan.ops.len && !engine->meter.stopped; i++) op_run(engine->plan.ops.items[i], &engine->ev, engine->reloading);
+  for (size_t i = 0; i < engine->plan.ops.len && !engine->meter.stopped; i++)
+    op_run(engine->plan.ops.items[i], &engine->ev, engine->reloading);
   engine->reloading = false;
 }
 
@@ -176,7 +195,9 @@ static bool list_solutions(Engine *engine, Output *output) {
   if (plain < rows->count) {
     output->listed.count = 0;
     for (size_t i = 0; i < rows->count; i++)
-      for (Weight copies = sign * rows->weights[i]; copies > 0 && meter_tick(&engine->meter); copies--) rows_put(&output->listed, rows_at(rows, i), 1);
+      for (Weight copies = sign * rows->weights[i]; copies > 0 && meter_tick(&engine->meter);
+           copies--)
+        rows_put(&output->listed, rows_at(rows, i), 1);
     rows = &output->listed;
   }
   output->solutions.cells = rows->cells;
@@ -200,7 +221,8 @@ StepResult engine_step(Engine *engine, Error *err) {
     if (engine->has_rows) clear_rows(engine);
     engine->has_rows = false;
     if (dictionary_is_due(&engine->dictionary)) collect_terms(engine);
-    VEC_EACH(window, &timeline->windows) window->muted = engine->reloading || engine->has_upcoming || engine->plan.tumbles;
+    VEC_EACH(window, &timeline->windows)
+      window->muted = engine->reloading || engine->has_upcoming || engine->plan.tumbles;
     Tick tick = timeline_tick(timeline);
     if (tick == TICK_NONE) return STEP_WAITING;
     engine->answered = engine->plan.runs_once;
@@ -219,8 +241,14 @@ StepResult engine_step(Engine *engine, Error *err) {
   return STEP_FAILED;
 }
 
-const Solutions *engine_solutions(const Engine *engine, size_t query) { return &engine->outputs.items[query].solutions; }
+const Solutions *engine_solutions(const Engine *engine, size_t query) {
+  return &engine->outputs.items[query].solutions;
+}
 Watermark engine_watermark(const Engine *engine) { return timeline_watermark(&engine->timeline); }
-const Checkpoint *engine_checkpoint(Engine *engine) { return timeline_checkpoint(&engine->timeline); }
-size_t engine_memory(const Engine *engine) { return meter_used(&engine->meter) + engine->arena.size; }
+const Checkpoint *engine_checkpoint(Engine *engine) {
+  return timeline_checkpoint(&engine->timeline);
+}
+size_t engine_memory(const Engine *engine) {
+  return meter_used(&engine->meter) + engine->arena.size;
+}
 const Plan *engine_plan(const Engine *engine) { return &engine->plan; }

@@ -22,7 +22,8 @@ typedef struct {
 
 // The queries have the same windows, and share whatever else they have in common. They are
 // borrowed. NULL if one cannot be planned.
-MUST_USE Engine *engine_new(const Query *const *queries, size_t count, const EngineOptions *options, Error *err);
+MUST_USE Engine *engine_new(const Query *const *queries, size_t count, const EngineOptions *options,
+                            Error *err);
 void engine_free(Engine *engine);
 
 // Takes the static graphs for the next report and later ones, leaving `dataset` empty.

@@ -20,13 +20,16 @@ static Spread spread(double value) {
   exponent -= exponent > 0;
   mantissa <<= exponent % 32;
   int64_t sign = bits >> 63 ? -1 : 1;
-  return (Spread){{sign * (uint32_t)mantissa, sign * (uint32_t)(mantissa >> 32), sign * (uint32_t)(mantissa >> 64)}, exponent / 32};
+  return (Spread){{sign * (uint32_t)mantissa, sign * (uint32_t)(mantissa >> 32),
+                   sign * (uint32_t)(mantissa >> 64)},
+                  exponent / 32};
 }
 
 static void cover(ExactSum *sum, int place, Meter *meter) {
   int first = sum->count ? MIN(sum->first, place) : place;
   int count = (sum->count ? MAX(sum->first + sum->count, place + 3) : place + 3) - first;
-  Int128 *digits = memset(meter_resize(meter, NULL, 0, count * sizeof(Int128)), 0, count * sizeof(Int128));
+  Int128 *digits =
+      memset(meter_resize(meter, NULL, 0, count * sizeof(Int128)), 0, count * sizeof(Int128));
   if (sum->count) memcpy(digits + (sum->first - first), sum->digits, sum->count * sizeof(Int128));
   meter_resize(meter, sum->digits, sum->count * sizeof(Int128), 0);
   sum->digits = digits;
@@ -35,12 +38,16 @@ static void cover(ExactSum *sum, int place, Meter *meter) {
 }
 
 void exact_sum_add(ExactSum *sum, double value, Weight weight, Meter *meter) {
-  if (isnan(value)) sum->nans += (int32_t)weight;
-  else if (isinf(value)) sum->infinities[value < 0] += (int32_t)weight;
+  if (isnan(value))
+    sum->nans += (int32_t)weight;
+  else if (isinf(value))
+    sum->infinities[value < 0] += (int32_t)weight;
   if (value == 0 || !isfinite(value)) return;
   Spread term = spread(value);
-  if (term.place < sum->first || term.place + 3 > sum->first + sum->count) cover(sum, term.place, meter);
-  for (int i = 0; i < 3; i++) sum->digits[term.place - sum->first + i] += (Int128)term.digits[i] * weight;
+  if (term.place < sum->first || term.place + 3 > sum->first + sum->count)
+    cover(sum, term.place, meter);
+  for (int i = 0; i < 3; i++)
+    sum->digits[term.place - sum->first + i] += (Int128)term.digits[i] * weight;
 }
 
 // Settles the carries of `sign` times the number. False if that is negative.
@@ -76,7 +83,8 @@ double exact_sum_value(const ExactSum *sum, double extra) {
   int excess = top >> 63 ? 64 - __builtin_clzll((uint64_t)(top >> 63)) : 0;
   bool inexact = top >> excess << excess != top;
   for (int i = 0; i < low; i++) inexact |= digits[i] != 0;
-  return sign * ldexp((double)((int64_t)(top >> excess) | inexact), 32 * (first + low) + excess + LEAST_EXPONENT);
+  return sign * ldexp((double)((int64_t)(top >> excess) | inexact),
+                      32 * (first + low) + excess + LEAST_EXPONENT);
 }
 
 // A sum as two doubles, good to about 106 bits.

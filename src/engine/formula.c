@@ -8,14 +8,16 @@ void evaluator_free(Evaluator *ev) {
 }
 
 const Function *function_named(Str name, Nearest *nearest) {
-  static const Function *const tables[] = {logic_functions, number_functions, string_functions, regex_functions,
-                                           term_functions, time_functions, cast_functions};
+  static const Function *const tables[] = {logic_functions, number_functions, string_functions,
+                                           regex_functions, term_functions,   time_functions,
+                                           cast_functions};
   bool is_iri = str_find(name, STR(":"));
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const Function *function = tables[i]; function->name; function++)
       if ((is_iri ? str_eq : str_eq_nocase)(str_of(function->name), name)) return function;
   for (size_t i = 0; nearest && i < COUNT_OF(tables); i++)
-    for (const Function *function = tables[i]; function->name; function++) nearest_offer(nearest, str_of(function->name));
+    for (const Function *function = tables[i]; function->name; function++)
+      nearest_offer(nearest, str_of(function->name));
   return NULL;
 }
 
@@ -38,7 +40,8 @@ int truth_of(Evaluator *ev, const Value *value) {
   case VALUE_DOUBLE: return value->real != 0 && !isnan(value->real);
   case VALUE_STRING:
   case VALUE_TAGGED: return term_of_value(ev, value).text.len > 0;
-  case VALUE_MALFORMED: return value_type_of(term_of_value(ev, value).tag) <= VALUE_BOOLEAN ? 0 : -1;
+  case VALUE_MALFORMED:
+    return value_type_of(term_of_value(ev, value).tag) <= VALUE_BOOLEAN ? 0 : -1;
   default: return -1;
   }
 }
@@ -53,5 +56,6 @@ Value value_of_term(Evaluator *ev, Term term) {
 }
 
 Value value_of_text(Evaluator *ev, Str text, Str language) {
-  return value_of_term(ev, language.len ? term_tagged(text, language) : term_literal(text, STR_NONE));
+  return value_of_term(ev,
+                       language.len ? term_tagged(text, language) : term_literal(text, STR_NONE));
 }

@@ -30,8 +30,8 @@ typedef struct {
 
 enum {
   ANY_COUNT = 255,
-  LAZY = 1,     // evaluates its own arguments
-  VOLATILE = 2, // may answer differently for each report
+  LAZY = 1,      // evaluates its own arguments
+  VOLATILE = 2,  // may answer differently for each report
   USES_BASE = 4, // takes the query's base IRI after its own arguments
 };
 
@@ -63,7 +63,8 @@ Value formula_call(const Formula *formula, Evaluator *ev, const TermId *row);
 
 static inline Value formula_value(const Formula *formula, Evaluator *ev, const TermId *row) {
   if (formula->function) return formula_call(formula, ev, row);
-  return formula->column < 0 ? formula->constant : *dictionary_value(ev->dictionary, row[formula->column]);
+  return formula->column < 0 ? formula->constant
+                             : *dictionary_value(ev->dictionary, row[formula->column]);
 }
 
 // 0 if it is an error.

@@ -10,7 +10,8 @@ void meter_stop(Meter *meter, const Error *reason) {
 bool meter_allows(Meter *meter, size_t more) {
   size_t limit = meter->limits.memory_limit;
   if (limit && !meter->stopped && (more > limit || meter_used(meter) > limit - more)) {
-    error_set(&meter->reason, ERROR_LIMIT, "the query needs more memory than its limit of %g MiB", (double)limit / MIB);
+    error_set(&meter->reason, ERROR_LIMIT, "the query needs more memory than its limit of %g MiB",
+              (double)limit / MIB);
     meter->stopped = true;
   }
   return !meter->stopped;
@@ -25,5 +26,6 @@ void *meter_resize(Meter *meter, void *block, size_t old_size, size_t new_size) 
 }
 
 void meter_poll(Meter *meter) {
-  if (meter_allows(meter, 0) && meter->limits.should_stop) meter->stopped = meter->limits.should_stop(meter->limits.self, &meter->reason);
+  if (meter_allows(meter, 0) && meter->limits.should_stop)
+    meter->stopped = meter->limits.should_stop(meter->limits.self, &meter->reason);
 }

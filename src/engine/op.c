@@ -4,7 +4,8 @@
 
 void *op_new(const Workshop *shop, const OpClass *class, size_t size, size_t width) {
   Op *op = arena_zeroed(shop->arena, size);
-  *op = (Op){class, .out = {width, .meter = shop->meter}, .signature = hash_bytes(str_of(class->name), width + 1)};
+  *op = (Op){class, .out = {width, .meter = shop->meter},
+             .signature = hash_bytes(str_of(class->name), width + 1)};
   return op;
 }
 
@@ -21,7 +22,9 @@ void op_connect(const Workshop *shop, Op *op, Op *input) {
   op_sign(op, input->signature);
 }
 
-void op_own(const Workshop *shop, Op *op, Table *table, size_t input) { arena_push(shop->arena, &op->tables, (OwnedTable){table, input, true}); }
+void op_own(const Workshop *shop, Op *op, Table *table, size_t input) {
+  arena_push(shop->arena, &op->tables, (OwnedTable){table, input, true});
+}
 
 void op_own_bag(const Workshop *shop, Op *op, Bag *bag, size_t input) {
   op_own(shop, op, &bag->rows, input);
@@ -61,7 +64,7 @@ void op_release(Op *op) {
 bool weight_multiply(Meter *meter, Weight a, Weight b, Weight *product) {
   // Far enough below the type's range that sums of such weights are safe too.
   const Weight most = (Weight)1 << 46;
-  if (!__builtin_mul_overflow(a, b, product) && *product < most && *product > -most) return true;
+  if (!__builtin_mul_overflow(a, b, product) && *product<most && * product> - most) return true;
   Error reason;
   error_set(&reason, ERROR_LIMIT, "a join repeats a solution more than 2^46 times");
   meter_stop(meter, &reason);

@@ -61,7 +61,9 @@ void op_sign_columns(Op *op, const Columns *columns);
 void op_own(const Workshop *shop, Op *op, Table *table, size_t input);
 void op_own_bag(const Workshop *shop, Op *op, Bag *bag, size_t input);
 
-static inline const Rows *op_input(const Op *op, size_t input) { return &op->inputs.items[input]->out; }
+static inline const Rows *op_input(const Op *op, size_t input) {
+  return &op->inputs.items[input]->out;
+}
 
 void op_run(Op *op, Evaluator *ev, bool reloading);
 void op_mark(const Op *op, Dictionary *dictionary);

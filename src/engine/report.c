@@ -2,8 +2,6 @@
 
 #include "base/map.h"
 
-
-
 // The positions of a template, resolved against the report's columns.
 typedef struct {
   const Term *term;
@@ -15,8 +13,8 @@ typedef struct {
   Elements *out;
   VEC(Place) places; // three to a triple
   VEC(Triple) triples;
-  size_t size;       // an upper bound on the JSON-LD of `triples`
-  Map seen;          // a constructed graph is a set; rows of SELECT never repeat a triple
+  size_t size; // an upper bound on the JSON-LD of `triples`
+  Map seen;    // a constructed graph is a set; rows of SELECT never repeat a triple
   bool is_set;
 } Builder;
 
@@ -32,19 +30,27 @@ static void prepare(Builder *builder, const Query *query, Str stream) {
   builder->is_set = query->form == FORM_CONSTRUCT;
   VEC_EACH(triple, &query->template) {
     const Atom atoms[] = {triple->subject, triple->predicate, triple->object};
-    for (size_t i = 0; i < COUNT_OF(atoms); i++) arena_push(arena, &builder->places, place_of(query, atoms[i]));
+    for (size_t i = 0; i < COUNT_OF(atoms); i++)
+      arena_push(arena, &builder->places, place_of(query, atoms[i]));
   }
   const Term *row = term_new(arena, term_blank(STR("row"), STR_NONE));
   for (size_t i = 0; !builder->is_set && i < builder->solutions->width; i++) {
-    Str property = arena_printf(arena, "%.*s#%.*s", STR_ARG(stream), STR_ARG(builder->solutions->variables[i]));
+    Str property = arena_printf(arena, "%.*s#%.*s", STR_ARG(stream),
+                                STR_ARG(builder->solutions->variables[i]));
     const Place places[] = {{row, -1}, {term_new(arena, term_iri(property)), -1}, {NULL, (int)i}};
     for (size_t j = 0; j < COUNT_OF(places); j++) arena_push(arena, &builder->places, places[j]);
   }
 }
 
 static const Term *fill(Builder *builder, const Place *place, size_t row, Str scope) {
-  if (place->term) return place->term->kind == TERM_BLANK ? term_new(&builder->out->arena, term_blank(place->term->text, scope)) : place->term;
-  TermId id = place->column < 0 ? 0 : builder->solutions->cells[row * builder->solutions->width + (size_t)place->column];
+  if (place->term)
+    return place->term->kind == TERM_BLANK
+               ? term_new(&builder->out->arena, term_blank(place->term->text, scope))
+               : place->term;
+  TermId id =
+      place->column < 0
+          ? 0
+          : builder->solutions->cells[row * builder->solutions->width + (size_t)place->column];
   return id ? dictionary_term(builder->solutions->dictionary, id) : NULL;
 }
 
@@ -56,15 +62,14 @@ static bool is_new(Builder *builder, const Triple *triple) {
   return true;
 }
 
-
-
 // Makes an element of the first `count` triples.
 static void flush(Builder *builder, size_t count) {
   if (!count) return;
   Arena *arena = &builder->out->arena;
   Triple *triples = arena_copy(arena, builder->triples.items, count * sizeof(Triple));
   const Term *name = term_new(arena, term_blank(STR("report"), STR("unnamed")));
-  vec_push(&builder->out->list, (Element){name, builder->solutions->time, triples, (uint32_t)count, (uint32_t)count, 0});
+  vec_push(&builder->out->list,
+           (Element){name, builder->solutions->time, triples, (uint32_t)count, (uint32_t)count, 0});
   vec_remove(&builder->triples, 0, count);
 }
 
@@ -75,15 +80,20 @@ static void add_row(Builder *builder, size_t row) {
   const Term *subject = NULL;
   for (size_t i = 0; i < builder->places.len; i += 3) {
     const Place *places = &builder->places.items[i];
-    if (!i || !places->term || places->term != places[-3].term) subject = fill(builder, places, row, scope);
-    Triple triple = {subject, fill(builder, places + 1, row, scope), fill(builder, places + 2, row, scope)};
-    if (!subject || !triple.predicate || !triple.object || term_is_literal(subject) || triple.predicate->kind != TERM_IRI) continue;
+    if (!i || !places->term || places->term != places[-3].term)
+      subject = fill(builder, places, row, scope);
+    Triple triple = {subject, fill(builder, places + 1, row, scope),
+                     fill(builder, places + 2, row, scope)};
+    if (!subject || !triple.predicate || !triple.object || term_is_literal(subject) ||
+        triple.predicate->kind != TERM_IRI)
+      continue;
     if (builder->is_set && !is_new(builder, &triple)) continue;
     vec_push(&builder->triples, triple);
     size += triple_size_bound(&triple);
   }
   builder->size += size;
-  if (builder->size <= ELEMENT_MAX_SIZE - ELEMENT_OVERHEAD || builder->solutions->time == NO_TIME) return;
+  if (builder->size <= ELEMENT_MAX_SIZE - ELEMENT_OVERHEAD || builder->solutions->time == NO_TIME)
+    return;
   flush(builder, before);
   builder->size = size;
 }
@@ -100,7 +110,8 @@ void report_to_elements(const Query *query, const Solutions *solutions, Str stre
 bool report_write(ReportWriter *writer, const Solutions *solutions, Error *err) {
   bool once = solutions->time == NO_TIME;
   if (!format_is_rdf(writer->format)) {
-    if (once || solutions->count) results_write(writer->out, writer->format, solutions, !writer->count++);
+    if (once || solutions->count)
+      results_write(writer->out, writer->format, solutions, !writer->count++);
     return true;
   }
   Elements *elements = &writer->elements;

@@ -16,7 +16,9 @@ typedef struct {
 void rows_grow(Rows *rows);
 void rows_free(Rows *rows);
 
-static inline const TermId *rows_at(const Rows *rows, size_t index) { return rows->cells + index * rows->width; }
+static inline const TermId *rows_at(const Rows *rows, size_t index) {
+  return rows->cells + index * rows->width;
+}
 
 // Rows are a few words, which a loop copies faster than memcpy is called.
 static inline void row_copy(TermId *to, const TermId *from, size_t width) {
@@ -34,4 +36,6 @@ static inline TermId *rows_add(Rows *rows, Weight weight) {
   return rows->cells + rows->count++ * rows->width;
 }
 
-static inline void rows_put(Rows *rows, const TermId *row, Weight weight) { row_copy(rows_add(rows, weight), row, rows->width); }
+static inline void rows_put(Rows *rows, const TermId *row, Weight weight) {
+  row_copy(rows_add(rows, weight), row, rows->width);
+}

@@ -4,8 +4,10 @@ static size_t round_up(size_t size) { return (size + 7) & ~(size_t)7; }
 
 Table table_make(size_t width, size_t payload_size, Meter *meter) {
   payload_size = round_up(payload_size);
-  // A free record keeps the next free slot in its key, so it has room for one even if keys are empty.
-  return (Table){width, payload_size, payload_size + round_up((MAX(width, 1) + 1) * sizeof(TermId)), .end = 1, .meter = meter};
+  // A free record keeps the next free slot in its key, so it has room for one even if keys are
+  // empty.
+  return (Table){width, payload_size, payload_size + round_up((MAX(width, 1) + 1) * sizeof(TermId)),
+                 .end = 1, .meter = meter};
 }
 
 void table_free(Table *table) {
@@ -19,20 +21,25 @@ void table_free(Table *table) {
 void table_clear(Table *table) {
   if (table->end <= 1) return;
   // One large use must not make every later small one pay to wipe the index.
-  if (table->index_size > 32 * (size_t)table->end) table_free(table);
-  else memset(table->index, 0, table->index_size * sizeof(uint64_t));
+  if (table->index_size > 32 * (size_t)table->end)
+    table_free(table);
+  else
+    memset(table->index, 0, table->index_size * sizeof(uint64_t));
   table->end = 1;
   table->count = table->unused = 0;
 }
 
 static inline uint32_t hash_key(const TermId *key, size_t width) {
   uint64_t hash = 0;
-  for (size_t i = 0; i < width; i++) hash = ((hash << 21 | hash >> 43) + key[i]) * 0x9E3779B97F4A7C15U;
+  for (size_t i = 0; i < width; i++)
+    hash = ((hash << 21 | hash >> 43) + key[i]) * 0x9E3779B97F4A7C15U;
   return (uint32_t)(hash >> 32) | 1;
 }
 
 // By the hash's top bits, which multiplication mixes best.
-static inline size_t home(const Table *table, uint32_t hash) { return (hash * (uint64_t)table->index_size) >> 32; }
+static inline size_t home(const Table *table, uint32_t hash) {
+  return (hash * (uint64_t)table->index_size) >> 32;
+}
 static inline size_t wrap(const Table *table, size_t at) { return at & (table->index_size - 1); }
 
 static inline uint64_t *probe(const Table *table, const TermId *key, uint32_t hash) {
@@ -54,8 +61,10 @@ Slot table_find(const Table *table, const TermId *key) {
 static void grow(Table *table) {
   Slot cap = table->cap ? table->cap * 2 : 8;
   size_t index_size = (size_t)cap * 2;
-  table->records = meter_resize(table->meter, table->records, table->cap * table->stride, cap * table->stride);
-  table->index = meter_resize(table->meter, table->index, table->index_size * sizeof(uint64_t), index_size * sizeof(uint64_t));
+  table->records =
+      meter_resize(table->meter, table->records, table->cap * table->stride, cap * table->stride);
+  table->index = meter_resize(table->meter, table->index, table->index_size * sizeof(uint64_t),
+                              index_size * sizeof(uint64_t));
   table->cap = cap;
   table->index_size = index_size;
   memset(table->index, 0, index_size * sizeof(uint64_t));
@@ -73,8 +82,10 @@ Slot table_put(Table *table, const TermId *key) {
   uint64_t *entry = probe(table, key, hash);
   if (*entry) return (Slot)*entry;
   Slot slot = table->unused;
-  if (slot) table->unused = *table_key(table, slot);
-  else slot = table->end++;
+  if (slot)
+    table->unused = *table_key(table, slot);
+  else
+    slot = table->end++;
   *entry = (uint64_t)hash << 32 | slot;
   memset(table_payload(table, slot), 0, table->payload_size);
   *table_hash(table, slot) = hash;
@@ -89,7 +100,8 @@ void table_remove(Table *table, Slot slot) {
   while ((Slot)table->index[hole] != slot) hole = wrap(table, hole + 1);
   // Later entries move back over the hole, so that no tombstones build up as a window slides.
   for (size_t at = wrap(table, hole + 1); table->index[at]; at = wrap(table, at + 1)) {
-    if (wrap(table, at - home(table, (uint32_t)(table->index[at] >> 32))) < wrap(table, at - hole)) continue;
+    if (wrap(table, at - home(table, (uint32_t)(table->index[at] >> 32))) < wrap(table, at - hole))
+      continue;
     table->index[hole] = table->index[at];
     hole = at;
   }
@@ -107,7 +119,9 @@ void table_mark(const Table *table, Dictionary *dictionary) {
 Weight table_add_weight(Table *table, const TermId *row, Weight weight) {
   Slot slot = table_put(table, row);
   Weight before = *table_weight(table, slot);
-  if (before + weight) *table_weight(table, slot) += weight;
-  else table_remove(table, slot);
+  if (before + weight)
+    *table_weight(table, slot) += weight;
+  else
+    table_remove(table, slot);
   return before;
 }

@@ -25,11 +25,15 @@ Slot table_find(const Table *table, const TermId *key);
 Slot table_put(Table *table, const TermId *key);
 void table_remove(Table *table, Slot slot);
 
-static inline void *table_payload(const Table *table, Slot slot) { return table->records + slot * table->stride; }
+static inline void *table_payload(const Table *table, Slot slot) {
+  return table->records + slot * table->stride;
+}
 static inline uint32_t *table_hash(const Table *table, Slot slot) {
   return (uint32_t *)(void *)(table->records + slot * table->stride + table->payload_size);
 }
-static inline const TermId *table_key(const Table *table, Slot slot) { return table_hash(table, slot) + 1; }
+static inline const TermId *table_key(const Table *table, Slot slot) {
+  return table_hash(table, slot) + 1;
+}
 
 static inline Slot table_next(const Table *table, Slot slot) {
   while (++slot < table->end)
@@ -38,7 +42,8 @@ static inline Slot table_next(const Table *table, Slot slot) {
 }
 
 // In the order of adding, if nothing has been removed. The body may remove entries.
-#define TABLE_EACH(slot, table) for (Slot slot = table_next(table, 0); slot; slot = table_next(table, slot))
+#define TABLE_EACH(slot, table)                                                                    \
+  for (Slot slot = table_next(table, 0); slot; slot = table_next(table, slot))
 
 // Marks the terms of every key.
 void table_mark(const Table *table, Dictionary *dictionary);
@@ -46,4 +51,6 @@ void table_mark(const Table *table, Dictionary *dictionary);
 // For a table whose payload starts with a Weight: adds to a row's weight, drops the row if that
 // makes it zero, and returns what it was before.
 Weight table_add_weight(Table *table, const TermId *row, Weight weight);
-static inline Weight *table_weight(const Table *table, Slot slot) { return table_payload(table, slot); }
+static inline Weight *table_weight(const Table *table, Slot slot) {
+  return table_payload(table, slot);
+}

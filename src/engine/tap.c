@@ -10,8 +10,10 @@ Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow) {
   Tap *tap = op_new(shop, &class, sizeof *tap, last + 1 + spec->with_arrival);
   tap->spec = *spec;
   tap->op.flow = flow;
-  op_sign(&tap->op, (uint64_t)spec->source.windows << 4 | spec->source.statics << 3 | spec->in_graph << 2 | spec->only_names << 1 | spec->with_arrival);
-  for (size_t i = 0; i < POSITIONS; i++) op_sign(&tap->op, spec->constants[i] ? spec->constants[i]->hash : (uint64_t)spec->columns[i]);
+  op_sign(&tap->op, (uint64_t)spec->source.windows << 4 | spec->source.statics << 3 |
+                        spec->in_graph << 2 | spec->only_names << 1 | spec->with_arrival);
+  for (size_t i = 0; i < POSITIONS; i++)
+    op_sign(&tap->op, spec->constants[i] ? spec->constants[i]->hash : (uint64_t)spec->columns[i]);
   return tap;
 }
 
@@ -67,14 +69,18 @@ static TermId intern_blank(const Reading *reading, const Term *blank) {
   // Two 64-bit hashes, so that no window is large enough to make two nodes collide.
   uint64_t halves[] = {reading->scope, blank->hash};
   char label[1 + 2 * 13] = "b";
-  for (size_t i = 0; i < sizeof label - 1; i++) label[i + 1] = "0123456789abcdefghijklmnopqrstuv"[halves[i / 13] >> i % 13 * 5 & 31];
+  for (size_t i = 0; i < sizeof label - 1; i++)
+    label[i + 1] = "0123456789abcdefghijklmnopqrstuv"[halves[i / 13] >> i % 13 * 5 & 31];
   Term scoped = term_blank((Str){label, sizeof label}, STR_NONE);
   return dictionary_add(reading->ev->dictionary, &scoped);
 }
 
 static inline TermId id_at(Reading *reading, size_t position) {
   const Term *term = reading->terms[position];
-  if (!reading->ids[position]) reading->ids[position] = term->kind == TERM_BLANK ? intern_blank(reading, term) : dictionary_add(reading->ev->dictionary, term);
+  if (!reading->ids[position])
+    reading->ids[position] = term->kind == TERM_BLANK
+                                 ? intern_blank(reading, term)
+                                 : dictionary_add(reading->ev->dictionary, term);
   return reading->ids[position];
 }
 
@@ -87,16 +93,21 @@ static void match(Reading *reading, const Tap *tap) {
   Facts *facts = reading->facts;
   if (facts->len + POSITIONS + 2 > facts->cap) {
     size_t cap = facts->cap * 2 + 16;
-    facts->words = meter_resize(reading->ev->meter, facts->words, facts->cap * sizeof(TermId), cap * sizeof(TermId));
+    facts->words = meter_resize(reading->ev->meter, facts->words, facts->cap * sizeof(TermId),
+                                cap * sizeof(TermId));
     facts->cap = cap;
   }
   TermId *row = facts->words + facts->len + 1;
   int filled = 0;
   for (size_t i = 0; i < POSITIONS; i++) {
-    if (spec->columns[i] == filled) row[filled++] = id_at(reading, i);
-    else if (spec->columns[i] >= 0 && row[spec->columns[i]] != id_at(reading, i)) return; // a variable that stands twice
+    if (spec->columns[i] == filled)
+      row[filled++] = id_at(reading, i);
+    else if (spec->columns[i] >= 0 && row[spec->columns[i]] != id_at(reading, i))
+      return; // a variable that stands twice
   }
-  if (spec->with_arrival) row[filled++] = reading->arrival.id = dictionary_add_value(reading->ev->dictionary, &reading->arrival);
+  if (spec->with_arrival)
+    row[filled++] = reading->arrival.id =
+        dictionary_add_value(reading->ev->dictionary, &reading->arrival);
   row[-1] = tap->index;
   facts->len += 1 + (size_t)filled;
 }
@@ -109,7 +120,9 @@ static inline void match_triple(Reading *reading, const Triple *triple, bool is_
   set_term(reading, AT_OBJECT, triple->object);
   VEC_EACH(tap, &reading->set->taps) {
     const Term *predicate = (*tap)->spec.constants[AT_PREDICATE];
-    if (predicate ? predicate->hash == triple->predicate->hash : !is_annotation && !(*tap)->spec.only_names) match(reading, *tap);
+    if (predicate ? predicate->hash == triple->predicate->hash
+                  : !is_annotation && !(*tap)->spec.only_names)
+      match(reading, *tap);
   }
 }
 
@@ -121,28 +134,43 @@ static void match_name(Reading *reading) {
 static void match_timestamp(Reading *reading, const Element *element) {
   Buf *text = &reading->ev->text;
   text->len = 0;
-  value_write(text, &(Value){.type = VALUE_DATE_TIME, .moment = {.time = element->time, .zoned = true}});
+  value_write(text,
+              &(Value){.type = VALUE_DATE_TIME, .moment = {.time = element->time, .zoned = true}});
   Term predicate = term_iri(STR(GENERATED_AT_TIME));
   Term time = term_literal(buf_str(text), STR(XSD "dateTime"));
   match_triple(reading, &(Triple){element->name, &predicate, &time}, true);
 }
 
-void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input, int64_t position, Facts *facts) {
+void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input,
+                           int64_t position, Facts *facts) {
   Value arrival = value_integer((Int128)element->time * ((Int128)1 << 62) + position);
-  Reading reading = {set, ev, facts, (uint64_t)position * QUERY_MAX_WINDOWS + input, arrival, true, true, {element->name}, {0}};
+  Reading reading = {set,     ev,   facts, (uint64_t)position * QUERY_MAX_WINDOWS + input,
+                     arrival, true, true,  {element->name},
+                     {0}};
   if (set->wants_names) match_name(&reading);
-  for (size_t i = 0; i < element->size; i++) match_triple(&reading, &element->triples[i], i >= element->graph_size);
-  if (set->wants_time ) match_timestamp(&reading, element);
+  for (size_t i = 0; i < element->size; i++)
+    match_triple(&reading, &element->triples[i], i >= element->graph_size);
+  if (set->wants_time) match_timestamp(&reading, element);
 }
 
 void tap_set_match_dataset(const TapSet *set, Evaluator *ev, const Dataset *dataset, Facts *facts) {
   for (size_t i = 0; set->taps.len && i < dataset->len; i++) {
     const DatasetGraph *entry = &dataset->items[i];
+    const Graph *scope = entry->graph->sibling ? entry->graph->sibling : entry->graph;
     size_t first = 0;
-    while (dataset->items[first].graph != entry->graph) first++;
+    while (dataset->items[first].graph != scope) first++;
     Term name = term_iri(entry->name);
-    Reading reading = {set, ev, facts, UINT64_MAX - first, VALUE_NONE, entry->in_default, entry->name.ptr != NULL, {&name}, {0}};
+    Reading reading = {set,
+                       ev,
+                       facts,
+                       UINT64_MAX - first,
+                       VALUE_NONE,
+                       entry->in_default,
+                       entry->name.ptr != NULL,
+                       {&name},
+                       {0}};
     match_name(&reading);
-    for (size_t t = 0; t < entry->graph->triples.len && meter_tick(ev->meter); t++) match_triple(&reading, &entry->graph->triples.items[t], false);
+    for (size_t t = 0; t < entry->graph->triples.len && meter_tick(ev->meter); t++)
+      match_triple(&reading, &entry->graph->triples.items[t], false);
   }
 }

@@ -48,5 +48,6 @@ typedef struct {
 void tap_set_add(TapSet *set, Arena *arena, const Tap *tap);
 
 // An element is known by its input and position, which also keep its blank nodes its own.
-void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input, int64_t position, Facts *facts);
+void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input,
+                           int64_t position, Facts *facts);
 void tap_set_match_dataset(const TapSet *set, Evaluator *ev, const Dataset *dataset, Facts *facts);

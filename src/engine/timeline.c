@@ -2,22 +2,28 @@
 
 Checkpoint checkpoint_starting_at(Time time) {
   Checkpoint checkpoint = {.time = time > TIME_MIN ? time - 1 : TIME_MIN, .stamp = TIME_MIN};
-  for (size_t i = 0; i < QUERY_MAX_WINDOWS; i++) checkpoint.turns[i] = (Turn){checkpoint.time, INT64_MAX};
+  for (size_t i = 0; i < QUERY_MAX_WINDOWS; i++)
+    checkpoint.turns[i] = (Turn){checkpoint.time, INT64_MAX};
   return checkpoint;
 }
 
 void timeline_init(Timeline *timeline, const Query *query, Arena *arena, Meter *meter) {
-  *timeline = (Timeline){.done = checkpoint_starting_at(TIME_MIN), .first_due = TIME_MAX, .last_due = TIME_MIN};
+  *timeline = (Timeline){
+      .done = checkpoint_starting_at(TIME_MIN), .first_due = TIME_MAX, .last_due = TIME_MIN};
   VEC_EACH(spec, &query->windows)
-    arena_push(arena, &timeline->windows, (Window){*spec, .meter = meter, .floor = TIME_MIN, .newest = TIME_MIN, .closed_by = {TIME_MIN, 0}});
-  for (size_t i = 0; i < query->streams.len; i++) arena_push(arena, &timeline->inputs, (TimelineInput){WATERMARK_START, 0});
+    arena_push(arena, &timeline->windows,
+               (Window){*spec, .meter = meter, .floor = TIME_MIN, .newest = TIME_MIN,
+                        .closed_by = {TIME_MIN, 0}});
+  for (size_t i = 0; i < query->streams.len; i++)
+    arena_push(arena, &timeline->inputs, (TimelineInput){WATERMARK_START, 0});
 }
 
 void timeline_resume(Timeline *timeline, const Checkpoint *checkpoint) {
   timeline->done = *checkpoint;
   timeline->resuming = checkpoint->time > TIME_MIN;
   VEC_EACH(window, &timeline->windows) window->floor = checkpoint->time;
-  for (size_t i = 0; i < timeline->inputs.len; i++) timeline->inputs.items[i].next = checkpoint->replay_from[i];
+  for (size_t i = 0; i < timeline->inputs.len; i++)
+    timeline->inputs.items[i].next = checkpoint->replay_from[i];
 }
 
 void timeline_note(Timeline *timeline, size_t input, Time time, int64_t position) {
@@ -30,26 +36,31 @@ void timeline_note(Timeline *timeline, size_t input, Time time, int64_t position
 
 static Watermark inputs_together(const Timeline *timeline) {
   Watermark all = {TIME_MAX, TIME_MIN};
-  VEC_EACH(input, &timeline->inputs) all = (Watermark){MIN(all.time, input->mark.time), MAX(all.live_since, input->mark.live_since)};
+  VEC_EACH(input, &timeline->inputs)
+    all = (Watermark){MIN(all.time, input->mark.time), MAX(all.live_since, input->mark.live_since)};
   return all;
 }
 
 static Time any_close_from(const Timeline *timeline, Time time) {
   Time close = TIME_MAX;
   VEC_EACH(window, &timeline->windows)
-    if (window_is_timed(&window->spec)) close = MIN(close, close_at_or_after(time, window->spec.step));
+    if (window_is_timed(&window->spec))
+      close = MIN(close, close_at_or_after(time, window->spec.step));
   return close;
 }
 
 // The next close of a timed window that is to be reported. A query with nothing to say rests.
 static Time next_close(const Timeline *timeline) {
   Time from = timeline->done.time + 1;
-  if (timeline->done.time == TIME_MIN) from = timeline->first_due;
-  else if (!timeline->holding) from = timeline->answering ? MAX(from, inputs_together(timeline).live_since) : TIME_MAX;
+  if (timeline->done.time == TIME_MIN)
+    from = timeline->first_due;
+  else if (!timeline->holding)
+    from = timeline->answering ? MAX(from, inputs_together(timeline).live_since) : TIME_MAX;
   Time close = any_close_from(timeline, from);
   VEC_EACH(window, &timeline->windows)
     if (window_is_timed(&window->spec)) close = MIN(close, window_next_turn(window).due);
-  return timeline->finished && close > any_close_from(timeline, timeline->last_due) ? TIME_MAX : close;
+  return timeline->finished && close > any_close_from(timeline, timeline->last_due) ? TIME_MAX
+                                                                                    : close;
 }
 
 // Of the windows without a fixed step, the one whose next element is due first.
@@ -60,7 +71,9 @@ static const Window *next_taker(const Timeline *timeline) {
     Turn turn = window_next_turn(window);
     Turn best = first ? window_next_turn(first) : turn;
     bool by_input = first && turn.due == best.due && window->spec.input != first->spec.input;
-    if (!first || (by_input ? window->spec.input < first->spec.input : turn_compare(turn, best) < 0)) first = window;
+    if (!first ||
+        (by_input ? window->spec.input < first->spec.input : turn_compare(turn, best) < 0))
+      first = window;
   }
   return first;
 }
@@ -70,7 +83,8 @@ static const Window *next_taker(const Timeline *timeline) {
 static Time take_element(Timeline *timeline, size_t input, Turn turn) {
   Time stamp = TIME_MIN;
   VEC_EACH(window, &timeline->windows) {
-    bool waits = !window_is_timed(&window->spec) && window->spec.input == input && !turn_compare(window_next_turn(window), turn);
+    bool waits = !window_is_timed(&window->spec) && window->spec.input == input &&
+                 !turn_compare(window_next_turn(window), turn);
     if (waits && window_take(window)) stamp = MAX(stamp, window->newest);
   }
   return stamp;
@@ -92,7 +106,8 @@ Tick timeline_tick(Timeline *timeline) {
   if (timeline->resuming) {
     if (frontier <= done->time) return TICK_NONE;
     for (size_t i = 0; i < timeline->windows.len; i++)
-      if (!window_is_timed(&timeline->windows.items[i].spec)) window_take_through(&timeline->windows.items[i], done->turns[i]);
+      if (!window_is_timed(&timeline->windows.items[i].spec))
+        window_take_through(&timeline->windows.items[i], done->turns[i]);
     arrive_at(timeline, done->time);
     timeline->resuming = false;
     timeline->answering = true;
@@ -103,7 +118,8 @@ Tick timeline_tick(Timeline *timeline) {
     Turn turn = taker ? window_next_turn(taker) : (Turn){TIME_MAX, 0};
     Time time = MIN(close, turn.due);
     if (time >= frontier) return TICK_NONE;
-    Time stamp = taker && turn.due <= close ? take_element(timeline, taker->spec.input, turn) : close;
+    Time stamp =
+        taker && turn.due <= close ? take_element(timeline, taker->spec.input, turn) : close;
     if (stamp == TIME_MIN) continue;
     arrive_at(timeline, time);
     done->stamp = MAX(done->stamp, time == close ? close : stamp);
@@ -130,7 +146,8 @@ const Checkpoint *timeline_checkpoint(Timeline *timeline) {
   // An earlier position is always safe, so the search is put off until it is small beside the work.
   if (panes > 64 + 8 * timeline->work) return done;
   timeline->work = 0;
-  for (size_t i = 0; i < timeline->inputs.len; i++) done->replay_from[i] = timeline->inputs.items[i].next;
+  for (size_t i = 0; i < timeline->inputs.len; i++)
+    done->replay_from[i] = timeline->inputs.items[i].next;
   VEC_EACH(window, &timeline->windows) {
     int64_t oldest = window_oldest(window);
     done->replay_from[window->spec.input] = MIN(done->replay_from[window->spec.input], oldest);

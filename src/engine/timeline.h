@@ -7,9 +7,9 @@
 
 // Where a query has got to. With the input from `replay_from` on, it gives back the same state.
 typedef struct {
-  Time time;     // every close up to this is past; TIME_MIN before the first report
-  Time stamp;    // of the last report; TIME_MIN if there has been none
-  Turn turns[QUERY_MAX_WINDOWS];           // that last closed each window without a fixed step
+  Time time;                     // every close up to this is past; TIME_MIN before the first report
+  Time stamp;                    // of the last report; TIME_MIN if there has been none
+  Turn turns[QUERY_MAX_WINDOWS]; // that last closed each window without a fixed step
   int64_t replay_from[QUERY_MAX_WINDOWS]; // a position in each input
 } Checkpoint;
 

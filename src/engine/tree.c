@@ -5,8 +5,11 @@
 void forest_clear(Forest *forest) { forest->end = forest->unused = 0; }
 
 static void resize(Forest *forest, uint32_t cap) {
-  forest->nodes = meter_resize(forest->meter, forest->nodes, forest->cap * sizeof(TreeNode), cap * sizeof(TreeNode));
-  if (forest->ranked) forest->totals = meter_resize(forest->meter, forest->totals, forest->cap * sizeof(Weight), cap * sizeof(Weight));
+  forest->nodes = meter_resize(forest->meter, forest->nodes, forest->cap * sizeof(TreeNode),
+                               cap * sizeof(TreeNode));
+  if (forest->ranked)
+    forest->totals = meter_resize(forest->meter, forest->totals, forest->cap * sizeof(Weight),
+                                  cap * sizeof(Weight));
   forest->cap = cap;
 }
 
@@ -19,7 +22,9 @@ static Weight total(const Forest *forest, Tree tree) { return tree ? forest->tot
 
 static Tree recount(Forest *forest, Tree tree) {
   const TreeNode *node = &forest->nodes[tree];
-  if (forest->ranked) forest->totals[tree] = node->weight + total(forest, node->children[0]) + total(forest, node->children[1]);
+  if (forest->ranked)
+    forest->totals[tree] =
+        node->weight + total(forest, node->children[0]) + total(forest, node->children[1]);
   return tree;
 }
 
@@ -38,8 +43,10 @@ static Tree merge(Forest *forest, Tree low, Tree high) {
 static Tree add(Forest *forest, Tree tree, uint32_t item, Weight weight) {
   if (!tree) {
     tree = forest->unused;
-    if (tree) forest->unused = forest->nodes[tree].children[0];
-    else tree = ++forest->end;
+    if (tree)
+      forest->unused = forest->nodes[tree].children[0];
+    else
+      tree = ++forest->end;
     forest->nodes[tree] = (TreeNode){{0, 0}, item, (uint32_t)random_next(&forest->random), weight};
     return recount(forest, tree);
   }
@@ -83,6 +90,7 @@ uint32_t tree_at(const Forest *forest, Tree tree, Weight rank) {
 bool tree_visit(const Forest *forest, Tree tree, TreeVisitor *visit, void *self) {
   if (!tree) return true;
   const TreeNode *node = &forest->nodes[tree];
-  return tree_visit(forest, node->children[0], visit, self) && visit(self, node->item, node->weight) &&
+  return tree_visit(forest, node->children[0], visit, self) &&
+         visit(self, node->item, node->weight) &&
          tree_visit(forest, node->children[1], visit, self);
 }

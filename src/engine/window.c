@@ -12,7 +12,8 @@ typedef struct Pane {
 static void queue_push(PaneQueue *queue, Turn key, Pane *pane) {
   vec_reserve(queue, 1);
   size_t at = queue->len++;
-  for (; at && turn_compare(key, queue->items[(at - 1) / 2].key) < 0; at = (at - 1) / 2) queue->items[at] = queue->items[(at - 1) / 2];
+  for (; at && turn_compare(key, queue->items[(at - 1) / 2].key) < 0; at = (at - 1) / 2)
+    queue->items[at] = queue->items[(at - 1) / 2];
   queue->items[at] = (Queued){key, pane};
 }
 
@@ -21,7 +22,8 @@ static Pane *queue_pop(PaneQueue *queue) {
   Queued last = vec_pop(queue);
   size_t at = 0;
   for (size_t child; (child = 2 * at + 1) < queue->len; at = child) {
-    child += child + 1 < queue->len && turn_compare(queue->items[child + 1].key, queue->items[child].key) < 0;
+    child += child + 1 < queue->len &&
+             turn_compare(queue->items[child + 1].key, queue->items[child].key) < 0;
     if (turn_compare(last.key, queue->items[child].key) <= 0) break;
     queue->items[at] = queue->items[child];
   }
@@ -29,7 +31,9 @@ static Pane *queue_pop(PaneQueue *queue) {
   return least;
 }
 
-static bool queue_is_due(const PaneQueue *queue, Time time) { return queue->len && queue->items[0].key.due <= time; }
+static bool queue_is_due(const PaneQueue *queue, Time time) {
+  return queue->len && queue->items[0].key.due <= time;
+}
 
 static void pane_free(Window *window, Pane *pane) {
   if (!pane) return;
@@ -66,20 +70,25 @@ bool window_spec_is_missed(const WindowSpec *spec, Time time, Time watermark) {
   return first < watermark && first < time + spec->range;
 }
 
-static bool rounds_to(Time time, Time close, Time step) { return time <= close && time > close - step; }
+static bool rounds_to(Time time, Time close, Time step) {
+  return time <= close && time > close - step;
+}
 
 Facts *window_admit(Window *window, const Element *element, Time watermark, int64_t position) {
   const WindowSpec *spec = &window->spec;
   Pane fields = {element->time + spec->offset, element->time + spec->range, .position = position};
   if (!window_is_timed(spec)) {
-    if (spec->unit != WINDOW_TIME) fields.size = spec->unit == WINDOW_TRIPLES ? element->graph_size : 1;
+    if (spec->unit != WINDOW_TIME)
+      fields.size = spec->unit == WINDOW_TRIPLES ? element->graph_size : 1;
     Pane *pane = pane_new(window, fields);
     queue_push(&window->pending, (Turn){MAX(element->time, watermark - 1), position}, pane);
     return &pane->facts;
   }
   fields.enter = MAX(fields.enter, watermark);
   Pane *open = window->open;
-  if (open && rounds_to(fields.enter, open->enter, spec->step) && rounds_to(fields.leave, open->leave, spec->step)) return &open->facts;
+  if (open && rounds_to(fields.enter, open->enter, spec->step) &&
+      rounds_to(fields.leave, open->leave, spec->step))
+    return &open->facts;
   fields.enter = close_at_or_after(fields.enter, spec->step);
   fields.leave = close_at_or_after(fields.leave, spec->step);
   if (fields.leave <= MAX(fields.enter, window->floor)) return NULL;
@@ -88,7 +97,9 @@ Facts *window_admit(Window *window, const Element *element, Time watermark, int6
   return &window->open->facts;
 }
 
-Turn window_next_turn(const Window *window) { return window->pending.len ? window->pending.items[0].key : (Turn){TIME_MAX, 0}; }
+Turn window_next_turn(const Window *window) {
+  return window->pending.len ? window->pending.items[0].key : (Turn){TIME_MAX, 0};
+}
 
 static void show(Window *window, Pane *pane, Time leave) {
   if (!window->muted) facts_emit(&pane->facts, window->taps, 1);
@@ -106,8 +117,10 @@ static void slide(Window *window, PaneQueue *waiting, Time time) {
   while (queue_is_due(waiting, time)) {
     Pane *pane = queue_pop(waiting);
     if (pane == window->open) window->open = NULL;
-    if (pane->leave > time) show(window, pane, pane->leave);
-    else retire(window, pane);
+    if (pane->leave > time)
+      show(window, pane, pane->leave);
+    else
+      retire(window, pane);
   }
 }
 
@@ -118,8 +131,10 @@ static void close_count(Window *window) {
   for (;;) {
     const PaneQueue *oldest = window->shown.len ? &window->shown : &window->staged;
     if (!oldest->len || window->held - oldest->items[0].pane->size < window->spec.range) break;
-    if (window->shown.len) hide_oldest(window);
-    else retire(window, queue_pop(&window->staged));
+    if (window->shown.len)
+      hide_oldest(window);
+    else
+      retire(window, queue_pop(&window->staged));
   }
   while (window->staged.len) {
     Time sequence = window->staged.items[0].key.due;
@@ -132,12 +147,17 @@ static void stage_next(Window *window) {
   window->newest = MAX(window->newest, pane->enter - window->spec.offset);
   window->taken += pane->size;
   window->held += pane->size;
-  queue_push(&window->staged, (Turn){window->spec.unit == WINDOW_TIME ? pane->enter : window->sequence++, pane->position}, pane);
+  queue_push(
+      &window->staged,
+      (Turn){window->spec.unit == WINDOW_TIME ? pane->enter : window->sequence++, pane->position},
+      pane);
 }
 
 static void close_by(Window *window, Turn turn) {
-  if (window->spec.unit == WINDOW_TIME) slide(window, &window->staged, window->newest);
-  else close_count(window);
+  if (window->spec.unit == WINDOW_TIME)
+    slide(window, &window->staged, window->newest);
+  else
+    close_count(window);
   window->taken = 0;
   window->closed_by = turn;
 }
@@ -151,7 +171,8 @@ bool window_take(Window *window) {
 }
 
 void window_take_through(Window *window, Turn turn) {
-  while (window->pending.len && turn_compare(window_next_turn(window), turn) <= 0) stage_next(window);
+  while (window->pending.len && turn_compare(window_next_turn(window), turn) <= 0)
+    stage_next(window);
   close_by(window, turn);
 }
 
@@ -161,12 +182,14 @@ void window_replay(const Window *window) {
 
 void window_mark(const Window *window, Dictionary *dictionary) {
   const PaneQueue *queues[] = {&window->pending, &window->staged, &window->shown};
-  for (size_t i = 0; i < COUNT_OF(queues); i++) VEC_EACH(entry, queues[i]) facts_mark(&entry->pane->facts, window->taps, dictionary);
+  for (size_t i = 0; i < COUNT_OF(queues); i++)
+    VEC_EACH(entry, queues[i]) facts_mark(&entry->pane->facts, window->taps, dictionary);
 }
 
 int64_t window_oldest(const Window *window) {
   const PaneQueue *queues[] = {&window->pending, &window->staged, &window->shown};
   int64_t oldest = INT64_MAX;
-  for (size_t i = 0; i < COUNT_OF(queues); i++) VEC_EACH(entry, queues[i]) oldest = MIN(oldest, entry->key.position);
+  for (size_t i = 0; i < COUNT_OF(queues); i++)
+    VEC_EACH(entry, queues[i]) oldest = MIN(oldest, entry->key.position);
   return oldest;
 }

@@ -10,7 +10,9 @@ typedef struct {
   int64_t position;
 } Turn;
 
-static inline int turn_compare(Turn a, Turn b) { return a.due != b.due ? COMPARE(a.due, b.due) : COMPARE(a.position, b.position); }
+static inline int turn_compare(Turn a, Turn b) {
+  return a.due != b.due ? COMPARE(a.due, b.due) : COMPARE(a.position, b.position);
+}
 
 typedef struct {
   Turn key;
@@ -39,7 +41,9 @@ typedef struct {
 } Window;
 
 // The first multiple of `step` at or after `time`.
-static inline Time close_at_or_after(Time time, Time step) { return -floor_divide(-time, step) * step; }
+static inline Time close_at_or_after(Time time, Time step) {
+  return -floor_divide(-time, step) * step;
+}
 
 // Whether an element arriving behind `watermark` belonged to a close that has passed.
 bool window_spec_is_missed(const WindowSpec *spec, Time time, Time watermark);
@@ -63,4 +67,6 @@ void window_replay(const Window *window);
 void window_mark(const Window *window, Dictionary *dictionary);
 // The least position of an element that it holds, or INT64_MAX.
 int64_t window_oldest(const Window *window);
-static inline size_t window_panes(const Window *window) { return window->pending.len + window->staged.len + window->shown.len; }
+static inline size_t window_panes(const Window *window) {
+  return window->pending.len + window->staged.len + window->shown.len;
+}

@@ -42,13 +42,16 @@ void connection_abort(Connection *connection, const char *reason) {
   if (connection->closing) return;
   connection->closing = true;
   connection->reason = reason;
-  if (!uv_is_closing((uv_handle_t *)&connection->tcp)) uv_close((uv_handle_t *)&connection->tcp, on_handle_closed);
+  if (!uv_is_closing((uv_handle_t *)&connection->tcp))
+    uv_close((uv_handle_t *)&connection->tcp, on_handle_closed);
   uv_close((uv_handle_t *)&connection->deadline, on_handle_closed);
   uv_close((uv_handle_t *)&connection->yield, on_handle_closed);
 }
 
 static bool failed(Connection *connection, int status) {
-  if (status < 0) connection_abort(connection, status == UV_EOF ? "the other end closed the connection" : uv_strerror(status));
+  if (status < 0)
+    connection_abort(connection, status == UV_EOF ? "the other end closed the connection"
+                                                  : uv_strerror(status));
   return connection->closing;
 }
 
@@ -60,14 +63,17 @@ static void lend_buffer(UNUSED uv_handle_t *handle, UNUSED size_t suggested, uv_
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
   Connection *connection = stream->data;
-  if (!failed(connection, (int)MIN(size, 0)) && size && !connection->finishing) connection->events->received(connection->self, (Str){buffer->base, (size_t)size});
+  if (!failed(connection, (int)MIN(size, 0)) && size && !connection->finishing)
+    connection->events->received(connection->self, (Str){buffer->base, (size_t)size});
 }
 
 void connection_set_reading(Connection *connection, bool reading) {
   connection->reading = reading;
   if (!connection->open || connection->closing) return;
-  if (reading) uv_read_start((uv_stream_t *)&connection->tcp, lend_buffer, on_read);
-  else uv_read_stop((uv_stream_t *)&connection->tcp);
+  if (reading)
+    uv_read_start((uv_stream_t *)&connection->tcp, lend_buffer, on_read);
+  else
+    uv_read_stop((uv_stream_t *)&connection->tcp);
 }
 
 static void on_shut(uv_shutdown_t *request, int status) { failed(request->handle->data, status); }
@@ -97,7 +103,8 @@ static void on_written(uv_write_t *request, int status) {
 }
 
 bool connection_is_blocked(const Connection *connection) {
-  return !connection->open || connection->sending.len || connection->finishing || connection->closing;
+  return !connection->open || connection->sending.len || connection->finishing ||
+         connection->closing;
 }
 
 void connection_write(Connection *connection, const Str *parts, size_t count) {
@@ -129,14 +136,18 @@ void connection_yield(Connection *connection) {
 
 static void on_deadline(uv_timer_t *timer) {
   Connection *connection = timer->data;
-  if (connection->events->expired && !connection->finishing) connection->events->expired(connection->self);
-  else connection_abort(connection, "timed out");
+  if (connection->events->expired && !connection->finishing)
+    connection->events->expired(connection->self);
+  else
+    connection_abort(connection, "timed out");
 }
 
 void connection_set_deadline(Connection *connection, Time span) {
   if (connection->closing) return;
-  if (span) uv_timer_start(&connection->deadline, on_deadline, (uint64_t)(span / MILLISECOND), 0);
-  else uv_timer_stop(&connection->deadline);
+  if (span)
+    uv_timer_start(&connection->deadline, on_deadline, (uint64_t)(span / MILLISECOND), 0);
+  else
+    uv_timer_stop(&connection->deadline);
 }
 
 void connection_finish(Connection *connection) {
@@ -158,7 +169,8 @@ static Connection *connection_new(uv_loop_t *loop, const ConnectionEvents *event
   uv_tcp_init(loop, &connection->tcp);
   uv_timer_init(loop, &connection->deadline);
   uv_idle_init(loop, &connection->yield);
-  connection->tcp.data = connection->deadline.data = connection->yield.data = connection->lookup.data = connection;
+  connection->tcp.data = connection->deadline.data = connection->yield.data =
+      connection->lookup.data = connection;
   connection->holds = 3;
   connection->reading = true;
   return connection;
@@ -173,7 +185,8 @@ static void open_up(Connection *connection) {
 
 Connection *connection_accept(uv_stream_t *listener, const ConnectionEvents *events, void *self) {
   Connection *connection = connection_new(listener->loop, events, self);
-  if (!failed(connection, uv_accept(listener, (uv_stream_t *)&connection->tcp))) open_up(connection);
+  if (!failed(connection, uv_accept(listener, (uv_stream_t *)&connection->tcp)))
+    open_up(connection);
   return connection;
 }
 
@@ -203,7 +216,8 @@ static void on_connected(uv_connect_t *request, int status) {
 static void try_address(Connection *connection) {
   const struct addrinfo *address = connection->untried;
   connection->untried = address->ai_next;
-  int status = uv_tcp_connect(&connection->connect, &connection->tcp, address->ai_addr, on_connected);
+  int status =
+      uv_tcp_connect(&connection->connect, &connection->tcp, address->ai_addr, on_connected);
   if (status < 0) on_connected(&connection->connect, status);
 }
 
@@ -214,9 +228,11 @@ static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *
   let_go(connection);
 }
 
-Connection *connection_dial(uv_loop_t *loop, const char *host, const char *port, const ConnectionEvents *events, void *self) {
+Connection *connection_dial(uv_loop_t *loop, const char *host, const char *port,
+                            const ConnectionEvents *events, void *self) {
   Connection *connection = connection_new(loop, events, self);
-  int status = uv_getaddrinfo(loop, &connection->lookup, on_resolved, host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM});
+  int status = uv_getaddrinfo(loop, &connection->lookup, on_resolved, host, port,
+                              &(struct addrinfo){.ai_socktype = SOCK_STREAM});
   connection->holds += !failed(connection, status);
   return connection;
 }
@@ -226,7 +242,8 @@ Address address_of(const struct sockaddr_storage *address) {
   uv_ip_name((const struct sockaddr *)address, host, sizeof host);
   Address result;
   // The port is in the same place for both families.
-  snprintf(result.text, sizeof result.text, address->ss_family == AF_INET6 ? "[%s]:%d" : "%s:%d", host, ntohs(((const struct sockaddr_in *)address)->sin_port));
+  snprintf(result.text, sizeof result.text, address->ss_family == AF_INET6 ? "[%s]:%d" : "%s:%d",
+           host, ntohs(((const struct sockaddr_in *)address)->sin_port));
   return result;
 }
 
@@ -249,7 +266,8 @@ bool host_is_loopback(Str host) {
   char *text = str_dup(host);
   struct in_addr v4;
   struct in6_addr v6;
-  bool loopback = str_eq_nocase(host, STR("localhost")) || (inet_pton(AF_INET, text, &v4) > 0 && ntohl(v4.s_addr) >> 24 == 127) ||
+  bool loopback = str_eq_nocase(host, STR("localhost")) ||
+                  (inet_pton(AF_INET, text, &v4) > 0 && ntohl(v4.s_addr) >> 24 == 127) ||
                   (inet_pton(AF_INET6, text, &v6) > 0 && IN6_IS_ADDR_LOOPBACK(&v6));
   free(text);
   return loopback;

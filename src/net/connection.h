@@ -16,9 +16,11 @@ typedef struct {
   void (*closed)(void *self, const char *reason);
 } ConnectionEvents;
 
-MUST_USE Connection *connection_accept(uv_stream_t *listener, const ConnectionEvents *events, void *self);
+MUST_USE Connection *connection_accept(uv_stream_t *listener, const ConnectionEvents *events,
+                                       void *self);
 // It may be written to at once.
-MUST_USE Connection *connection_dial(uv_loop_t *loop, const char *host, const char *port, const ConnectionEvents *events, void *self);
+MUST_USE Connection *connection_dial(uv_loop_t *loop, const char *host, const char *port,
+                                     const ConnectionEvents *events, void *self);
 void connection_hand_over(Connection *connection, const ConnectionEvents *events, void *self);
 
 // Sends what the socket takes at once, and keeps a copy of the rest.

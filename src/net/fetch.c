@@ -7,7 +7,6 @@
 
 #define MAX_REPLY (256 * MIB)
 
-
 struct Fetch {
   CURL *curl;
   struct curl_slist *headers;
@@ -33,7 +32,8 @@ Buf *fetch_body(Fetch *fetch) { return &fetch->body; }
 
 Str fetch_header(const Fetch *fetch, const char *name) {
   struct curl_header *header = NULL;
-  return curl_easy_header(fetch->curl, name, 0, CURLH_HEADER, -1, &header) ? STR_NONE : str_of(header->value);
+  return curl_easy_header(fetch->curl, name, 0, CURLH_HEADER, -1, &header) ? STR_NONE
+                                                                           : str_of(header->value);
 }
 
 Str fetch_url(const Fetch *fetch) {
@@ -46,18 +46,22 @@ static size_t on_bytes(char *bytes, UNUSED size_t one, size_t size, void *self) 
   Fetch *fetch = self;
   if (fetch->body.len + size > MAX_REPLY) return 0;
   buf_add(&fetch->body, (Str){bytes, size});
-  if (fetch->events && fetch->events->progress && fetch_status(fetch) / 100 == 2) fetch->events->progress(fetch->self, fetch);
+  if (fetch->events && fetch->events->progress && fetch_status(fetch) / 100 == 2)
+    fetch->events->progress(fetch->self, fetch);
   return size;
 }
 
 static void prepare(Fetch *fetch, const FetchOptions *options) {
-  if (fetch->curl) curl_easy_reset(fetch->curl);
-  else fetch->curl = curl_easy_init();
+  if (fetch->curl)
+    curl_easy_reset(fetch->curl);
+  else
+    fetch->curl = curl_easy_init();
   CURL *curl = fetch->curl;
   curl_slist_free_all(fetch->headers);
   fetch->headers = curl_slist_append(NULL, "Expect:");
   for (size_t i = 0; i < COUNT_OF(options->headers); i++)
-    if (options->headers[i]) fetch->headers = curl_slist_append(fetch->headers, options->headers[i]);
+    if (options->headers[i])
+      fetch->headers = curl_slist_append(fetch->headers, options->headers[i]);
   fetch->body.len = 0;
   fetch->problem[0] = '\0';
   curl_easy_setopt(curl, CURLOPT_URL, options->url);
@@ -72,12 +76,13 @@ static void prepare(Fetch *fetch, const FetchOptions *options) {
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 10L);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)(options->deadline / MILLISECOND));
-  
+
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, fetch);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, fetch->problem);
   curl_easy_setopt(curl, CURLOPT_PRIVATE, fetch);
-  if (!getenv("no_proxy") && !getenv("NO_PROXY")) curl_easy_setopt(curl, CURLOPT_NOPROXY, "localhost,127.0.0.0/8,::1");
+  if (!getenv("no_proxy") && !getenv("NO_PROXY"))
+    curl_easy_setopt(curl, CURLOPT_NOPROXY, "localhost,127.0.0.0/8,::1");
   if (!options->method) return;
   curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)options->body.len);
   curl_easy_setopt(curl, CURLOPT_POSTFIELDS, options->body.ptr ? options->body.ptr : "");
@@ -85,14 +90,21 @@ static void prepare(Fetch *fetch, const FetchOptions *options) {
 }
 
 static bool outcome(Fetch *fetch, CURLcode code, Error *err) {
-  if (code == CURLE_WRITE_ERROR) return fail(err, ERROR_LIMIT, "the reply is larger than the limit of %zu MiB", MAX_REPLY / MIB);
-  if (code) return fail(err, ERROR_SYSTEM, "%s", fetch->problem[0] ? fetch->problem : curl_easy_strerror(code));
+  if (code == CURLE_WRITE_ERROR)
+    return fail(err, ERROR_LIMIT, "the reply is larger than the limit of %zu MiB", MAX_REPLY / MIB);
+  if (code)
+    return fail(err, ERROR_SYSTEM, "%s",
+                fetch->problem[0] ? fetch->problem : curl_easy_strerror(code));
   long status = fetch_status(fetch);
   if (status / 100 == 2) return true;
   json_t *problem = json_loadb(fetch->body.ptr, fetch->body.len, 0, NULL);
   const char *detail = json_string_value(json_object_get(problem, "detail"));
-  ErrorCode kind = status >= 500 ? ERROR_SYSTEM : status == 410 ? ERROR_GONE : status == 404 ? ERROR_NOT_FOUND : ERROR_INVALID;
-  error_set(err, kind, "%s (status %ld)", detail ? detail : "the server refused the request", status);
+  ErrorCode kind = status >= 500   ? ERROR_SYSTEM
+                   : status == 410 ? ERROR_GONE
+                   : status == 404 ? ERROR_NOT_FOUND
+                                   : ERROR_INVALID;
+  error_set(err, kind, "%s (status %ld)", detail ? detail : "the server refused the request",
+            status);
   json_decref(problem);
   return false;
 }
@@ -119,19 +131,24 @@ static void act(Fetcher *fetcher, curl_socket_t socket, int events) {
     Fetch *fetch = NULL;
     curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &fetch);
     Error err;
-    fetch->events->done(fetch->self, fetch, outcome(fetch, message->data.result, &err) ? NULL : &err);
+    fetch->events->done(fetch->self, fetch,
+                        outcome(fetch, message->data.result, &err) ? NULL : &err);
   }
 }
 
 static void on_ready(uv_poll_t *poll, int status, int events) {
   uv_os_fd_t socket = -1;
   uv_fileno((uv_handle_t *)poll, &socket);
-  act(poll->data, socket, status < 0 ? CURL_CSELECT_ERR : (events & UV_READABLE ? CURL_CSELECT_IN : 0) | (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+  act(poll->data, socket,
+      status < 0 ? CURL_CSELECT_ERR
+                 : (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+                       (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
 }
 
 static void free_handle(uv_handle_t *handle) { free(handle); }
 
-static int watch_socket(UNUSED CURL *curl, curl_socket_t socket, int wish, void *self, void *known) {
+static int watch_socket(UNUSED CURL *curl, curl_socket_t socket, int wish, void *self,
+                        void *known) {
   Fetcher *fetcher = self;
   uv_poll_t *poll = known;
   if (wish == CURL_POLL_REMOVE) {
@@ -144,7 +161,12 @@ static int watch_socket(UNUSED CURL *curl, curl_socket_t socket, int wish, void 
     poll->data = fetcher;
     curl_multi_assign(fetcher->multi, socket, poll);
   }
-  return uv_poll_start(poll, (wish & CURL_POLL_IN ? UV_READABLE : 0) | (wish & CURL_POLL_OUT ? UV_WRITABLE : 0), on_ready) ? -1 : 0;
+  return uv_poll_start(poll,
+                       (wish & CURL_POLL_IN ? UV_READABLE : 0) |
+                           (wish & CURL_POLL_OUT ? UV_WRITABLE : 0),
+                       on_ready)
+             ? -1
+             : 0;
 }
 
 static void on_timer(uv_timer_t *timer) { act(timer->data, CURL_SOCKET_TIMEOUT, 0); }
@@ -152,7 +174,8 @@ static void on_timer(uv_timer_t *timer) { act(timer->data, CURL_SOCKET_TIMEOUT, 
 static int set_timer(UNUSED CURLM *multi, long milliseconds, void *self) {
   uv_timer_t *timer = &((Fetcher *)self)->timer;
   // Not 0, with which a timer that sets itself again would starve the loop.
-  return milliseconds < 0 ? uv_timer_stop(timer) : uv_timer_start(timer, on_timer, (uint64_t)MAX(milliseconds, 1), 0);
+  return milliseconds < 0 ? uv_timer_stop(timer)
+                          : uv_timer_start(timer, on_timer, (uint64_t)MAX(milliseconds, 1), 0);
 }
 
 Fetcher *fetcher_new(uv_loop_t *loop) {
@@ -175,7 +198,8 @@ void fetcher_free(Fetcher *fetcher) {
   uv_close((uv_handle_t *)&fetcher->timer, on_fetcher_closed);
 }
 
-Fetch *fetch_start(Fetcher *fetcher, const FetchOptions *options, const FetchEvents *events, void *self) {
+Fetch *fetch_start(Fetcher *fetcher, const FetchOptions *options, const FetchEvents *events,
+                   void *self) {
   Fetch *fetch = NEW(Fetch);
   *fetch = (Fetch){.fetcher = fetcher, .events = events, .self = self};
   prepare(fetch, options);
@@ -183,4 +207,6 @@ Fetch *fetch_start(Fetcher *fetcher, const FetchOptions *options, const FetchEve
   return fetch;
 }
 
-void fetch_set_reading(Fetch *fetch, bool reading) { curl_easy_pause(fetch->curl, reading ? CURLPAUSE_CONT : CURLPAUSE_RECV); }
+void fetch_set_reading(Fetch *fetch, bool reading) {
+  curl_easy_pause(fetch->curl, reading ? CURLPAUSE_CONT : CURLPAUSE_RECV);
+}

@@ -40,11 +40,13 @@ MUST_USE Fetcher *fetcher_new(uv_loop_t *loop);
 void fetcher_free(Fetcher *fetcher);
 
 typedef struct {
-  // More of a 2xx reply's body has come, and may be taken from it. It must not free the fetch. May be NULL.
+  // More of a 2xx reply's body has come, and may be taken from it. It must not free the fetch. May
+  // be NULL.
   void (*progress)(void *self, Fetch *fetch);
   // The fetch is the callee's to free. `failure` is NULL on success.
   void (*done)(void *self, Fetch *fetch, const Error *failure);
 } FetchEvents;
 
-MUST_USE Fetch *fetch_start(Fetcher *fetcher, const FetchOptions *options, const FetchEvents *events, void *self);
+MUST_USE Fetch *fetch_start(Fetcher *fetcher, const FetchOptions *options,
+                            const FetchEvents *events, void *self);
 void fetch_set_reading(Fetch *fetch, bool reading);

@@ -35,7 +35,8 @@ typedef enum { MESSAGE_FAILED, MESSAGE_PARTIAL, MESSAGE_HEAD, MESSAGE_WHOLE } Me
 void message_start(Message *message, enum http_parser_type type);
 void message_free(Message *message);
 
-// Reads from `bytes` up to the end of the head, of the message, or of the bytes, and leaves the rest.
+// Reads from `bytes` up to the end of the head, of the message, or of the bytes, and leaves the
+// rest.
 MUST_USE MessageProgress message_read(Message *message, Str *bytes, Error *err);
 
 // Whether a header's comma-separated list has the word, in any case.

@@ -16,15 +16,19 @@ void reply_header(Request *request, const char *name, const char *format, ...) {
 }
 
 void reply_error(Request *request, int status, const Error *err) {
-  static const int statuses[] = {[ERROR_INVALID] = 400, [ERROR_TRUNCATED] = 400, [ERROR_LIMIT] = 413, [ERROR_UNSUPPORTED] = 415, [ERROR_NOT_FOUND] = 404,
-                                 [ERROR_CONFLICT] = 409, [ERROR_FORBIDDEN] = 403, [ERROR_GONE] = 410, [ERROR_SYSTEM] = 503};
+  static const int statuses[] = {
+      [ERROR_INVALID] = 400,     [ERROR_TRUNCATED] = 400, [ERROR_LIMIT] = 413,
+      [ERROR_UNSUPPORTED] = 415, [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409,
+      [ERROR_FORBIDDEN] = 403,   [ERROR_GONE] = 410,      [ERROR_SYSTEM] = 503};
   if (!status) status = statuses[err->code];
-  json_t *problem = json_pack("{ss si ss}", "title", http_status_str((enum http_status)status), "status", status, "detail", error_text(err).text);
+  json_t *problem = json_pack("{ss si ss}", "title", http_status_str((enum http_status)status),
+                              "status", status, "detail", error_text(err).text);
   if (err->line) json_object_set_new(problem, "line", json_integer((json_int_t)err->line));
   if (err->column) json_object_set_new(problem, "column", json_integer((json_int_t)err->column));
   if (err->excerpt[0]) json_object_set_new(problem, "excerpt", json_string(err->excerpt));
   char *text = json_dumps(problem, 0);
-  reply(request, status, "application/problem+json", arena_concat(&request->message.arena, str_of(text), STR("\n")));
+  reply(request, status, "application/problem+json",
+        arena_concat(&request->message.arena, str_of(text), STR("\n")));
   free(text);
   json_decref(problem);
 }
@@ -36,7 +40,8 @@ static double liking(Str accept, Str type) {
     Str parameters = str_cut(&accept, ',');
     Str range = str_trim(str_cut(&parameters, ';'));
     int specific = str_eq_nocase(range, type) ? 3 : str_is(range, "*/*");
-    if (str_ends(range, STR("/*")) && str_starts(type, (Str){range.ptr, range.len - 1})) specific = 2;
+    if (str_ends(range, STR("/*")) && str_starts(type, (Str){range.ptr, range.len - 1}))
+      specific = 2;
     if (specific <= best) continue;
     best = specific;
     const char *q = str_find(parameters, STR("q="));

@@ -3,8 +3,6 @@
 #include "base/list.h"
 #include "rdf/iri.h"
 
-
-
 #define IDLE_DEADLINE (75 * SECOND)
 #define READ_DEADLINE (30 * SECOND)
 
@@ -41,7 +39,8 @@ static void session_free(Session *session) {
 
 static Str decode_form(Arena *arena, Str text) {
   char *spaced = (char *)arena_str(arena, text).ptr;
-  for (char *plus = spaced; (plus = memchr(plus, '+', text.len - (size_t)(plus - spaced)));) *plus = ' ';
+  for (char *plus = spaced; (plus = memchr(plus, '+', text.len - (size_t)(plus - spaced)));)
+    *plus = ' ';
   return iri_decode(arena, (Str){spaced, text.len});
 }
 
@@ -50,7 +49,9 @@ void request_add_parameters(Request *request, Str encoded) {
   while (encoded.ptr) {
     Str value = str_cut(&encoded, '&');
     Str name = str_cut(&value, '=');
-    if (name.len) arena_push(arena, &request->parameters, (Field){decode_form(arena, name), decode_form(arena, value)});
+    if (name.len)
+      arena_push(arena, &request->parameters,
+                 (Field){decode_form(arena, name), decode_form(arena, value)});
   }
 }
 
@@ -67,21 +68,28 @@ static void on_received(void *self, Str bytes) {
   Session *session = self;
   Request *request = &session->request;
   Error err;
-  MessageProgress progress = session->answering || session->unread.len ? MESSAGE_PARTIAL : message_read(&request->message, &bytes, &err);
+  MessageProgress progress = session->answering || session->unread.len
+                                 ? MESSAGE_PARTIAL
+                                 : message_read(&request->message, &bytes, &err);
   if (progress == MESSAGE_HEAD) {
-    if (header_lists(request_header(request, "Expect"), "100-continue")) connection_write(session->connection, &STR("HTTP/1.1 100 Continue\r\n\r\n"), 1);
+    if (header_lists(request_header(request, "Expect"), "100-continue"))
+      connection_write(session->connection, &STR("HTTP/1.1 100 Continue\r\n\r\n"), 1);
     // A wish to switch to another protocol, such as HTTP/2, is passed over.
-    if (!header_lists(request_header(request, "Upgrade"), "websocket")) request->message.parser.upgrade = false;
+    if (!header_lists(request_header(request, "Upgrade"), "websocket"))
+      request->message.parser.upgrade = false;
     progress = message_read(&request->message, &bytes, &err);
   }
   buf_add(&session->unread, bytes);
   if (session->unread.len) connection_set_reading(session->connection, false);
-  if (!session->answering) connection_set_deadline(session->connection, progress == MESSAGE_PARTIAL ? READ_DEADLINE : 0);
+  if (!session->answering)
+    connection_set_deadline(session->connection, progress == MESSAGE_PARTIAL ? READ_DEADLINE : 0);
   if (progress == MESSAGE_PARTIAL) return;
   request->method = http_method_str(request->message.parser.method);
   session->answering = session->last = true;
-  if (progress == MESSAGE_WHOLE) dispatch(session);
-  else reply_error(request, 0, &err);
+  if (progress == MESSAGE_WHOLE)
+    dispatch(session);
+  else
+    reply_error(request, 0, &err);
 }
 
 // The next request is read only when the last reply has gone out, so a client that does not read
@@ -104,7 +112,8 @@ static void on_closed(void *self, UNUSED const char *reason) {
 
 static void send_head(Session *session, int status, Str body) {
   Buf head = {0};
-  buf_printf(&head, "HTTP/1.1 %d %s\r\nX-Content-Type-Options: nosniff\r\n", status, http_status_str((enum http_status)status));
+  buf_printf(&head, "HTTP/1.1 %d %s\r\nX-Content-Type-Options: nosniff\r\n", status,
+             http_status_str((enum http_status)status));
   buf_add(&head, buf_str(&session->request.reply_headers));
   buf_add(&head, STR("\r\n"));
   if (session->connection) connection_write(session->connection, (Str[]){buf_str(&head), body}, 2);
@@ -116,7 +125,8 @@ void reply(Request *request, int status, const char *type, Str body) {
   session->last |= session->server->stopping;
   if (type) reply_header(request, "Content-Type", "%s", type);
   if (status != 204) reply_header(request, "Content-Length", "%zu", body.len);
-  if (session->last || !request->message.parser.http_minor) reply_header(request, "Connection", session->last ? "close" : "keep-alive");
+  if (session->last || !request->message.parser.http_minor)
+    reply_header(request, "Connection", session->last ? "close" : "keep-alive");
   send_head(session, status, strcmp(request->method, "HEAD") ? body : STR_NONE);
   session->answering = false;
   if (!session->connection) {
@@ -127,8 +137,10 @@ void reply(Request *request, int status, const char *type, Str body) {
   request->reply_headers.len = 0;
   message_start(&request->message, HTTP_REQUEST);
   connection_set_deadline(session->connection, IDLE_DEADLINE);
-  if (session->last) connection_finish(session->connection);
-  else if (session->unread.len) connection_yield(session->connection);
+  if (session->last)
+    connection_finish(session->connection);
+  else if (session->unread.len)
+    connection_yield(session->connection);
 }
 
 Connection *reply_and_take_over(Request *request, int status) {
@@ -136,15 +148,18 @@ Connection *reply_and_take_over(Request *request, int status) {
   Connection *connection = session->connection;
   send_head(session, status, STR_NONE);
   connection_set_reading(connection, true);
-  
+
   session_free(session);
   return connection;
 }
 
-bool request_is_abandoned(const Request *request) { return !((const Session *)request)->connection; }
+bool request_is_abandoned(const Request *request) {
+  return !((const Session *)request)->connection;
+}
 
 Address request_peer(const Request *request) {
-  return request_is_abandoned(request) ? (Address){"a client that has gone"} : connection_peer(((const Session *)request)->connection);
+  return request_is_abandoned(request) ? (Address){"a client that has gone"}
+                                       : connection_peer(((const Session *)request)->connection);
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
@@ -162,16 +177,20 @@ static int bind_to(Server *server, const char *address) {
   Str port;
   Str host = authority_split(str_of(address), &port);
   // Clients that try only one of localhost's addresses try this one.
-  char *name = str_dup(str_is(host, "localhost") ? STR("127.0.0.1") : host.len ? host : STR("0.0.0.0"));
+  char *name = str_dup(str_is(host, "localhost") ? STR("127.0.0.1")
+                       : host.len                ? host
+                                                 : STR("0.0.0.0"));
   uv_getaddrinfo_t lookup = {0};
-  int status = uv_getaddrinfo(server->listener.loop, &lookup, NULL, name, port.ptr, &(struct addrinfo){.ai_socktype = SOCK_STREAM});
+  int status = uv_getaddrinfo(server->listener.loop, &lookup, NULL, name, port.ptr,
+                              &(struct addrinfo){.ai_socktype = SOCK_STREAM});
   if (!status) status = uv_tcp_bind(&server->listener, lookup.addrinfo->ai_addr, 0);
   uv_freeaddrinfo(lookup.addrinfo);
   free(name);
   return status ? status : uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
 }
 
-Server *server_start(uv_loop_t *loop, const char *address, RequestHandler *handler, void *self, Error *err) {
+Server *server_start(uv_loop_t *loop, const char *address, RequestHandler *handler, void *self,
+                     Error *err) {
   Server *server = NEW(Server);
   *server = (Server){.handler = handler, .self = self};
   uv_tcp_init(loop, &server->listener);

@@ -18,13 +18,18 @@ typedef struct {
 typedef void RequestHandler(void *self, Request *request);
 
 // `address` is HOST:PORT; port 0 takes a free one.
-MUST_USE Server *server_start(uv_loop_t *loop, const char *address, RequestHandler *handler, void *self, Error *err);
+MUST_USE Server *server_start(uv_loop_t *loop, const char *address, RequestHandler *handler,
+                              void *self, Error *err);
 Address server_address(const Server *server);
 // Stops listening and drops idle connections. It is freed once the requests under way are answered.
 void server_stop(Server *server);
 
-static inline Str request_header(const Request *request, const char *name) { return fields_get(&request->message.headers, name); }
-static inline Str request_parameter(const Request *request, const char *name) { return fields_get(&request->parameters, name); }
+static inline Str request_header(const Request *request, const char *name) {
+  return fields_get(&request->message.headers, name);
+}
+static inline Str request_parameter(const Request *request, const char *name) {
+  return fields_get(&request->parameters, name);
+}
 // Adds the fields of a query string or a form to the parameters.
 void request_add_parameters(Request *request, Str encoded);
 Address request_peer(const Request *request);

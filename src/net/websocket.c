@@ -49,7 +49,8 @@ void websocket_frame_header(Buf *out, size_t size, bool binary) {
   while (extra--) buf_add_char(out, (char)(size >> 8 * extra));
 }
 
-static ssize_t give_bytes(wslay_event_context_ptr frames, uint8_t *buffer, size_t room, UNUSED int flags, void *self) {
+static ssize_t give_bytes(wslay_event_context_ptr frames, uint8_t *buffer, size_t room,
+                          UNUSED int flags, void *self) {
   WebSocket *socket = self;
   size_t size = MIN(room, socket->incoming.len);
   if (!size) {
@@ -61,36 +62,45 @@ static ssize_t give_bytes(wslay_event_context_ptr frames, uint8_t *buffer, size_
   return (ssize_t)size;
 }
 
-static ssize_t send_bytes(UNUSED wslay_event_context_ptr frames, const uint8_t *bytes, size_t size, UNUSED int flags, void *self) {
+static ssize_t send_bytes(UNUSED wslay_event_context_ptr frames, const uint8_t *bytes, size_t size,
+                          UNUSED int flags, void *self) {
   connection_write(((WebSocket *)self)->connection, &(Str){(const char *)bytes, size}, 1);
   return (ssize_t)size;
 }
 
-static int make_mask(UNUSED wslay_event_context_ptr frames, uint8_t *mask, size_t size, UNUSED void *self) {
+static int make_mask(UNUSED wslay_event_context_ptr frames, uint8_t *mask, size_t size,
+                     UNUSED void *self) {
   random_bytes(mask, size);
   return 0;
 }
 
-static void on_frame(UNUSED wslay_event_context_ptr frames, const struct wslay_event_on_msg_recv_arg *frame, void *self) {
+static void on_frame(UNUSED wslay_event_context_ptr frames,
+                     const struct wslay_event_on_msg_recv_arg *frame, void *self) {
   WebSocket *socket = self;
   Str data = {(const char *)frame->msg, frame->msg_length};
-  if (!wslay_is_ctrl_frame(frame->opcode)) socket->events->message(socket->self, data, frame->opcode == WSLAY_BINARY_FRAME);
+  if (!wslay_is_ctrl_frame(frame->opcode))
+    socket->events->message(socket->self, data, frame->opcode == WSLAY_BINARY_FRAME);
   if (frame->opcode != WSLAY_CONNECTION_CLOSE) return;
   socket->code = frame->status_code;
-  if (data.len > 2) snprintf(socket->reason, sizeof socket->reason, "%.*s", STR_ARG(str_from(data, 2)));
+  if (data.len > 2)
+    snprintf(socket->reason, sizeof socket->reason, "%.*s", STR_ARG(str_from(data, 2)));
 }
 
 static wslay_event_context_ptr frames_of(WebSocket *socket) {
-  static const struct wslay_event_callbacks callbacks = {give_bytes, send_bytes, make_mask, .on_msg_recv_callback = on_frame};
+  static const struct wslay_event_callbacks callbacks = {give_bytes, send_bytes, make_mask,
+                                                         .on_msg_recv_callback = on_frame};
   if (socket->frames) return socket->frames;
-  if ((socket->is_client ? wslay_event_context_client_init : wslay_event_context_server_init)(&socket->frames, &callbacks, socket)) abort();
+  if ((socket->is_client ? wslay_event_context_client_init
+                         : wslay_event_context_server_init)(&socket->frames, &callbacks, socket))
+    abort();
   wslay_event_config_set_max_recv_msg_length(socket->frames, MAX_MESSAGE);
   return socket->frames;
 }
 
 // Sends the control frames that are queued, and hangs up once the closing one has gone.
 static void send_control(WebSocket *socket) {
-  if (wslay_event_send(socket->frames) || wslay_event_get_close_sent(socket->frames)) connection_finish(socket->connection);
+  if (wslay_event_send(socket->frames) || wslay_event_get_close_sent(socket->frames))
+    connection_finish(socket->connection);
 }
 
 void websocket_close(WebSocket *socket, int code, const char *reason) {
@@ -103,11 +113,14 @@ static bool read_handshake(WebSocket *socket, Str *bytes) {
   Message *message = socket->handshake;
   Error err;
   MessageProgress progress = message_read(message, bytes, &err);
-  if (progress == MESSAGE_HEAD && message->parser.status_code == 101) progress = message_read(message, bytes, &err);
+  if (progress == MESSAGE_HEAD && message->parser.status_code == 101)
+    progress = message_read(message, bytes, &err);
   if (progress == MESSAGE_PARTIAL) return false;
-  if (progress != MESSAGE_WHOLE || !str_is(fields_get(&message->headers, "Sec-WebSocket-Accept"), socket->expected.text)) {
+  if (progress != MESSAGE_WHOLE ||
+      !str_is(fields_get(&message->headers, "Sec-WebSocket-Accept"), socket->expected.text)) {
     socket->code = message->parser.status_code;
-    snprintf(socket->reason, sizeof socket->reason, "the WebSocket handshake was answered with status %d", socket->code);
+    snprintf(socket->reason, sizeof socket->reason,
+             "the WebSocket handshake was answered with status %d", socket->code);
     connection_abort(socket->connection, "");
     return false;
   }
@@ -124,8 +137,10 @@ static void on_received(void *self, Str bytes) {
   socket->pinged = false;
   connection_set_deadline(socket->connection, PING_AFTER);
   socket->incoming = bytes;
-  if (wslay_event_recv(frames_of(socket))) connection_abort(socket->connection, "the WebSocket frames are not valid");
-  else send_control(socket);
+  if (wslay_event_recv(frames_of(socket)))
+    connection_abort(socket->connection, "the WebSocket frames are not valid");
+  else
+    send_control(socket);
 }
 
 static void on_drained(void *self) {
@@ -144,7 +159,9 @@ static void on_expired(void *self) {
   socket->pinged = socket->is_client;
   connection_set_deadline(socket->connection, PING_AFTER);
   // A client's frames are masked; with no payload, any mask will do.
-  if (!connection_is_blocked(socket->connection)) connection_write(socket->connection, socket->is_client ? &STR("\x89\x80wesp") : &STR("\x89\x00"), 1);
+  if (!connection_is_blocked(socket->connection))
+    connection_write(socket->connection,
+                     socket->is_client ? &STR("\x89\x80wesp") : &STR("\x89\x00"), 1);
 }
 
 static void on_closed(void *self, const char *reason) {
@@ -158,9 +175,11 @@ static void on_closed(void *self, const char *reason) {
 
 static const ConnectionEvents connection_events = {on_received, on_drained, on_expired, on_closed};
 
-WebSocket *websocket_accept(Request *request, const char *protocol, const WebSocketEvents *events, void *self) {
+WebSocket *websocket_accept(Request *request, const char *protocol, const WebSocketEvents *events,
+                            void *self) {
   Str key = request_header(request, "Sec-WebSocket-Key");
-  if (!request->message.parser.upgrade || !key.len || !str_is(request_header(request, "Sec-WebSocket-Version"), "13")) {
+  if (!request->message.parser.upgrade || !key.len ||
+      !str_is(request_header(request, "Sec-WebSocket-Version"), "13")) {
     Error err;
     error_set(&err, ERROR_INVALID, "this address takes a WebSocket connection, version 13");
     reply_header(request, "Upgrade", "websocket");
@@ -179,7 +198,8 @@ WebSocket *websocket_accept(Request *request, const char *protocol, const WebSoc
   return socket;
 }
 
-WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol, const WebSocketEvents *events, void *self) {
+WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol,
+                          const WebSocketEvents *events, void *self) {
   Arena arena = {0};
   url = arena_str(&arena, str_from(str_cut(&url, '#'), strlen("ws://")));
   Str authority = {url.ptr, strcspn(url.ptr, "/?")};
@@ -191,14 +211,22 @@ WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol, const 
   Key key = base64(nonce, sizeof nonce);
 
   WebSocket *socket = NEW(WebSocket);
-  *socket = (WebSocket){.events = events, .self = self, .is_client = true, .handshake = NEW(Message), .expected = answer_to(str_of(key.text))};
+  *socket = (WebSocket){.events = events,
+                        .self = self,
+                        .is_client = true,
+                        .handshake = NEW(Message),
+                        .expected = answer_to(str_of(key.text))};
   message_start(socket->handshake, HTTP_RESPONSE);
-  socket->connection = connection_dial(loop, arena_str(&arena, host).ptr, port.len ? arena_str(&arena, port).ptr : "80", &connection_events, socket);
+  socket->connection =
+      connection_dial(loop, arena_str(&arena, host).ptr,
+                      port.len ? arena_str(&arena, port).ptr : "80", &connection_events, socket);
   connection_set_deadline(socket->connection, HANDSHAKE_DEADLINE);
   Str offer = protocol ? arena_printf(&arena, "Sec-WebSocket-Protocol: %s\r\n", protocol) : STR("");
-  Str head = arena_printf(&arena, "GET %s%s HTTP/1.1\r\nHost: %.*s\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-                                  "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n%s\r\n",
-                          target.ptr[0] == '/' ? "" : "/", target.ptr, STR_ARG(authority), key.text, offer.ptr);
+  Str head = arena_printf(
+      &arena,
+      "GET %s%s HTTP/1.1\r\nHost: %.*s\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+      "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n%s\r\n",
+      target.ptr[0] == '/' ? "" : "/", target.ptr, STR_ARG(authority), key.text, offer.ptr);
   connection_write(socket->connection, &head, 1);
   arena_free(&arena);
   return socket;

@@ -1,5 +1,5 @@
-// WebSocket, both ends, with wslay reading the frames. A peer that stays silent is pinged and, if it
-// does not answer, dropped. As with a Connection, `closed` is called once, and then it is freed.
+// WebSocket, both ends, with wslay reading the frames. A peer that stays silent is pinged and, if
+// it does not answer, dropped. As with a Connection, `closed` is called once, and then it is freed.
 #pragma once
 
 #include "net/server.h"
@@ -16,9 +16,11 @@ typedef struct {
 
 // Completes the handshake, with a subprotocol or NULL. If the request is not one, answers it with
 // an error and returns NULL.
-MUST_USE WebSocket *websocket_accept(Request *request, const char *protocol, const WebSocketEvents *events, void *self);
+MUST_USE WebSocket *websocket_accept(Request *request, const char *protocol,
+                                     const WebSocketEvents *events, void *self);
 // `url` starts with ws://. The subprotocol, if any, is offered but not required.
-MUST_USE WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol, const WebSocketEvents *events, void *self);
+MUST_USE WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol,
+                                   const WebSocketEvents *events, void *self);
 
 Connection *websocket_connection(const WebSocket *socket);
 // Stops or resumes reading, which pushes back on the peer.

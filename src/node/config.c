@@ -5,7 +5,6 @@
 #include "base/utf8.h"
 #include "net/connection.h"
 
-
 #include <unistd.h>
 #include <yaml.h>
 
@@ -35,39 +34,51 @@ static void complain_at(Reading *reading, const yaml_node_t *node, Error *err) {
 }
 
 static Str text_of(const yaml_node_t *node) {
-  return node->type == YAML_SCALAR_NODE ? (Str){(const char *)node->data.scalar.value, node->data.scalar.length} : STR_NONE;
+  return node->type == YAML_SCALAR_NODE
+             ? (Str){(const char *)node->data.scalar.value, node->data.scalar.length}
+             : STR_NONE;
 }
 
 // Puts in the environment's value for each ${NAME}.
 static bool scalar(Reading *reading, const yaml_node_t *node, Str *text, Error *err) {
   Arena *arena = &reading->config->arena;
   Str rest = text_of(node);
-  if (!rest.ptr) return fail(err, ERROR_INVALID, "expected a single value, not a list or a mapping");
+  if (!rest.ptr)
+    return fail(err, ERROR_INVALID, "expected a single value, not a list or a mapping");
   *text = STR("");
   for (const char *open; (open = str_find(rest, STR("${")));) {
     *text = arena_concat(arena, *text, str_between(rest.ptr, open));
     rest = str_between(open + 2, str_end(rest));
     Str name = arena_str(arena, str_cut(&rest, '}'));
     const char *value = rest.ptr ? getenv(name.ptr) : NULL;
-    if (!value) return fail(err, ERROR_INVALID, "the environment variable '%.*s' is not set", STR_SHORT(name));
+    if (!value)
+      return fail(err, ERROR_INVALID, "the environment variable '%.*s' is not set",
+                  STR_SHORT(name));
     *text = arena_concat(arena, *text, str_of(value));
   }
   *text = arena_concat(arena, *text, rest);
   return text->len || fail(err, ERROR_INVALID, "expected a value");
 }
 
-typedef bool MemberReader(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, void *self, Error *err);
+typedef bool MemberReader(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
+                          void *self, Error *err);
 
 // Reports each member's error itself, and fails only if the node is no mapping.
-static bool each_member(Reading *reading, const yaml_node_t *node, MemberReader *read, void *self, Error *err) {
+static bool each_member(Reading *reading, const yaml_node_t *node, MemberReader *read, void *self,
+                        Error *err) {
   Str text = text_of(node);
   if (text.ptr && (!text.len || str_is(text, "~") || str_is(text, "null"))) return true;
-  if (node->type != YAML_MAPPING_NODE) return fail(err, ERROR_INVALID, "expected a mapping, such as {key: value}");
+  if (node->type != YAML_MAPPING_NODE)
+    return fail(err, ERROR_INVALID, "expected a mapping, such as {key: value}");
   Map seen = {0};
-  for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start; pair < node->data.mapping.pairs.top; pair++) {
+  for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+       pair < node->data.mapping.pairs.top; pair++) {
     yaml_node_t *key = yaml_document_get_node(&reading->document, pair->key);
-    bool ok = !map_get(&seen, text_of(key)) || fail(err, ERROR_INVALID, "'%.*s' is given twice", STR_SHORT(text_of(key)));
-    if (!ok || !read(reading, key, yaml_document_get_node(&reading->document, pair->value), self, err)) complain_at(reading, key, err);
+    bool ok = !map_get(&seen, text_of(key)) ||
+              fail(err, ERROR_INVALID, "'%.*s' is given twice", STR_SHORT(text_of(key)));
+    if (!ok ||
+        !read(reading, key, yaml_document_get_node(&reading->document, pair->value), self, err))
+      complain_at(reading, key, err);
     map_put(&seen, &reading->config->arena, text_of(key), key);
   }
   return true;
@@ -78,7 +89,8 @@ typedef struct {
   void *object;
 } Section;
 
-static bool read_key(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, void *self, Error *err) {
+static bool read_key(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, void *self,
+                     Error *err) {
   const Section *section = self;
   Nearest nearest = {.wanted = text_of(key)};
   for (const Key *known = section->keys; known->name; known++) {
@@ -109,7 +121,8 @@ static bool read_path(Reading *reading, const yaml_node_t *value, void *field, E
   return true;
 }
 
-static bool read_file(Reading *reading, const yaml_node_t *value, const char **path, Str *content, Error *err) {
+static bool read_file(Reading *reading, const yaml_node_t *value, const char **path, Str *content,
+                      Error *err) {
   Buf text = {0};
   bool ok = read_path(reading, value, path, err) && file_read(*path, MAX_CONFIG_SIZE, &text, err);
   *content = arena_str(&reading->config->arena, buf_str(&text));
@@ -121,7 +134,9 @@ bool listen_check(Str address, Error *err) {
   Str port;
   int64_t number = 0;
   authority_split(address, &port);
-  return (str_to_count(port, &number) && number <= UINT16_MAX) || fail(err, ERROR_INVALID, "'%.*s' is not HOST:PORT, such as " DEFAULT_LISTEN, STR_SHORT(address));
+  return (str_to_count(port, &number) && number <= UINT16_MAX) ||
+         fail(err, ERROR_INVALID, "'%.*s' is not HOST:PORT, such as " DEFAULT_LISTEN,
+              STR_SHORT(address));
 }
 
 static bool read_listen(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
@@ -145,41 +160,60 @@ static bool read_size(Reading *reading, const yaml_node_t *value, void *field, E
 // A list, or one value by itself.
 static bool read_names(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   bool many = value->type == YAML_SEQUENCE_NODE;
-  for (ptrdiff_t i = 0; i < (many ? value->data.sequence.items.top - value->data.sequence.items.start : 1); i++) {
+  for (ptrdiff_t i = 0;
+       i < (many ? value->data.sequence.items.top - value->data.sequence.items.start : 1); i++) {
     Str text;
-    if (!scalar(reading, many ? yaml_document_get_node(&reading->document, value->data.sequence.items.start[i]) : value, &text, err)) return false;
+    if (!scalar(
+            reading,
+            many ? yaml_document_get_node(&reading->document, value->data.sequence.items.start[i])
+                 : value,
+            &text, err))
+      return false;
     arena_push(&reading->config->arena, (Names *)field, text.ptr);
   }
   return true;
 }
 
-static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, void *self, Error *err) {
+static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
+                         void *self, Error *err) {
   StreamConfig *stream = self;
   Str text = STR_NONE;
   bool is_query = str_is(text_of(key), "query");
-  if (is_query ? read_file(reading, value, &stream->query_file, &text, err) : scalar(reading, value, &text, err))
+  if (is_query ? read_file(reading, value, &stream->query_file, &text, err)
+               : scalar(reading, value, &text, err))
     return settings_set(&stream->settings, text_of(key), text, err);
   error_prefix(err, "%.*s", STR_SHORT(text_of(key)));
   return false;
 }
 
-static bool read_stream(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, UNUSED void *self, Error *err) {
+static bool read_stream(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
+                        UNUSED void *self, Error *err) {
   Config *config = reading->config;
   if (!name_check(text_of(key), err)) return false;
-  arena_push(&config->arena, &config->streams, (StreamConfig){arena_str(&config->arena, text_of(key)).ptr, settings_default(), .line = key->start_mark.line + 1});
+  arena_push(&config->arena, &config->streams,
+             (StreamConfig){arena_str(&config->arena, text_of(key)).ptr, settings_default(),
+                            .line = key->start_mark.line + 1});
   StreamConfig *stream = &vec_last(&config->streams);
-  return each_member(reading, value, read_setting, stream, err) && settings_check(&stream->settings, err);
+  return each_member(reading, value, read_setting, stream, err) &&
+         settings_check(&stream->settings, err);
 }
 
-static bool read_graph(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, UNUSED void *self, Error *err) {
-  static const Key keys[] = {{"file", read_path, offsetof(GraphConfig, file)}, {"iri", read_text, offsetof(GraphConfig, iri)}, {0}};
-  GraphConfig graph = {arena_str(&reading->config->arena, text_of(key)).ptr, .line = key->start_mark.line + 1};
-  if (!name_check(text_of(key), err) || !each_member(reading, value, read_key, &(Section){keys, &graph}, err)) return false;
+static bool read_graph(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
+                       UNUSED void *self, Error *err) {
+  static const Key keys[] = {{"file", read_path, offsetof(GraphConfig, file)},
+                             {"iri", read_text, offsetof(GraphConfig, iri)},
+                             {0}};
+  GraphConfig graph = {arena_str(&reading->config->arena, text_of(key)).ptr,
+                       .line = key->start_mark.line + 1};
+  if (!name_check(text_of(key), err) ||
+      !each_member(reading, value, read_key, &(Section){keys, &graph}, err))
+    return false;
   arena_push(&reading->config->arena, &reading->config->graphs, graph);
   return graph.file || fail(err, ERROR_INVALID, "the graph '%s' needs a 'file'", graph.name);
 }
 
-static bool read_context(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, UNUSED void *self, Error *err) {
+static bool read_context(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
+                         UNUSED void *self, Error *err) {
   LocalContext context = {.url = arena_str(&reading->config->arena, text_of(key)).ptr};
   const char *path = NULL;
   if (!read_file(reading, value, &path, &context.text, err)) return false;
@@ -187,16 +221,27 @@ static bool read_context(Reading *reading, const yaml_node_t *key, const yaml_no
   return true;
 }
 
-static bool read_streams(Reading *reading, const yaml_node_t *value, UNUSED void *field, Error *err) { return each_member(reading, value, read_stream, NULL, err); }
-static bool read_graphs(Reading *reading, const yaml_node_t *value, UNUSED void *field, Error *err) { return each_member(reading, value, read_graph, NULL, err); }
-static bool read_contexts(Reading *reading, const yaml_node_t *value, UNUSED void *field, Error *err) { return each_member(reading, value, read_context, NULL, err); }
+static bool read_streams(Reading *reading, const yaml_node_t *value, UNUSED void *field,
+                         Error *err) {
+  return each_member(reading, value, read_stream, NULL, err);
+}
+static bool read_graphs(Reading *reading, const yaml_node_t *value, UNUSED void *field,
+                        Error *err) {
+  return each_member(reading, value, read_graph, NULL, err);
+}
+static bool read_contexts(Reading *reading, const yaml_node_t *value, UNUSED void *field,
+                          Error *err) {
+  return each_member(reading, value, read_context, NULL, err);
+}
 
-#define KEY(name, reader) {#name, reader, offsetof(Config, name)}
+#define KEY(name, reader)                                                                          \
+  { #name, reader, offsetof(Config, name) }
 
 static const Key top_keys[] = {
-    KEY(listen, read_listen), KEY(data, read_path), KEY(base, read_url), KEY(title, read_text), KEY(origins, read_names),
-    KEY(context_hosts, read_names), KEY(contexts, read_contexts), KEY(query_memory, read_size), KEY(query_timeout, read_span),
-    KEY(streams, read_streams), KEY(graphs, read_graphs), {0},
+    KEY(listen, read_listen),     KEY(data, read_path),         KEY(base, read_url),
+    KEY(title, read_text),        KEY(origins, read_names),     KEY(context_hosts, read_names),
+    KEY(contexts, read_contexts), KEY(query_memory, read_size), KEY(query_timeout, read_span),
+    KEY(streams, read_streams),   KEY(graphs, read_graphs),     {0},
 };
 
 static bool load_yaml(Str text, yaml_document_t *document, Error *err) {
@@ -210,7 +255,9 @@ static bool load_yaml(Str text, yaml_document_t *document, Error *err) {
     error_locate(err, text, invalid);
   } else if (!ok) {
     bool tabs = str_find(text, STR("\n\t"));
-    error_set(err, ERROR_INVALID, "%s%s%s%s", parser.problem, parser.context ? " " : "", parser.context ? parser.context : "", tabs ? "; YAML is indented with spaces, not tabs" : "");
+    error_set(err, ERROR_INVALID, "%s%s%s%s", parser.problem, parser.context ? " " : "",
+              parser.context ? parser.context : "",
+              tabs ? "; YAML is indented with spaces, not tabs" : "");
     err->line = parser.problem_mark.line + 1;
     err->column = parser.problem_mark.column + 1;
   }
@@ -233,14 +280,19 @@ void config_read(Config *config, const char *path, Complaints *complaints) {
     complain(complaints, &err);
   } else {
     const yaml_node_t *root = yaml_document_get_root_node(&reading.document);
-    if (root && !each_member(&reading, root, read_key, &(Section){top_keys, config}, &err)) complain_at(&reading, root, &err);
+    if (root && !each_member(&reading, root, read_key, &(Section){top_keys, config}, &err))
+      complain_at(&reading, root, &err);
     yaml_document_delete(&reading.document);
   }
   buf_free(&text);
 }
 
 Config config_default(void) {
-  return (Config){.listen = DEFAULT_LISTEN, .data = "wesp-data", .title = "wesp node", .query_memory = 2 * (int64_t)GIB, .query_timeout = 30 * SECOND};
+  return (Config){.listen = DEFAULT_LISTEN,
+                  .data = "wesp-data",
+                  .title = "wesp node",
+                  .query_memory = 2 * (int64_t)GIB,
+                  .query_timeout = 30 * SECOND};
 }
 
 void config_free(Config *config) {
@@ -250,11 +302,14 @@ void config_free(Config *config) {
 }
 
 char *config_base(const Config *config, const char *address) {
-  if (config->base) return str_dup((Str){config->base, strlen(config->base) - str_ends(str_of(config->base), STR("/"))});
+  if (config->base)
+    return str_dup(
+        (Str){config->base, strlen(config->base) - str_ends(str_of(config->base), STR("/"))});
   Str port;
   Str host = authority_split(str_of(address), &port);
   char name[256] = "";
-  if (!str_is(host, "0.0.0.0") && !str_is(host, "::") && host.len) return mem_printf("http://%s", address);
+  if (!str_is(host, "0.0.0.0") && !str_is(host, "::") && host.len)
+    return mem_printf("http://%s", address);
   gethostname(name, sizeof name - 1);
   return mem_printf("http://%s:%s", name, port.ptr);
 }

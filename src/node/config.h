@@ -25,6 +25,8 @@ typedef VEC(const char *) Names;
 typedef struct {
   const char *url;
   Str text;
+  const char
+      *path; // to read when it is wanted, in place of `text`; a folder if `url` ends in a slash
 } LocalContext;
 
 // Its strings live in its arena.

@@ -1,7 +1,6 @@
 // What a configuration's files must hold: graphs that load, and queries that can run.
 #include "node/config.h"
 
-#include "base/file.h"
 #include "node/contexts.h"
 #include "node/references.h"
 #include "rdf/iri.h"
@@ -14,24 +13,23 @@ static void complain_about(const Config *config, size_t line, Error *err, Compla
 }
 
 static bool load(Config *config, GraphConfig *entry, Error *err) {
-  Buf text = {0};
-  if (file_read(entry->file, 4 * GIB, &text, err)) {
-    ContextCache contexts = {.config = config, .may_block = true};
-    ParserOptions options = {format_of_path(entry->file), iri_of_file(&config->arena, entry->file), .loader = contexts_loader(&contexts)};
-    entry->graph = load_graph(&options, buf_str(&text), err);
-    if (!entry->graph) error_in(err, entry->file);
-    contexts_free(&contexts);
-  }
-  buf_free(&text);
+  ContextCache contexts = {.config = config, .may_block = true};
+  ParserOptions options = {format_of_path(entry->file), iri_of_file(&config->arena, entry->file),
+                           .loader = contexts_loader(&contexts)};
+  entry->graph = load_graph_file(&options, entry->file, err);
+  contexts_free(&contexts);
   return entry->graph != NULL;
 }
 
 static void list_known(Config *config, const char *base, Known *known, Complaints *complaints) {
   Arena *arena = &config->arena;
-  VEC_EACH(graph, &config->graphs) arena_push(arena, &known->graphs, (KnownGraph){graph->name, graph->iri});
+  VEC_EACH(graph, &config->graphs)
+    arena_push(arena, &known->graphs, (KnownGraph){graph->name, graph->iri});
   VEC_EACH(stream, &config->streams) {
     Error err;
-    Query *query = stream->settings.query ? references_parse(base, str_of(stream->settings.query), &err) : NULL;
+    Query *query = stream->settings.query
+                       ? references_parse(base, str_of(stream->settings.query), &err)
+                       : NULL;
     arena_push(arena, &known->streams, (KnownStream){stream->name, query});
     if (query || !stream->settings.query) continue;
     error_in(&err, stream->query_file);
@@ -42,14 +40,16 @@ static void list_known(Config *config, const char *base, Known *known, Complaint
 void config_complete(Config *config, Complaints *complaints) {
   Error err;
   VEC_EACH(graph, &config->graphs)
-    if (graph->file && !load(config, graph, &err)) complain_about(config, graph->line, &err, complaints);
+    if (graph->file && !load(config, graph, &err))
+      complain_about(config, graph->line, &err, complaints);
 
   char *base = config_base(config, config->listen);
   Known known = {.base = base};
   list_known(config, base, &known, complaints);
   for (size_t i = 0; i < known.streams.len; i++) {
     const KnownStream *stream = &known.streams.items[i];
-    if (!stream->query || references_check_standing(&known, stream->name, stream->query, &err)) continue;
+    if (!stream->query || references_check_standing(&known, stream->name, stream->query, &err))
+      continue;
     error_in(&err, config->streams.items[i].query_file);
     complain(complaints, &err);
   }

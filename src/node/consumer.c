@@ -22,14 +22,18 @@ void consumer_connected(Consumer *consumer) {
 void consumer_deliver(Consumer *consumer, Str text, Format format, const Envelope *envelope) {
   if (!consumer->events) return;
   if (text.len) consumer->backoff = 0;
-  consumer->events->deliver(consumer->self, &(Delivery){text, format, envelope, consumer->discovery.incarnation, consumer->next});
+  consumer->events->deliver(
+      consumer->self,
+      &(Delivery){text, format, envelope, consumer->discovery.incarnation, consumer->next});
 }
 
 static bool open_next_channel(Consumer *consumer) {
   const ConsumerOptions *options = &consumer->options;
-  Channel only = options->needs_watermarks && consumer->discovery.incarnation ? CHANNEL_WS : options->via;
+  Channel only =
+      options->needs_watermarks && consumer->discovery.incarnation ? CHANNEL_WS : options->via;
   while (++consumer->channel < CHANNEL_KINDS) {
-    if (!consumer->discovery.urls[consumer->channel] || (only && only != consumer->channel)) continue;
+    if (!consumer->discovery.urls[consumer->channel] || (only && only != consumer->channel))
+      continue;
     consumer_open(consumer);
     return true;
   }
@@ -40,7 +44,9 @@ static void discover(uv_timer_t *timer);
 
 void consumer_broken(Consumer *consumer, const Error *trouble) {
   consumer_hang_up(consumer);
-  if (!consumer->events || (!consumer->connected && consumer->channel && open_next_channel(consumer))) return;
+  if (!consumer->events ||
+      (!consumer->connected && consumer->channel && open_next_channel(consumer)))
+    return;
   consumer->connected = false;
   consumer->backoff = MIN(MAX(2 * consumer->backoff, FIRST_BACKOFF), LONGEST_BACKOFF);
   consumer_later(consumer, consumer->backoff, discover);
@@ -58,7 +64,8 @@ static void find_place(Consumer *consumer) {
   replace(&options->incarnation, found->incarnation);
   if (consumer->next < 0 && str_is(str_of(options->from), "now")) consumer->next = found->next;
   if (consumer->next < 0 || consumer->next >= found->first) return;
-  log_line("%s: retention removed positions %" PRId64 " to %" PRId64 " before they were read", options->url, consumer->next, found->first - 1);
+  log_line("%s: retention removed positions %" PRId64 " to %" PRId64 " before they were read",
+           options->url, consumer->next, found->first - 1);
   consumer->next = found->first;
 }
 
@@ -69,7 +76,8 @@ static void on_descriptor(void *self, Fetch *fetch, const Error *failure) {
     consumer_hang_up(consumer);
     if (consumer->discovery.incarnation) find_place(consumer);
     if (open_next_channel(consumer)) return;
-    error_set(&err, ERROR_INVALID, "the descriptor offers no '%s' channel that can be used", channel_name(MAX(consumer->options.via, CHANNEL_WS)));
+    error_set(&err, ERROR_INVALID, "the descriptor offers no '%s' channel that can be used",
+              channel_name(MAX(consumer->options.via, CHANNEL_WS)));
   }
   consumer_broken(consumer, failure ? failure : &err);
 }
@@ -82,7 +90,8 @@ static void discover(uv_timer_t *timer) {
   consumer->fetch = fetch_start(consumer->fetcher, &request, &events, consumer);
 }
 
-Consumer *consumer_new(uv_loop_t *loop, Fetcher *fetcher, const ConsumerOptions *options, const ConsumerEvents *events, void *self) {
+Consumer *consumer_new(uv_loop_t *loop, Fetcher *fetcher, const ConsumerOptions *options,
+                       const ConsumerEvents *events, void *self) {
   Consumer *consumer = NEW(Consumer);
   *consumer = (Consumer){*options, events, self, .fetcher = fetcher};
   consumer->options.url = mem_strdup(options->url);
@@ -114,9 +123,14 @@ void consumer_free(Consumer *consumer) {
   uv_close((uv_handle_t *)&consumer->timer, on_closed);
 }
 
+bool consumer_has_positions(const Consumer *consumer) {
+  return consumer->discovery.incarnation != NULL;
+}
+
 void consumer_set_reading(Consumer *consumer, bool reading) {
   if (consumer->paused != reading) return;
   consumer->paused = !reading;
   if (consumer->link) websocket_set_reading(consumer->link->socket, reading);
-  if (consumer->fetch && consumer->channel == CHANNEL_SSE) fetch_set_reading(consumer->fetch, reading);
+  if (consumer->fetch && consumer->channel == CHANNEL_SSE)
+    fetch_set_reading(consumer->fetch, reading);
 }

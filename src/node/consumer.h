@@ -33,8 +33,11 @@ typedef struct {
   void (*state)(void *self, const Error *trouble);
 } ConsumerEvents;
 
-MUST_USE Consumer *consumer_new(uv_loop_t *loop, Fetcher *fetcher, const ConsumerOptions *options, const ConsumerEvents *events, void *self);
+MUST_USE Consumer *consumer_new(uv_loop_t *loop, Fetcher *fetcher, const ConsumerOptions *options,
+                                const ConsumerEvents *events, void *self);
 // No event follows.
 void consumer_free(Consumer *consumer);
+// Whether the source, once connected to, is a wesp node.
+bool consumer_has_positions(const Consumer *consumer);
 // Pushes back on the source. What has been read already is still delivered.
 void consumer_set_reading(Consumer *consumer, bool reading);

@@ -17,10 +17,12 @@ typedef struct {
 } ContextCache;
 
 Loader contexts_loader(ContextCache *cache);
+// For documents that came over the network, which may not name a file.
+Loader contexts_network_loader(ContextCache *cache);
 // Calls those that wait, so that they fail, and frees what is cached.
 void contexts_free(ContextCache *cache);
 
-// To be called after a parse fails. If that was for want of a context that is being fetched, returns
-// true, and calls `retry` once the fetch has ended either way.
+// To be called after a parse fails. If that was for want of a context that is being fetched,
+// returns true, and calls `retry` once the fetch has ended either way.
 bool contexts_retry(ContextCache *cache, void (*retry)(void *self), void *self);
 void contexts_cancel(ContextCache *cache, const void *self);

@@ -16,14 +16,17 @@ Channel channel_named(Str name) {
 const char *channel_name(Channel channel) { return names[channel]; }
 
 FetchOptions discovery_request(const char *url) {
-  return (FetchOptions){url, {"Accept: application/ld+json, text/turtle;q=0.9, application/json;q=0.8"}, .deadline = 15 * SECOND};
+  return (FetchOptions){url,
+                        {"Accept: application/ld+json, text/turtle;q=0.9, application/json;q=0.8"},
+                        .deadline = 15 * SECOND};
 }
 
 // WeSP's implementations put the same terms in four namespaces, and one leaves dcat: undeclared.
 static bool has_local_name(const Term *predicate, const char *name) {
   Str iri = predicate->text;
   size_t len = strlen(name);
-  return iri.len > len && str_ends(iri, str_of(name)) && is_one_of(iri.ptr[iri.len - len - 1], "#/:");
+  return iri.len > len && str_ends(iri, str_of(name)) &&
+         is_one_of(iri.ptr[iri.len - len - 1], "#/:");
 }
 
 // Only network schemes are followed, so a descriptor cannot point its reader at a local file.
@@ -34,7 +37,8 @@ static Channel channel_of(const Graph *graph, const Triple *access) {
   if (!str_starts(url, STR("http://")) && !str_starts(url, STR("https://"))) return CHANNEL_ANY;
   VEC_EACH(triple, &graph->triples) {
     if (triple->subject != access->subject) continue;
-    bool says_sse = has_local_name(triple->predicate, "protocol") && channel_named(triple->object->text) == CHANNEL_SSE;
+    bool says_sse = has_local_name(triple->predicate, "protocol") &&
+                    channel_named(triple->object->text) == CHANNEL_SSE;
     if (says_sse || str_ends(triple->object->text, STR("text/event-stream"))) return CHANNEL_SSE;
   }
   return CHANNEL_HTTP;
@@ -47,25 +51,34 @@ static Str value_of_property(Discovery *discovery, const Graph *graph, Str predi
 
 bool discovery_read(Discovery *discovery, Fetch *fetch, Error *err) {
   discovery_free(discovery);
-  ParserOptions options = {format_of_media_type(fetch_header(fetch, "Content-Type")), .base = fetch_url(fetch)};
+  ParserOptions options = {format_of_media_type(fetch_header(fetch, "Content-Type")),
+                           .base = fetch_url(fetch)};
   Graph *graph = load_graph(&options, buf_str(fetch_body(fetch)), err);
-  if (!graph) return fail(err, ERROR_INVALID, "this is not a stream's descriptor: %s", error_text(err).text);
+  if (!graph)
+    return fail(err, ERROR_INVALID, "this is not a stream's descriptor: %s", error_text(err).text);
   bool is_catalog = graph_object(graph, NULL, STR(DCAT "dataset"));
   bool found = false;
   VEC_EACH(triple, &graph->triples) {
-    Channel channel = has_local_name(triple->predicate, "accessURL") ? channel_of(graph, triple) : CHANNEL_ANY;
-    if (channel && !discovery->urls[channel]) discovery->urls[channel] = arena_str(&discovery->arena, triple->object->text).ptr;
+    Channel channel =
+        has_local_name(triple->predicate, "accessURL") ? channel_of(graph, triple) : CHANNEL_ANY;
+    if (channel && !discovery->urls[channel])
+      discovery->urls[channel] = arena_str(&discovery->arena, triple->object->text).ptr;
     found |= channel != CHANNEL_ANY;
   }
   TimeRules *rules = &discovery->time_rules;
-  *rules = (TimeRules){value_of_property(discovery, graph, STR(NODE "timestamp")), value_of_property(discovery, graph, STR(NODE "timezone")).ptr};
+  *rules = (TimeRules){value_of_property(discovery, graph, STR(NODE "timestamp")),
+                       value_of_property(discovery, graph, STR(NODE "timezone")).ptr};
+  if (!span_parse(value_of_property(discovery, graph, STR(NODE "maxSkew")), &discovery->max_skew))
+    discovery->max_skew = TIME_MAX;
   if (rules->zone && !timezone_is_known(rules->zone)) rules->zone = NULL;
   if (str_to_count(value_of_property(discovery, graph, STR(NODE "first")), &discovery->first) &&
       str_to_count(value_of_property(discovery, graph, STR(NODE "next")), &discovery->next))
     discovery->incarnation = value_of_property(discovery, graph, STR(NODE "incarnation")).ptr;
   graph_release(graph);
-  if (is_catalog) return fail(err, ERROR_INVALID, "this is a catalog; give the URL of one of its streams");
-  return found || fail(err, ERROR_INVALID, "the descriptor offers no WebSocket, SSE or HTTP channel");
+  if (is_catalog)
+    return fail(err, ERROR_INVALID, "this is a catalog; give the URL of one of its streams");
+  return found ||
+         fail(err, ERROR_INVALID, "the descriptor offers no WebSocket, SSE or HTTP channel");
 }
 
 void discovery_free(Discovery *discovery) {

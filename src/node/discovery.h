@@ -16,6 +16,7 @@ typedef struct {
   Arena arena;
   const char *urls[CHANNEL_KINDS]; // NULL for a channel that it does not offer
   TimeRules time_rules;
+  Time max_skew; // TIME_MAX if it does not say
   // From a wesp node, whose channels take positions; otherwise NULL.
   const char *incarnation;
   int64_t first, next;

@@ -25,7 +25,8 @@ static const Element *elements_of(Feed *feed, const Batch *batch, Error *err) {
   if (batch->parsed) return batch->elements;
   if (!feed->reader) feed->reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
   elements_clear(&feed->parsed);
-  if (!reader_read_all(feed->reader, FORMAT_JSONLD, buf_str(&batch->text), &feed->parsed, err)) return NULL;
+  if (!reader_read_all(feed->reader, FORMAT_JSONLD, buf_str(&batch->text), &feed->parsed, err))
+    return NULL;
   if (feed->parsed.list.len == batch->stamps.len) return feed->parsed.list.items;
   error_set(err, ERROR_INVALID, "a stored batch does not hold the elements that it should");
   return NULL;
@@ -37,14 +38,16 @@ bool feed_give(Feed *feed, Engine *engine, size_t input, bool timed, Error *err)
   Batch *batch = portion.batch;
   if (!batch) return true;
   const Element *elements = elements_of(feed, batch, err);
-  for (int64_t position = portion.from; elements && position < batch_end(batch); position++) engine_push(engine, input, &elements[position - batch->position], position);
+  for (int64_t position = portion.from; elements && position < batch_end(batch); position++)
+    engine_push(engine, input, &elements[position - batch->position], position);
   feed->bytes -= weight_of(batch);
   batch_release(batch);
   return elements != NULL;
 }
 
 void feed_free(Feed *feed) {
-  for (size_t i = feed->given; i < feed->portions.len; i++) batch_release(feed->portions.items[i].batch);
+  for (size_t i = feed->given; i < feed->portions.len; i++)
+    batch_release(feed->portions.items[i].batch);
   vec_free(&feed->portions);
   reader_free(feed->reader);
   elements_free(&feed->parsed);

@@ -1,6 +1,5 @@
 #include "node/graphs.h"
 
-
 #include "syntax/load.h"
 #include "syntax/writer.h"
 
@@ -40,7 +39,8 @@ static void serialise(const Graphs *graphs, const char *name, const Graph *graph
 bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
   Buf text = {0};
   if (graph) serialise(graphs, name, graph, &text);
-  bool ok = store_write_graph(graphs->store, name, graphs->epoch + 1, graph ? buf_str(&text) : STR_NONE, err);
+  bool ok = store_write_graph(graphs->store, name, graphs->epoch + 1,
+                              graph ? buf_str(&text) : STR_NONE, err);
   buf_free(&text);
   if (!ok) return false;
   graphs->epoch++;
@@ -50,7 +50,9 @@ bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
     graph_release(old->graph);
     old->graph = NULL;
   }
-  if (graph) vec_push(&graphs->entries, (StaticGraph){{mem_strdup(name), graphs->epoch, INT64_MAX}, graph_retain(graph)});
+  if (graph)
+    vec_push(&graphs->entries,
+             (StaticGraph){{mem_strdup(name), graphs->epoch, INT64_MAX}, graph_retain(graph)});
   return true;
 }
 
@@ -62,9 +64,12 @@ static bool reconcile(Graphs *graphs, const char *name, Error *err) {
   Buf text = {0};
   bool ok = !entry || store_read_graph(graphs->store, &entry->version, &stored, err);
   if (wanted) serialise(graphs, name, wanted->graph, &text);
-  bool changed = wanted ? !str_eq(buf_str(&stored), buf_str(&text)) : str_starts(buf_str(&stored), STR(CONFIGURED_MARK));
-  if (ok && changed) ok = graphs_put(graphs, name, wanted ? wanted->graph : NULL, err);
-  else if (wanted && entry && !entry->graph) entry->graph = graph_retain(wanted->graph);
+  bool changed = wanted ? !str_eq(buf_str(&stored), buf_str(&text))
+                        : str_starts(buf_str(&stored), STR(CONFIGURED_MARK));
+  if (ok && changed)
+    ok = graphs_put(graphs, name, wanted ? wanted->graph : NULL, err);
+  else if (wanted && entry && !entry->graph)
+    entry->graph = graph_retain(wanted->graph);
   buf_free(&stored);
   buf_free(&text);
   return ok;
@@ -75,7 +80,9 @@ bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char 
   GraphVersions versions = {0};
   bool ok = store_list_graphs(store, &versions, &graphs->epoch, err);
   VEC_EACH(version, &versions) vec_push(&graphs->entries, (StaticGraph){*version, NULL});
-  VEC_EACH(version, &versions) ok = ok && (graphs_configured(graphs, str_of(version->name)) || reconcile(graphs, version->name, err));
+  VEC_EACH(version, &versions)
+    ok = ok && (graphs_configured(graphs, str_of(version->name)) ||
+                reconcile(graphs, version->name, err));
   VEC_EACH(entry, &config->graphs) ok = ok && reconcile(graphs, entry->name, err);
   vec_free(&versions);
   return ok;
@@ -91,21 +98,29 @@ void graphs_free(Graphs *graphs) {
   vec_free(&graphs->entries);
 }
 
-static bool was_current(const StaticGraph *entry, int64_t epoch) { return entry->version.since <= epoch && epoch < entry->version.until; }
+static bool was_current(const StaticGraph *entry, int64_t epoch) {
+  return entry->version.since <= epoch && epoch < entry->version.until;
+}
 
-static bool add(Graphs *graphs, StaticGraph *entry, Str name, bool in_default, Dataset *dataset, Error *err) {
+static bool add(Graphs *graphs, StaticGraph *entry, Str name, bool in_default, Dataset *dataset,
+                Error *err) {
   Graph *graph = graphs_load(graphs, entry, err);
   if (graph) dataset_add(dataset, graph, name, in_default);
   return graph != NULL;
 }
 
-bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset, Error *err) {
+bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset,
+                    Error *err) {
   bool ok = true;
   VEC_EACH(entry, &graphs->entries) {
     if (!was_current(entry, epoch)) continue;
     KnownGraph known = graphs_known(graphs, entry);
-    VEC_EACH(from, &query->from) ok = ok && (!references_is_graph(graphs->base, from->iri, known) || add(graphs, entry, STR_NONE, true, dataset, err));
-    VEC_EACH(from, &query->from_named) ok = ok && (!references_is_graph(graphs->base, from->iri, known) || add(graphs, entry, from->iri, false, dataset, err));
+    VEC_EACH(from, &query->from)
+      ok = ok && (!references_is_graph(graphs->base, from->iri, known) ||
+                  add(graphs, entry, STR_NONE, true, dataset, err));
+    VEC_EACH(from, &query->from_named)
+      ok = ok && (!references_is_graph(graphs->base, from->iri, known) ||
+                  add(graphs, entry, from->iri, false, dataset, err));
     if (query->from.len || query->from_named.len) continue;
     char *url = mem_printf("%s/graphs/%s", graphs->base, known.name);
     ok = ok && add(graphs, entry, str_of(known.iri ? known.iri : url), true, dataset, err);

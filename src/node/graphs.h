@@ -18,10 +18,13 @@ typedef struct {
   int64_t epoch;
 } Graphs;
 
-static inline bool graph_is_current(const StaticGraph *entry) { return entry->version.until == INT64_MAX; }
+static inline bool graph_is_current(const StaticGraph *entry) {
+  return entry->version.until == INT64_MAX;
+}
 
 // Loads the list, and brings it in line with the configuration.
-MUST_USE bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char *base, Error *err);
+MUST_USE bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char *base,
+                          Error *err);
 void graphs_free(Graphs *graphs);
 
 // The current version, or NULL.
@@ -35,7 +38,8 @@ MUST_USE bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *
 
 // The dataset that a query's FROM clauses name, as it stood in an epoch. Without any, every graph
 // is both in the default graph and a named one.
-MUST_USE bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset, Error *err);
+MUST_USE bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset,
+                             Error *err);
 bool graphs_have_old(const Graphs *graphs);
 // Drops the old versions that none of these epochs had.
 void graphs_prune(Graphs *graphs, const int64_t *epochs, size_t count);

@@ -9,7 +9,9 @@
 #include <inttypes.h>
 
 Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err) {
-  if (!stream->reader) stream->reader = reader_new(format, str_of(stream->url), contexts_loader(&stream->node->contexts), &stream->time_rules);
+  if (!stream->reader)
+    stream->reader = reader_new(format, str_of(stream->url),
+                                contexts_loader(&stream->node->contexts), &stream->time_rules);
   Parsed *parsed = parsed_new();
   if (!reader_read_all(stream->reader, format, buf_str(source), &parsed->elements, err)) {
     parsed_release(parsed);
@@ -20,12 +22,11 @@ Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err) {
   return parsed;
 }
 
-
-
 static bool check_size(const Stream *stream, const Element *element, Error *err) {
   size_t bound = ELEMENT_OVERHEAD + element->name->text.len;
   size_t naming = element->name->kind == TERM_BLANK ? 2 * strlen(stream->url) + 64 : 0;
-  for (size_t i = 0; i < element->size; i++) bound += triple_size_bound(&element->triples[i]) + naming;
+  for (size_t i = 0; i < element->size; i++)
+    bound += triple_size_bound(&element->triples[i]) + naming;
   if (bound <= ELEMENT_MAX_SIZE) return true;
 
   // Only writing it tells, so write a copy with the longest name that it could get.
@@ -43,19 +44,15 @@ static bool check_size(const Stream *stream, const Element *element, Error *err)
   return fits;
 }
 
-static bool check_time(const Stream *stream, const Element *element, Time now, Error *err) {
-  if (element->time <= now + stream->settings.max_skew) return true;
-  error_set(err, ERROR_INVALID, "the timestamp %s is in the future: this node's clock reads %s, and 'max_skew' allows %g s",
-            timestamp_text(element->time).text, timestamp_text(now).text, (double)stream->settings.max_skew / SECOND);
-  err->line = element->line;
-  return false;
-}
-
 static bool check(Stream *stream, const Intake *intake, Time now, Error *err) {
-  if (intake->until > now) return fail(err, ERROR_INVALID, "'until' is in the future: this node's clock reads %s", timestamp_text(now).text);
+  if (intake->until > now)
+    return fail(err, ERROR_INVALID, "'until' is in the future: this node's clock reads %s",
+                timestamp_text(now).text);
   // Another node has judged its own elements' times, and refusing one here would lose it.
   VEC_EACH(element, &intake->parsed->elements.list)
-    if ((!intake->envelope && !check_time(stream, element, now, err)) || !check_size(stream, element, err)) return false;
+    if ((!intake->envelope && !element_check_skew(element, now, stream->settings.max_skew, err)) ||
+        !check_size(stream, element, err))
+      return false;
   if (intake->envelope || stream->remembers) return true;
   stream->remembers = log_recall(stream->log, &stream->repeats, err);
   if (!stream->remembers) repeats_free(&stream->repeats);
@@ -66,7 +63,8 @@ static void count_lateness(const Stream *stream, Time time, Time watermark, Rece
   if (time >= watermark) return;
   receipt->late++;
   bool missed = false;
-  VEC_EACH(task, &stream->readers) missed = missed || task_would_miss(*task, stream, time, watermark);
+  VEC_EACH(task, &stream->readers)
+    missed = missed || task_would_miss(*task, stream, time, watermark);
   receipt->missed += missed;
 }
 
@@ -96,7 +94,9 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
   Writer writer = {.format = FORMAT_JSONLD};
   for (size_t i = 0; i < elements->list.len; i++) {
     Element *element = &elements->list.items[i];
-    if (element->name->kind == TERM_BLANK) element_rename(element, element_mint(str_of(stream->url), stream->log->head.next + (int64_t)i, &elements->arena));
+    if (element->name->kind == TERM_BLANK)
+      element_rename(element, element_mint(str_of(stream->url), stream->log->head.next + (int64_t)i,
+                                           &elements->arena));
     Batch *batch = batches_open(batches);
     if (!batch->stamps.len && stream->readers.len) {
       atomic_fetch_add(&parsed->references, 1);
@@ -111,15 +111,18 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
   writer_free(&writer);
 }
 
-static void append_new(Stream *stream, const Intake *intake, Instant now, Append *append, Receipt *receipt) {
+static void append_new(Stream *stream, const Intake *intake, Instant now, Append *append,
+                       Receipt *receipt) {
   Elements *elements = &intake->parsed->elements;
   Timekeeper *keeper = &stream->keeper;
   size_t offered = elements->list.len;
   append->before = intake->envelope ? intake->envelope->before : keeper->mark;
-  const Stamp *stamps = drop_repeats(stream, elements, intake->envelope != NULL, MAX(now.wall, append->before.time));
+  const Stamp *stamps =
+      drop_repeats(stream, elements, intake->envelope != NULL, MAX(now.wall, append->before.time));
   serialise(stream, intake->parsed, stamps, &append->batches);
 
-  *receipt = (Receipt){.accepted = (int64_t)elements->list.len, .duplicates = (int64_t)(offered - elements->list.len)};
+  *receipt = (Receipt){.accepted = (int64_t)elements->list.len,
+                       .duplicates = (int64_t)(offered - elements->list.len)};
   Time earliest = TIME_MAX;
   Time latest = TIME_MIN;
   VEC_EACH(element, &elements->list) {
@@ -136,8 +139,14 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
   Instant now = instant_now();
   stream_recover(stream);
   Log *log = stream->log;
-  // Even a request that adds nothing is answered after a commit, since what it repeats may not be on disk yet.
-  Append append = {.before = log->head.mark, .after = log->head.mark, .arrival = now.wall, .progress = intake->progress, .done = intake->done, .self = intake->self};
+  // Even a request that adds nothing is answered after a commit, since what it repeats may not be
+  // on disk yet.
+  Append append = {.before = log->head.mark,
+                   .after = log->head.mark,
+                   .arrival = now.wall,
+                   .progress = intake->progress,
+                   .done = intake->done,
+                   .self = intake->self};
   char *earlier = intake->key ? log_find_reply(log, intake->key) : NULL;
   bool ok = earlier || check(stream, intake, now.wall, err);
   if (earlier) {
@@ -145,12 +154,15 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
   } else if (ok) {
     Receipt r;
     append_new(stream, intake, now, &append, &r);
-    buf_printf(reply, "{\"accepted\":%" PRId64 ",\"duplicates\":%" PRId64 ",\"late\":%" PRId64 ",\"missed\":%" PRId64 ",\"next\":%" PRId64 "}\n",
+    buf_printf(reply,
+               "{\"accepted\":%" PRId64 ",\"duplicates\":%" PRId64 ",\"late\":%" PRId64
+               ",\"missed\":%" PRId64 ",\"next\":%" PRId64 "}\n",
                r.accepted, r.duplicates, r.late, r.missed, log->head.next + r.accepted);
     append.key = intake->key;
     append.reply = intake->key ? buf_text(reply) : NULL;
     const Receipt *t = &stream->totals;
-    stream->totals = (Receipt){t->accepted + r.accepted, t->duplicates + r.duplicates, t->late + r.late, t->missed + r.missed};
+    stream->totals = (Receipt){t->accepted + r.accepted, t->duplicates + r.duplicates,
+                               t->late + r.late, t->missed + r.missed};
   }
   if (ok) log_append(log, &append);
   free(earlier);

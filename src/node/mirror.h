@@ -1,4 +1,5 @@
-// The origin of a stream that copies another: a consumer whose place is committed with the elements.
+// The origin of a stream that copies another: a consumer whose place is committed with the
+// elements.
 #pragma once
 
 #include "node/stream.h"

@@ -20,7 +20,8 @@ Stream *node_require_stream(const Node *node, Str name, Error *err) {
   Nearest nearest = {.wanted = name};
   VEC_EACH(stream, &node->streams)
     if (!stream_is_hidden(*stream)) nearest_offer(&nearest, str_of(stream_name(*stream)));
-  error_set(err, ERROR_NOT_FOUND, "there is no stream '%.*s' (PUT to its URL creates it)", STR_SHORT(name));
+  error_set(err, ERROR_NOT_FOUND, "there is no stream '%.*s' (PUT to its URL creates it)",
+            STR_SHORT(name));
   error_suggest(err, &nearest);
   return NULL;
 }
@@ -28,7 +29,9 @@ Stream *node_require_stream(const Node *node, Str name, Error *err) {
 Known node_known(const Node *node) {
   Known known = {.base = node->base};
   VEC_EACH(stream, &node->streams)
-    if (!stream_is_hidden(*stream)) vec_push(&known.streams, (KnownStream){stream_name(*stream), (*stream)->task ? (*stream)->task->query : NULL});
+    if (!stream_is_hidden(*stream))
+      vec_push(&known.streams, (KnownStream){stream_name(*stream),
+                                             (*stream)->task ? (*stream)->task->query : NULL});
   VEC_EACH(entry, &node->graphs.entries)
     if (graph_is_current(entry)) vec_push(&known.graphs, graphs_known(&node->graphs, entry));
   return known;
@@ -36,7 +39,8 @@ Known node_known(const Node *node) {
 
 static void start_origin(Stream *stream) {
   if (stream->settings.query && !stream->task) task_start(stream);
-  if (stream->settings.from && !stream->mirror && !stream_is_hidden(stream)) mirror_start(stream, NULL);
+  if (stream->settings.from && !stream->mirror && !stream_is_hidden(stream))
+    mirror_start(stream, NULL);
 }
 
 static void stop_origin(Stream *stream) {
@@ -57,14 +61,17 @@ static bool remove_stream(Node *node, size_t index, Error *err) {
 static bool remove_hidden(Node *node, const char *owner, Error *err) {
   for (size_t i = node->streams.len; i-- > 0;) {
     Str name = str_of(stream_name(node->streams.items[i]));
-    if (str_is(str_cut(&name, '/'), owner) && name.ptr && !remove_stream(node, i, err)) return false;
+    if (str_is(str_cut(&name, '/'), owner) && name.ptr && !remove_stream(node, i, err))
+      return false;
   }
   return true;
 }
 
-static Stream *define(Node *node, const char *name, Settings *settings, bool configured, Error *err) {
+static Stream *define(Node *node, const char *name, Settings *settings, bool configured,
+                      Error *err) {
   Stream *stream = node_find_stream(node, str_of(name));
-  bool anew = !stream || !settings_have_same_origin(&stream->settings, settings) || (stream->task && stream->task->stopped);
+  bool anew = !stream || !settings_have_same_origin(&stream->settings, settings) ||
+              (stream->task && stream->task->stopped);
   if (stream && anew) stop_origin(stream);
   if (anew && !remove_hidden(node, name, err)) return NULL;
   if (stream) return stream_redefine(stream, settings, configured, anew, err) ? stream : NULL;
@@ -83,7 +90,8 @@ Stream *node_define_stream(Node *node, const char *name, Settings *settings, Err
 
 bool node_delete_stream(Node *node, Stream *stream, Error *err) {
   if (stream->readers.len)
-    return fail(err, ERROR_CONFLICT, "the query '%s' reads '%s'; delete that first", stream_name(stream->readers.items[0]->output), stream_name(stream));
+    return fail(err, ERROR_CONFLICT, "the query '%s' reads '%s'; delete that first",
+                stream_name(stream->readers.items[0]->output), stream_name(stream));
   stop_origin(stream);
   if (!remove_hidden(node, stream_name(stream), err)) return false;
   size_t index = 0;
@@ -102,13 +110,15 @@ static void on_tick(uv_timer_t *timer) {
 
 // A stream that has left the configuration keeps its elements, but its origin stops.
 static bool release_from_config(Stream *stream, Error *err) {
-  log_line("'%s' is no longer in the configuration; its elements are kept until it is deleted", stream_name(stream));
+  log_line("'%s' is no longer in the configuration; its elements are kept until it is deleted",
+           stream_name(stream));
   json_t *given = json_copy(stream->settings.given);
   json_object_del(given, "from");
   json_object_del(given, "query");
   json_object_del(given, "start");
   Settings settings = settings_default();
-  bool ok = settings_set_all(&settings, given, err) && define(stream->node, stream_name(stream), &settings, false, err);
+  bool ok = settings_set_all(&settings, given, err) &&
+            define(stream->node, stream_name(stream), &settings, false, err);
   settings_free(&settings);
   json_decref(given);
   return ok;
@@ -123,7 +133,8 @@ static bool apply_config(Node *node, Error *err) {
   }
   VEC_EACH(entry, &node->config->streams) {
     Settings settings = settings_default();
-    bool ok = settings_set_all(&settings, entry->settings.given, err) && define(node, entry->name, &settings, true, err);
+    bool ok = settings_set_all(&settings, entry->settings.given, err) &&
+              define(node, entry->name, &settings, true, err);
     settings_free(&settings);
     if (!ok) return false;
   }
@@ -140,7 +151,8 @@ static bool open_streams(Node *node, Error *err) {
     ok = stream != NULL;
   }
   vec_free(&logs);
-  return ok && graphs_open(&node->graphs, node->store, node->config, node->base, err) && apply_config(node, err);
+  return ok && graphs_open(&node->graphs, node->store, node->config, node->base, err) &&
+         apply_config(node, err);
 }
 
 Node *node_start(uv_loop_t *loop, const Config *config, Error *err) {

@@ -12,14 +12,19 @@ Query *references_parse(const char *base, Str text, Error *err) {
 }
 
 static Str name_under(const char *base, Str folder, Str iri) {
-  if (!str_starts(iri, str_of(base)) || !str_starts(str_from(iri, strlen(base)), folder)) return STR_NONE;
+  if (!str_starts(iri, str_of(base)) || !str_starts(str_from(iri, strlen(base)), folder))
+    return STR_NONE;
   return str_from(iri, strlen(base) + folder.len);
 }
 
-Str references_stream_name(const char *base, Str iri) { return name_under(base, STR("/streams/"), iri); }
+Str references_stream_name(const char *base, Str iri) {
+  return name_under(base, STR("/streams/"), iri);
+}
 
 bool references_is_graph(const char *base, Str iri, KnownGraph graph) {
-  return str_is(name_under(base, STR("/graphs/"), iri), graph.name) || str_is(references_stream_name(base, iri), graph.name) || (graph.iri && str_is(iri, graph.iri));
+  return str_is(name_under(base, STR("/graphs/"), iri), graph.name) ||
+         str_is(references_stream_name(base, iri), graph.name) ||
+         (graph.iri && str_is(iri, graph.iri));
 }
 
 static const KnownStream *find_stream(const Known *known, Str name) {
@@ -76,8 +81,11 @@ static bool reads(const Known *known, const Query *query, const char *name, bool
   return false;
 }
 
-bool references_check_standing(const Known *known, const char *name, const Query *query, Error *err) {
-  if (!query_is_continuous(query)) return fail(err, ERROR_INVALID, "the query has no window; add FROM NAMED WINDOW <w> ON <stream> [RANGE ...]");
+bool references_check_standing(const Known *known, const char *name, const Query *query,
+                               Error *err) {
+  if (!query_is_continuous(query))
+    return fail(err, ERROR_INVALID,
+                "the query has no window; add FROM NAMED WINDOW <w> ON <stream> [RANGE ...]");
   bool *visited = mem_zeroed(known->streams.len, sizeof *visited);
   bool circular = reads(known, query, name, visited);
   free(visited);

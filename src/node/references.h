@@ -29,4 +29,5 @@ bool references_is_graph(const char *base, Str iri, KnownGraph graph);
 MUST_USE bool references_check(const Known *known, const Query *query, Error *err);
 // For a query that is to be the origin of a stream: also that it has a window, can be planned, and
 // does not read its own output.
-MUST_USE bool references_check_standing(const Known *known, const char *name, const Query *query, Error *err);
+MUST_USE bool references_check_standing(const Known *known, const char *name, const Query *query,
+                                        Error *err);

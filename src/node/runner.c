@@ -35,8 +35,8 @@ struct Runner {
   size_t watch_count;
   Engine *engine;
   Time timeout, step_started;
-  int64_t epoch; // of the static graphs that the engine was last given
- Progress progress; // up to the last report that was written whole
+  int64_t epoch;     // of the static graphs that the engine was last given
+  Progress progress; // up to the last report that was written whole
   size_t memory;
   atomic_bool retired;
   bool busy;
@@ -50,8 +50,11 @@ struct Runner {
 
 static bool should_stop(void *self, Error *reason) {
   const Runner *runner = self;
-  bool stop = runner->retired || (runner->timeout && clock_steady() - runner->step_started > runner->timeout);
-  if (stop) error_set(reason, ERROR_LIMIT, "a report took longer than the limit of %g s", (double)runner->timeout / SECOND);
+  bool stop = runner->retired ||
+              (runner->timeout && clock_steady() - runner->step_started > runner->timeout);
+  if (stop)
+    error_set(reason, ERROR_LIMIT, "a report took longer than the limit of %g s",
+              (double)runner->timeout / SECOND);
   return stop;
 }
 
@@ -59,7 +62,8 @@ static bool write_report(Runner *runner, size_t index, size_t *bytes) {
   Member *member = &runner->members.items[index];
   Elements *report = &runner->report;
   elements_clear(report);
-  report_to_elements(member->query, engine_solutions(runner->engine, index), str_of(member->url), report);
+  report_to_elements(member->query, engine_solutions(runner->engine, index), str_of(member->url),
+                     report);
   VEC_EACH(element, &report->list) {
     element->name = element_mint(str_of(member->url), member->next++, &report->arena);
     Batch *batch = batches_open(&member->batches);
@@ -77,19 +81,24 @@ static void take_turn(uv_work_t *work) {
   Time started = runner->step_started = clock_steady();
   runner->reported = false;
   runner->unfinished = true;
-  for (size_t bytes = 0; !runner->failed && runner->step_started - started < TURN_LENGTH && bytes < TURN_OUTPUT; runner->step_started = clock_steady()) {
+  for (size_t bytes = 0;
+       !runner->failed && runner->step_started - started < TURN_LENGTH && bytes < TURN_OUTPUT;
+       runner->step_started = clock_steady()) {
     StepResult result = engine_step(runner->engine, &runner->error);
     runner->failed = result == STEP_FAILED;
     runner->reported |= result == STEP_REPORTED;
-    for (size_t i = 0; result == STEP_REPORTED && !runner->failed && i < runner->members.len; i++) runner->failed = runner->half_written = !write_report(runner, i, &bytes);
+    for (size_t i = 0; result == STEP_REPORTED && !runner->failed && i < runner->members.len; i++)
+      runner->failed = runner->half_written = !write_report(runner, i, &bytes);
     if (result != STEP_WAITING) {
-      if (!runner->failed) runner->progress = (Progress){*engine_checkpoint(runner->engine), runner->epoch};
+      if (!runner->failed)
+        runner->progress = (Progress){*engine_checkpoint(runner->engine), runner->epoch};
       continue;
     }
     size_t input = engine_wanted_input(runner->engine);
     runner->unfinished = !feed_is_empty(&runner->feeds.items[input]);
     if (!runner->unfinished) return;
-    runner->failed = !feed_give(&runner->feeds.items[input], runner->engine, input, true, &runner->error);
+    runner->failed =
+        !feed_give(&runner->feeds.items[input], runner->engine, input, true, &runner->error);
   }
 }
 
@@ -120,8 +129,10 @@ void runner_retire(Runner *runner) {
 // Which of several queries passed a limit is found out by running each alone.
 static void give_up(Runner *runner, const Error *err) {
   VEC_EACH(member, &runner->members) {
-    if (runner->members.len > 1 && err->code == ERROR_LIMIT) member->task->alone = true;
-    else task_fail(member->task, err);
+    if (runner->members.len > 1 && err->code == ERROR_LIMIT)
+      member->task->alone = true;
+    else
+      task_fail(member->task, err);
   }
   runner_retire(runner);
 }
@@ -139,8 +150,10 @@ static void publish(Runner *runner) {
   VEC_EACH(member, &runner->members) {
     Watermark known = member->task->output->log->head.mark;
     if (runner->failed) mark = known;
-    bool moved = mark.time > known.time || (mark.time == known.time && mark.live_since != known.live_since);
-    if (runner->reported || moved) task_advance(member->task, &runner->progress, &member->batches, mark);
+    bool moved =
+        mark.time > known.time || (mark.time == known.time && mark.live_since != known.live_since);
+    if (runner->reported || moved)
+      task_advance(member->task, &runner->progress, &member->batches, mark);
     if (runner->reported && !runner->failed) member->task->error = (Error){0};
   }
 }
@@ -154,8 +167,10 @@ static void end_turn(uv_work_t *work, UNUSED int status) {
   }
   if (!lost_output(runner) && !runner->half_written) publish(runner);
   Error err = runner->error;
-  if (runner->failed) give_up(runner, &err);
-  else runner_kick(runner);
+  if (runner->failed)
+    give_up(runner, &err);
+  else
+    runner_kick(runner);
 }
 
 static bool load(Runner *runner, Error *err) {
@@ -184,11 +199,16 @@ void runner_kick(Runner *runner) {
     give_up(runner, &err);
     return;
   }
-  runner->busy = runner->unfinished || !feed_is_empty(&runner->feeds.items[engine_wanted_input(runner->engine)]);
-  if (runner->busy) uv_queue_work(runner->members.items[0].task->output->node->loop, &runner->work, take_turn, end_turn);
+  runner->busy = runner->unfinished ||
+                 !feed_is_empty(&runner->feeds.items[engine_wanted_input(runner->engine)]);
+  if (runner->busy)
+    uv_queue_work(runner->members.items[0].task->output->node->loop, &runner->work, take_turn,
+                  end_turn);
 }
 
-static void on_committed(LogWatcher *watcher) { runner_kick(CONTAINER_OF(watcher, Watch, watcher)->runner); }
+static void on_committed(LogWatcher *watcher) {
+  runner_kick(CONTAINER_OF(watcher, Watch, watcher)->runner);
+}
 
 static void watch(Runner *runner, Log *log) {
   Watch *added = &runner->watches[runner->watch_count++];
@@ -206,12 +226,16 @@ static bool build_engine(Runner *runner, Error *err) {
     if (member->query) vec_push(&queries, member->query);
   }
   runner->timeout = node->config->query_timeout;
-  if (queries.len > 1 && (!runner->timeout || runner->timeout > SHARED_TIMEOUT)) runner->timeout = SHARED_TIMEOUT;
-  EngineOptions options = {{(size_t)node->config->query_memory, should_stop, runner}, .service = service_over_http()};
-  if (queries.len == runner->members.len) runner->engine = engine_new(queries.items, queries.len, &options, err);
+  if (queries.len > 1 && (!runner->timeout || runner->timeout > SHARED_TIMEOUT))
+    runner->timeout = SHARED_TIMEOUT;
+  EngineOptions options = {{(size_t)node->config->query_memory, should_stop, runner},
+                           .service = service_over_http()};
+  if (queries.len == runner->members.len)
+    runner->engine = engine_new(queries.items, queries.len, &options, err);
   vec_free(&queries);
   Dataset dataset = {0};
-  if (!runner->engine || !graphs_dataset(&node->graphs, first->query, runner->epoch, &dataset, err)) return false;
+  if (!runner->engine || !graphs_dataset(&node->graphs, first->query, runner->epoch, &dataset, err))
+    return false;
   engine_resume(runner->engine, &runner->progress.checkpoint, &dataset);
   return true;
 }
@@ -230,8 +254,10 @@ void runner_start(const Tasks *tasks) {
     Task *task = *entry;
     Log *log = task->output->log;
     task->runner = runner;
-    vec_push(&runner->members, (Member){task, log->failures, .url = mem_strdup(task->output->url), .next = log->head.next});
-    for (size_t i = 0; i < task->inputs.len; i++) replay_from[i] = MIN(replay_from[i], task->progress.checkpoint.replay_from[i]);
+    vec_push(&runner->members, (Member){task, log->failures, .url = mem_strdup(task->output->url),
+                                        .next = log->head.next});
+    for (size_t i = 0; i < task->inputs.len; i++)
+      replay_from[i] = MIN(replay_from[i], task->progress.checkpoint.replay_from[i]);
     watch(runner, log);
   }
   for (size_t i = 0; i < first->inputs.len; i++) {
@@ -239,8 +265,10 @@ void runner_start(const Tasks *tasks) {
     watch(runner, first->inputs.items[i]->log);
   }
   Error err;
-  if (build_engine(runner, &err)) runner_kick(runner);
-  else give_up(runner, &err);
+  if (build_engine(runner, &err))
+    runner_kick(runner);
+  else
+    give_up(runner, &err);
 }
 
 int64_t runner_epoch(const Runner *runner) { return runner->epoch; }

@@ -11,7 +11,8 @@
 #define MAX_DEDUP 100000000
 
 Settings settings_default(void) {
-  return (Settings){json_object(), .lateness = LATENESS_AUTO, .max_skew = DEFAULT_MAX_SKEW, .retain = 7 * DAY, .max_size = 10 * (int64_t)GIB, .dedup = DEFAULT_DEDUP};
+  return (Settings){json_object(),     .lateness = LATENESS_AUTO,     .max_skew = DEFAULT_MAX_SKEW,
+                    .retain = 7 * DAY, .max_size = 10 * (int64_t)GIB, .dedup = DEFAULT_DEDUP};
 }
 
 void settings_free(Settings *settings) {
@@ -21,24 +22,34 @@ void settings_free(Settings *settings) {
 
 bool name_check(Str name, Error *err) {
   bool valid = name.len && name.len <= MAX_NAME && name.ptr[0] != '.';
-  for (size_t i = 0; valid && i < name.len; i++) valid = is_alnum(name.ptr[i]) || is_one_of(name.ptr[i], "-_.");
-  return valid || fail(err, ERROR_INVALID, "'%.*s' cannot be a name: use up to %d letters, digits, '-', '_' and '.'", STR_SHORT(name), MAX_NAME);
+  for (size_t i = 0; valid && i < name.len; i++)
+    valid = is_alnum(name.ptr[i]) || is_one_of(name.ptr[i], "-_.");
+  return valid || fail(err, ERROR_INVALID,
+                       "'%.*s' cannot be a name: use up to %d letters, digits, '-', '_' and '.'",
+                       STR_SHORT(name), MAX_NAME);
 }
 
 bool setting_read_span(Str text, Time *span, Error *err) {
-  return span_parse(text, span) || fail(err, ERROR_INVALID, "'%.*s' is not a duration with a unit, such as 500ms, 2s, 5min, 1h or 7d", STR_SHORT(text));
+  return span_parse(text, span) ||
+         fail(err, ERROR_INVALID,
+              "'%.*s' is not a duration with a unit, such as 500ms, 2s, 5min, 1h or 7d",
+              STR_SHORT(text));
 }
 
 bool setting_read_size(Str text, int64_t *size, Error *err) {
   static const struct {
     const char *name;
     double bytes;
-  } units[] = {{"", 1}, {"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+  } units[] = {{"", 1},      {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
+               {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
   Str number = {text.ptr, 0};
-  while (number.len < text.len && (is_digit(text.ptr[number.len]) || text.ptr[number.len] == '.')) number.len++;
+  while (number.len < text.len && (is_digit(text.ptr[number.len]) || text.ptr[number.len] == '.'))
+    number.len++;
   double count = 0;
   for (size_t i = 0; i < COUNT_OF(units) && double_parse(number, &count); i++) {
-    if (!str_eq_nocase(str_trim(str_from(text, number.len)), str_of(units[i].name)) || count * units[i].bytes < 1 || count * units[i].bytes > 1e18) continue;
+    if (!str_eq_nocase(str_trim(str_from(text, number.len)), str_of(units[i].name)) ||
+        count * units[i].bytes < 1 || count * units[i].bytes > 1e18)
+      continue;
     *size = (int64_t)(count * units[i].bytes);
     return true;
   }
@@ -49,8 +60,10 @@ bool url_check(Str url, Error *err) {
   Str rest = url;
   for (int i = 0; i < 2; i++) str_cut(&rest, '/');
   // It would be shown in descriptors and logs.
-  if (str_count(str_cut(&rest, '/'), '@')) return fail(err, ERROR_INVALID, "a URL here cannot hold a user name or password");
-  return (iri_is_clean(url) && (str_starts(url, STR("http://")) || str_starts(url, STR("https://")))) ||
+  if (str_count(str_cut(&rest, '/'), '@'))
+    return fail(err, ERROR_INVALID, "a URL here cannot hold a user name or password");
+  return (iri_is_clean(url) &&
+          (str_starts(url, STR("http://")) || str_starts(url, STR("https://")))) ||
          fail(err, ERROR_INVALID, "'%.*s' is not an http or https URL", STR_SHORT(url));
 }
 
@@ -60,23 +73,38 @@ static bool read_text(Str text, void *field, UNUSED Error *err) {
 }
 
 static bool read_iri(Str text, void *field, Error *err) {
-  // Every scheme in use for vocabularies has a slash or a second colon; "sosa:resultTime" has neither.
+  // Every scheme in use for vocabularies has a slash or a second colon; "sosa:resultTime" has
+  // neither.
   bool full = iri_is_absolute(text) && (str_find(text, STR("/")) || str_count(text, ':') > 1);
-  return (full || fail(err, ERROR_INVALID, "'%.*s' is not a full IRI, such as http://www.w3.org/ns/sosa/resultTime", STR_SHORT(text))) && read_text(text, field, err);
+  return (full || fail(err, ERROR_INVALID,
+                       "'%.*s' is not a full IRI, such as http://www.w3.org/ns/sosa/resultTime",
+                       STR_SHORT(text))) &&
+         read_text(text, field, err);
 }
 
-static bool read_url(Str text, void *field, Error *err) { return url_check(text, err) && read_text(text, field, err); }
+static bool read_url(Str text, void *field, Error *err) {
+  return url_check(text, err) && read_text(text, field, err);
+}
 
 static bool read_zone(Str text, void *field, Error *err) {
-  return (timezone_is_known(text.ptr) || fail(err, ERROR_INVALID, "'%.*s' is not a time zone such as UTC, +01:00 or Europe/Rome", STR_SHORT(text))) && read_text(text, field, err);
+  return (timezone_is_known(text.ptr) ||
+          fail(err, ERROR_INVALID, "'%.*s' is not a time zone such as UTC, +01:00 or Europe/Rome",
+               STR_SHORT(text))) &&
+         read_text(text, field, err);
 }
 
 static bool read_start(Str text, void *field, Error *err) {
-  return (str_is(text, "start") || str_is(text, "now") || fail(err, ERROR_INVALID, "expected 'start' or 'now', not '%.*s'", STR_SHORT(text))) && read_text(text, field, err);
+  return (str_is(text, "start") || str_is(text, "now") ||
+          fail(err, ERROR_INVALID, "expected 'start' or 'now', not '%.*s'", STR_SHORT(text))) &&
+         read_text(text, field, err);
 }
 
-static bool read_span(Str text, void *field, Error *err) { return setting_read_span(text, field, err); }
-static bool read_size(Str text, void *field, Error *err) { return setting_read_size(text, field, err); }
+static bool read_span(Str text, void *field, Error *err) {
+  return setting_read_span(text, field, err);
+}
+static bool read_size(Str text, void *field, Error *err) {
+  return setting_read_size(text, field, err);
+}
 
 static bool read_lateness(Str text, void *field, Error *err) {
   *(Time *)field = LATENESS_AUTO;
@@ -91,19 +119,23 @@ static bool read_retain(Str text, void *field, Error *err) {
 static bool read_dedup(Str text, void *field, Error *err) {
   if (str_is(text, "off") || str_is(text, "false")) text = STR("0");
   return (str_to_count(text, field) && *(int64_t *)field <= MAX_DEDUP) ||
-         fail(err, ERROR_INVALID, "'%.*s' is not a number of elements from 0 to %d", STR_SHORT(text), MAX_DEDUP);
+         fail(err, ERROR_INVALID, "'%.*s' is not a number of elements from 0 to %d",
+              STR_SHORT(text), MAX_DEDUP);
 }
 
-#define KEY(name, reader) {#name, reader, offsetof(Settings, name)}
+#define KEY(name, reader)                                                                          \
+  { #name, reader, offsetof(Settings, name) }
 
 static const struct {
   const char *name;
   bool (*read)(Str text, void *field, Error *err);
   size_t offset;
 } keys[] = {
-    KEY(title, read_text), KEY(description, read_text), KEY(publisher, read_text), KEY(license, read_iri),
-    KEY(timezone, read_zone), KEY(timestamp, read_iri), KEY(from, read_url), KEY(query, read_text), KEY(start, read_start),
-    KEY(lateness, read_lateness), KEY(max_skew, read_span), KEY(retain, read_retain), KEY(max_size, read_size), KEY(dedup, read_dedup),
+    KEY(title, read_text),        KEY(description, read_text), KEY(publisher, read_text),
+    KEY(license, read_iri),       KEY(timezone, read_zone),    KEY(timestamp, read_iri),
+    KEY(from, read_url),          KEY(query, read_text),       KEY(start, read_start),
+    KEY(lateness, read_lateness), KEY(max_skew, read_span),    KEY(retain, read_retain),
+    KEY(max_size, read_size),     KEY(dedup, read_dedup),
 };
 
 bool settings_set(Settings *settings, Str key, Str value, Error *err) {
@@ -111,9 +143,12 @@ bool settings_set(Settings *settings, Str key, Str value, Error *err) {
   for (size_t i = 0; i < COUNT_OF(keys); i++) {
     nearest_offer(&nearest, str_of(keys[i].name));
     if (!str_is(key, keys[i].name)) continue;
-    json_t *text = str_count(value, '\0') ? NULL : json_stringn(value.ptr ? value.ptr : "", value.len);
+    json_t *text =
+        str_count(value, '\0') ? NULL : json_stringn(value.ptr ? value.ptr : "", value.len);
     if (!text) error_set(err, ERROR_INVALID, NOT_UTF8);
-    if (text && keys[i].read(str_of(json_string_value(text)), (char *)settings + keys[i].offset, err)) return !json_object_set_new(settings->given, keys[i].name, text);
+    if (text &&
+        keys[i].read(str_of(json_string_value(text)), (char *)settings + keys[i].offset, err))
+      return !json_object_set_new(settings->given, keys[i].name, text);
     json_decref(text);
     error_prefix(err, "%s", keys[i].name);
     return false;
@@ -124,27 +159,36 @@ bool settings_set(Settings *settings, Str key, Str value, Error *err) {
 }
 
 bool settings_set_all(Settings *settings, json_t *object, Error *err) {
-  if (!json_is_object(object)) return fail(err, ERROR_INVALID, "expected a JSON object of settings");
+  if (!json_is_object(object))
+    return fail(err, ERROR_INVALID, "expected a JSON object of settings");
   const char *key = NULL;
   json_t *value = NULL;
   json_object_foreach(object, key, value) {
     char *spelled = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
-    bool ok = settings_set(settings, str_of(key), str_of(spelled ? spelled : json_string_value(value)), err);
+    bool ok = settings_set(settings, str_of(key),
+                           str_of(spelled ? spelled : json_string_value(value)), err);
     free(spelled);
     if (!ok) return false;
-    if (json_is_object(value) || json_is_array(value)) return fail(err, ERROR_INVALID, "%s: expected a single value", key);
+    if (json_is_object(value) || json_is_array(value))
+      return fail(err, ERROR_INVALID, "%s: expected a single value", key);
   }
   return true;
 }
 
 bool settings_check(const Settings *settings, Error *err) {
-  static const char *const not_for_queries[] = {"from", "timezone", "timestamp", "lateness", "max_skew", "dedup"};
+  static const char *const not_for_queries[] = {"from",     "timezone", "timestamp",
+                                                "lateness", "max_skew", "dedup"};
   for (size_t i = 0; settings->query && i < COUNT_OF(not_for_queries); i++)
     if (json_object_get(settings->given, not_for_queries[i]))
-      return fail(err, ERROR_INVALID, "'%s' does not apply to a query's stream, whose elements and times come from the query", not_for_queries[i]);
-  return !settings->start || settings->from || settings->query || fail(err, ERROR_INVALID, "'start' applies only to a stream that has 'from' or 'query'");
+      return fail(
+          err, ERROR_INVALID,
+          "'%s' does not apply to a query's stream, whose elements and times come from the query",
+          not_for_queries[i]);
+  return !settings->start || settings->from || settings->query ||
+         fail(err, ERROR_INVALID, "'start' applies only to a stream that has 'from' or 'query'");
 }
 
 bool settings_have_same_origin(const Settings *a, const Settings *b) {
-  return str_eq(str_of(a->from), str_of(b->from)) && str_eq(str_of(a->query), str_of(b->query)) && str_eq(str_of(a->start), str_of(b->start));
+  return str_eq(str_of(a->from), str_of(b->from)) && str_eq(str_of(a->query), str_of(b->query)) &&
+         str_eq(str_of(a->start), str_of(b->start));
 }

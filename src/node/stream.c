@@ -10,7 +10,8 @@
 #include <inttypes.h>
 
 static char *definition_of(const Settings *settings, bool configured, Time registered) {
-  json_t *json = json_pack("{sO sb sI}", "settings", settings->given, "configured", configured, "registered", (json_int_t)registered);
+  json_t *json = json_pack("{sO sb sI}", "settings", settings->given, "configured", configured,
+                           "registered", (json_int_t)registered);
   char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
   json_decref(json);
   return text;
@@ -18,7 +19,8 @@ static char *definition_of(const Settings *settings, bool configured, Time regis
 
 static void restart_keeper(Stream *stream) {
   const LogState *head = &stream->log->head;
-  stream->keeper = timekeeper_start(stream->settings.lateness, stream->settings.max_skew, head->mark, head->latest, instant_now());
+  stream->keeper = timekeeper_start(stream->settings.lateness, stream->settings.max_skew,
+                                    head->mark, head->latest, instant_now());
   stream->failures = stream->log->failures;
 }
 
@@ -33,7 +35,8 @@ static void adopt(Stream *stream, Settings *settings) {
   stream->settings = *settings;
   *settings = (Settings){0};
   stream->time_rules = (TimeRules){str_of(stream->settings.timestamp), stream->settings.timezone};
-  if (str_is(stream->time_rules.predicate, GENERATED_AT_TIME)) stream->time_rules.predicate = STR_NONE;
+  if (str_is(stream->time_rules.predicate, GENERATED_AT_TIME))
+    stream->time_rules.predicate = STR_NONE;
   stream->keeper.lateness = stream->settings.lateness;
   stream->keeper.max_skew = stream->settings.max_skew;
   if (stream->repeats.horizon != (size_t)stream->settings.dedup) forget_repeats(stream);
@@ -45,7 +48,8 @@ Stream *stream_open(Node *node, Log *log, Error *err) {
   Stream *stream = NULL;
   if (settings_set_all(&settings, json_object_get(definition, "settings"), err)) {
     stream = NEW(Stream);
-    *stream = (Stream){node, log, mem_printf("%s/streams/%s", node->base, log->name), .configured = json_is_true(json_object_get(definition, "configured")),
+    *stream = (Stream){node, log, mem_printf("%s/streams/%s", node->base, log->name),
+                       .configured = json_is_true(json_object_get(definition, "configured")),
                        .registered = json_integer_value(json_object_get(definition, "registered"))};
     adopt(stream, &settings);
     restart_keeper(stream);
@@ -57,7 +61,8 @@ Stream *stream_open(Node *node, Log *log, Error *err) {
   return stream;
 }
 
-Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured, Error *err) {
+Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured,
+                      Error *err) {
   char *definition = definition_of(settings, configured, clock_wall());
   Log *log = store_create_log(node->store, name, definition, err);
   free(definition);
@@ -68,7 +73,8 @@ Stream *stream_create(Node *node, const char *name, Settings *settings, bool con
 bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew, Error *err) {
   Time registered = anew ? clock_wall() : stream->registered;
   char *definition = definition_of(settings, configured, registered);
-  bool ok = !strcmp(definition, stream->log->definition) || log_define(stream->log, definition, anew, err);
+  bool ok = !strcmp(definition, stream->log->definition) ||
+            log_define(stream->log, definition, anew, err);
   free(definition);
   if (!ok) return false;
   stream->configured = configured;
@@ -96,7 +102,9 @@ void stream_recover(Stream *stream) {
 
 bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position, Error *err) {
   int64_t unreleased = 0;
-  if (!log_find_time(stream->log, begin - fill.span, position, err) || !log_find_time(stream->log, begin, &unreleased, err)) return false;
+  if (!log_find_time(stream->log, begin - fill.span, position, err) ||
+      !log_find_time(stream->log, begin, &unreleased, err))
+    return false;
   *position = MAX(MIN(*position, unreleased - fill.count), stream->log->durable.first);
   return true;
 }
@@ -104,18 +112,22 @@ bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position, 
 static void follow_clock(Stream *stream, Instant now, bool whole_second) {
   if (stream->settings.query || stream->is_led) return;
   stream_recover(stream);
-  timekeeper_tick(&stream->keeper, !stream->settings.from || mirror_is_current(stream->mirror), now);
+  timekeeper_tick(&stream->keeper, !stream->settings.from || mirror_is_current(stream->mirror),
+                  now);
   // Each record costs a sync, so they come less often if nothing waits for them.
   Watermark mark = stream->keeper.mark;
-  if (mark.time > stream->log->head.mark.time && (whole_second || stream->readers.len || stream->watermark_subscribers))
+  if (mark.time > stream->log->head.mark.time &&
+      (whole_second || stream->readers.len || stream->watermark_subscribers))
     log_append(stream->log, &(Append){.before = mark, .after = mark, .arrival = now.wall});
 }
 
 static void log_lateness(Stream *stream) {
   Receipt *totals = &stream->totals;
   if (totals->late == stream->logged.late) return;
-  log_line("%s: %" PRId64 " elements were late, and %" PRId64 " of them missed a window; 'lateness' sets how long to wait",
-           stream_name(stream), totals->late - stream->logged.late, totals->missed - stream->logged.missed);
+  log_line("%s: %" PRId64 " elements were late, and %" PRId64
+           " of them missed a window; 'lateness' sets how long to wait",
+           stream_name(stream), totals->late - stream->logged.late,
+           totals->missed - stream->logged.missed);
   stream->logged = *totals;
 }
 
@@ -125,7 +137,8 @@ void stream_tick(Stream *stream, Instant now, bool whole_second) {
   if (!whole_second) return;
   log_lateness(stream);
   const Settings *settings = &stream->settings;
-  Retention retention = {now.wall - settings->retain, INT64_MAX, settings->max_size, settings->query || stream->is_led ? 0 : settings->dedup};
+  Retention retention = {now.wall - settings->retain, INT64_MAX, settings->max_size,
+                         settings->query || stream->is_led ? 0 : settings->dedup};
   VEC_EACH(task, &stream->readers) {
     int64_t needed = task_needs_from(*task, stream);
     retention.needed_from = MIN(retention.needed_from, needed);

@@ -13,7 +13,8 @@ typedef struct Mirror Mirror;
 // What became of one request's elements.
 typedef struct {
   int64_t accepted, duplicates;
-  int64_t late, missed; // behind the watermark; and of those, too late for a window that would have held them
+  int64_t late,
+      missed; // behind the watermark; and of those, too late for a window that would have held them
 } Receipt;
 
 typedef struct {
@@ -43,11 +44,15 @@ typedef struct {
 
 static inline const char *stream_name(const Stream *stream) { return stream->log->name; }
 // A query's own copy of a remote input is named QUERY/N, and is not served.
-static inline bool stream_is_hidden(const Stream *stream) { return strchr(stream_name(stream), '/'); }
+static inline bool stream_is_hidden(const Stream *stream) {
+  return strchr(stream_name(stream), '/');
+}
 
 // stream.c. On success these take over `settings`, leaving them empty.
-MUST_USE Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured, Error *err);
-MUST_USE bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew, Error *err);
+MUST_USE Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured,
+                               Error *err);
+MUST_USE bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew,
+                              Error *err);
 MUST_USE Stream *stream_open(Node *node, Log *log, Error *err);
 void stream_free(Stream *stream);
 
@@ -56,7 +61,8 @@ void stream_tick(Stream *stream, Instant now, bool whole_second);
 // Forgets what it knew of appends that the store has since failed to commit.
 void stream_recover(Stream *stream);
 // Where to read from to fill windows that are to be reported from `begin` on.
-MUST_USE bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position, Error *err);
+MUST_USE bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position,
+                               Error *err);
 
 // intake.c
 
@@ -74,4 +80,3 @@ typedef struct {
 
 // Appends all of the elements or, with an error, none. `reply` gets the receipt as JSON.
 MUST_USE bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err);
-

@@ -10,8 +10,10 @@
 Fill fill_for(const Query *query, size_t input, Time moment) {
   Fill fill = {.moment = moment};
   VEC_EACH(spec, &query->windows) {
-    if (spec->input == input && spec->unit == WINDOW_TIME) fill.span = MAX(fill.span, spec->range + spec->step);
-    else if (spec->input == input) fill.count = MAX(fill.count, spec->range);
+    if (spec->input == input && spec->unit == WINDOW_TIME)
+      fill.span = MAX(fill.span, spec->range + spec->step);
+    else if (spec->input == input)
+      fill.count = MAX(fill.count, spec->range);
   }
   return fill;
 }
@@ -21,10 +23,13 @@ static char *progress_write(const Task *task) {
   json_t *turns = json_array();
   json_t *replay = json_array();
   for (size_t i = 0; i < task->query->windows.len; i++)
-    json_array_append_new(turns, json_pack("[II]", (json_int_t)checkpoint->turns[i].due, (json_int_t)checkpoint->turns[i].position));
-  for (size_t i = 0; i < task->inputs.len; i++) json_array_append_new(replay, json_integer(checkpoint->replay_from[i]));
-  json_t *json = json_pack("{sI sI sI so so}", "time", (json_int_t)checkpoint->time, "stamp", (json_int_t)checkpoint->stamp,
-                           "epoch", (json_int_t)task->progress.epoch, "turns", turns, "replay", replay);
+    json_array_append_new(turns, json_pack("[II]", (json_int_t)checkpoint->turns[i].due,
+                                           (json_int_t)checkpoint->turns[i].position));
+  for (size_t i = 0; i < task->inputs.len; i++)
+    json_array_append_new(replay, json_integer(checkpoint->replay_from[i]));
+  json_t *json = json_pack("{sI sI sI so so}", "time", (json_int_t)checkpoint->time, "stamp",
+                           (json_int_t)checkpoint->stamp, "epoch", (json_int_t)task->progress.epoch,
+                           "turns", turns, "replay", replay);
   char *text = json_dumps(json, JSON_COMPACT);
   json_decref(json);
   return text;
@@ -32,12 +37,15 @@ static char *progress_write(const Task *task) {
 
 static Progress progress_read(const char *text) {
   json_t *json = json_loads(text, 0, NULL);
-  Progress progress = {{.time = json_integer_value(json_object_get(json, "time")), .stamp = json_integer_value(json_object_get(json, "stamp"))},
+  Progress progress = {{.time = json_integer_value(json_object_get(json, "time")),
+                        .stamp = json_integer_value(json_object_get(json, "stamp"))},
                        json_integer_value(json_object_get(json, "epoch"))};
   for (size_t i = 0; i < QUERY_MAX_WINDOWS; i++) {
     const json_t *turn = json_array_get(json_object_get(json, "turns"), i);
-    progress.checkpoint.turns[i] = (Turn){json_integer_value(json_array_get(turn, 0)), json_integer_value(json_array_get(turn, 1))};
-    progress.checkpoint.replay_from[i] = json_integer_value(json_array_get(json_object_get(json, "replay"), i));
+    progress.checkpoint.turns[i] = (Turn){json_integer_value(json_array_get(turn, 0)),
+                                          json_integer_value(json_array_get(turn, 1))};
+    progress.checkpoint.replay_from[i] =
+        json_integer_value(json_array_get(json_object_get(json, "replay"), i));
   }
   json_decref(json);
   return progress;
@@ -49,20 +57,25 @@ void task_advance(Task *task, const Progress *progress, Batches *batches, Waterm
   task->has_progress = true;
   char *text = progress_write(task);
   VEC_EACH(batch, batches) output->totals.accepted += (int64_t)(*batch)->stamps.len;
-  log_append(output->log, &(Append){*batches, output->log->head.mark, mark, clock_wall(), .progress = text});
+  log_append(output->log,
+             &(Append){*batches, output->log->head.mark, mark, clock_wall(), .progress = text});
   *batches = (Batches){0};
   free(text);
 }
 
 void task_fail(Task *task, const Error *err) {
   bool passing = err->code == ERROR_SYSTEM;
-  if (strcmp(task->error.message, err->message) != 0) log_line("%s: the query %s: %s", stream_name(task->output), passing ? "is waiting" : "has stopped", error_text(err).text);
+  if (strcmp(task->error.message, err->message) != 0)
+    log_line("%s: the query %s: %s", stream_name(task->output),
+             passing ? "is waiting" : "has stopped", error_text(err).text);
   task->error = *err;
   task->stopped = !passing;
   task->retry_at = clock_steady() + RETRY_DELAY;
 }
 
-static bool starts_at_start(const Task *task) { return str_is(str_of(task->output->settings.start), "start"); }
+static bool starts_at_start(const Task *task) {
+  return str_is(str_of(task->output->settings.start), "start");
+}
 
 // The hidden stream that copies a remote input.
 static Stream *open_mirror(Task *task, size_t input, Error *err) {
@@ -70,7 +83,8 @@ static Stream *open_mirror(Task *task, size_t input, Error *err) {
   char *name = mem_printf("%s/%zu", stream_name(task->output), input);
   Stream *stream = node_find_stream(node, str_of(name));
   Settings settings = settings_default();
-  if (!stream && settings_set(&settings, STR("from"), task->query->streams.items[input].iri, err) && settings_set(&settings, STR("retain"), STR("10s"), err))
+  if (!stream && settings_set(&settings, STR("from"), task->query->streams.items[input].iri, err) &&
+      settings_set(&settings, STR("retain"), STR("10s"), err))
     stream = node_define_stream(node, name, &settings, err);
   settings_free(&settings);
   free(name);
@@ -99,9 +113,13 @@ static bool find_begin(const Task *task, Time *begin, Error *err) {
   VEC_EACH(input, &task->inputs) {
     Time mark = TIME_MIN;
     bool remote = stream_is_hidden(*input);
-    if (remote ? !mirror_begin((*input)->mirror, &mark) : !log_find_mark((*input)->log, task->output->registered, &mark, err)) return false;
-    if (remote) *begin = MAX(*begin, mark); // it has sent nothing for earlier windows
-    else if (mark > TIME_MIN) local = MIN(local, mark);
+    if (remote ? !mirror_begin((*input)->mirror, &mark)
+               : !log_find_mark((*input)->log, task->output->registered, &mark, err))
+      return false;
+    if (remote)
+      *begin = MAX(*begin, mark); // it has sent nothing for earlier windows
+    else if (mark > TIME_MIN)
+      local = MIN(local, mark);
   }
   if (local < TIME_MAX) *begin = MAX(*begin, local);
   return true;
@@ -112,7 +130,9 @@ static bool make_first_progress(Task *task, Error *err) {
   if (!starts_at_start(task) && !find_begin(task, &begin, err)) return false;
   Progress progress = {checkpoint_starting_at(begin), task->output->node->graphs.epoch};
   for (size_t i = 0; i < task->inputs.len; i++)
-    if (!stream_find_fill(task->inputs.items[i], begin, fill_for(task->query, i, 0), &progress.checkpoint.replay_from[i], err)) return false;
+    if (!stream_find_fill(task->inputs.items[i], begin, fill_for(task->query, i, 0),
+                          &progress.checkpoint.replay_from[i], err))
+      return false;
   task_advance(task, &progress, &(Batches){0}, task->output->log->head.mark);
   return true;
 }
@@ -132,9 +152,12 @@ static bool make_ready(Task *task) {
 void task_start(Stream *output) {
   Task *task = output->task = NEW(Task);
   Error err;
-  *task = (Task){output, .query = references_parse(output->node->base, str_of(output->settings.query), &err)};
-  if (task->query) make_ready(task);
-  else task_fail(task, &err);
+  *task = (Task){
+      output, .query = references_parse(output->node->base, str_of(output->settings.query), &err)};
+  if (task->query)
+    make_ready(task);
+  else
+    task_fail(task, &err);
 }
 
 void task_free(Task *task) {
@@ -161,20 +184,26 @@ static bool is_sociable(const Task *task) {
   bool sociable = !task->alone && !task->query->uses_service;
   VEC_EACH(spec, &task->query->windows) sociable = sociable && window_is_timed(spec);
   // A shared engine starts by replaying, which the size cap may have made impossible.
-  for (size_t i = 0; i < task->inputs.len; i++) sociable = sociable && task->progress.checkpoint.replay_from[i] >= task->inputs.items[i]->log->durable.first;
+  for (size_t i = 0; i < task->inputs.len; i++)
+    sociable = sociable && task->progress.checkpoint.replay_from[i] >=
+                               task->inputs.items[i]->log->durable.first;
   return sociable;
 }
 
 static bool can_share(const Task *a, const Task *b) {
   const Progress *x = &a->progress;
   const Progress *y = &b->progress;
-  return x->checkpoint.time == y->checkpoint.time && x->checkpoint.stamp == y->checkpoint.stamp && x->epoch == y->epoch &&
-         a->inputs.len == b->inputs.len && !memcmp(a->inputs.items, b->inputs.items, a->inputs.len * sizeof(Stream *)) &&
-         query_has_same_windows(a->query, b->query) && same_references(&a->query->from, &b->query->from) &&
-         same_references(&a->query->from_named, &b->query->from_named) && is_sociable(a) && is_sociable(b);
+  return x->checkpoint.time == y->checkpoint.time && x->checkpoint.stamp == y->checkpoint.stamp &&
+         x->epoch == y->epoch && a->inputs.len == b->inputs.len &&
+         !memcmp(a->inputs.items, b->inputs.items, a->inputs.len * sizeof(Stream *)) &&
+         query_has_same_windows(a->query, b->query) &&
+         same_references(&a->query->from, &b->query->from) &&
+         same_references(&a->query->from_named, &b->query->from_named) && is_sociable(a) &&
+         is_sociable(b);
 }
 
-// Gives each set of tasks that can share an engine one runner. Unless `regroups`, those that are running are left be.
+// Gives each set of tasks that can share an engine one runner. Unless `regroups`, those that are
+// running are left be.
 static void schedule(Node *node, bool regroups) {
   Tasks waiting = {0};
   for (size_t i = 0; i < node->streams.len; i++) { // making one ready may add hidden streams
@@ -189,8 +218,10 @@ static void schedule(Node *node, bool regroups) {
       const Task *first = group.len ? group.items[0] : *task;
       bool together = first->runner && first->runner == (*task)->runner;
       bool joins = first == *task || together || can_share(first, *task);
-      if (joins) vec_push(&group, *task);
-      else waiting.items[kept++] = *task;
+      if (joins)
+        vec_push(&group, *task);
+      else
+        waiting.items[kept++] = *task;
       settled = settled && (together || !joins);
     }
     waiting.len = kept;
@@ -206,19 +237,22 @@ void tasks_schedule(Node *node) { schedule(node, false); }
 static void wake(Stream *stream, Time time, Instant now) {
   const LogState *head = &stream->log->head;
   if (head->mark.live_since != TIME_MAX || head->next || stream->is_led) return;
-  if (stream->task) VEC_EACH(input, &stream->task->inputs) wake(*input, time, now);
-  else if (stream->keeper.mark.live_since == TIME_MAX) timekeeper_wake(&stream->keeper, time, now);
+  if (stream->task)
+    VEC_EACH(input, &stream->task->inputs) wake(*input, time, now);
+  else if (stream->keeper.mark.live_since == TIME_MAX)
+    timekeeper_wake(&stream->keeper, time, now);
 }
 
 void tasks_tick(Node *node, Instant now, bool whole_second) {
   VEC(int64_t) epochs = {0};
-  
+
   VEC_EACH(stream, &node->streams) {
     const Task *task = (*stream)->task;
     if (!task) continue;
     VEC_EACH(input, &task->inputs) {
       Watermark mark = (*input)->log->head.mark;
-      if (mark.live_since != TIME_MAX) VEC_EACH(other, &task->inputs) wake(*other, mark.time, now);
+      if (mark.live_since != TIME_MAX)
+        VEC_EACH(other, &task->inputs) wake(*other, mark.time, now);
     }
     if (task->runner) runner_kick(task->runner);
     const char *stored = (*stream)->log->durable.progress;
@@ -234,13 +268,16 @@ void tasks_tick(Node *node, Instant now, bool whole_second) {
 
 int64_t task_needs_from(const Task *task, const Stream *input) {
   for (size_t i = 0; !task->stopped && i < task->inputs.len; i++)
-    if (task->inputs.items[i] == input) return task->has_progress ? task->progress.checkpoint.replay_from[i] : 0;
+    if (task->inputs.items[i] == input)
+      return task->has_progress ? task->progress.checkpoint.replay_from[i] : 0;
   return INT64_MAX;
 }
 
 bool task_would_miss(const Task *task, const Stream *input, Time time, Time watermark) {
   VEC_EACH(spec, &task->query->windows)
-    if (spec->input < task->inputs.len && task->inputs.items[spec->input] == input && window_spec_is_missed(spec, time, watermark)) return true;
+    if (spec->input < task->inputs.len && task->inputs.items[spec->input] == input &&
+        window_spec_is_missed(spec, time, watermark))
+      return true;
   return false;
 }
 
@@ -250,8 +287,11 @@ const char *task_status(const Task *task, Error *reason) {
   VEC_EACH(entry, &task->inputs) {
     const Stream *input = *entry;
     const char *trouble = input->mirror ? mirror_trouble(input->mirror) : NULL;
-    if (trouble) error_set(reason, ERROR_SYSTEM, "its input %s is disconnected: %s", input->settings.from, trouble);
-    else if (input->task && input->task->stopped) error_set(reason, ERROR_SYSTEM, "its input '%s' has stopped", stream_name(input));
+    if (trouble)
+      error_set(reason, ERROR_SYSTEM, "its input %s is disconnected: %s", input->settings.from,
+                trouble);
+    else if (input->task && input->task->stopped)
+      error_set(reason, ERROR_SYSTEM, "its input '%s' has stopped", stream_name(input));
     if (reason->code) return "waiting";
   }
   return "running";

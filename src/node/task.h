@@ -28,7 +28,8 @@ void task_free(Task *task);
 
 // Starts the tasks that are ready to run.
 void tasks_schedule(Node *node);
-// Also wakes silent inputs and, once a second, lets tasks that stand at the same close share an engine.
+// Also wakes silent inputs and, once a second, lets tasks that stand at the same close share an
+// engine.
 void tasks_tick(Node *node, Instant now, bool whole_second);
 
 // Appends output, if any, and commits the progress with it.

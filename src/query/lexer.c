@@ -7,21 +7,27 @@ static int at(Str input, size_t index) { return index < input.len ? input.ptr[in
 
 // The size of the character at `index` if names may have it, or 0. Hyphens are left to the caller.
 static size_t name_char(Str input, size_t index, bool first) {
-  static const uint32_t ranges[][2] = {{0xC0, 0xD6}, {0xD8, 0xF6}, {0xF8, 0x2FF}, {0x370, 0x37D}, {0x37F, 0x1FFF}, {0x200C, 0x200D},
-                                       {0x2070, 0x218F}, {0x2C00, 0x2FEF}, {0x3001, 0xD7FF}, {0xF900, 0xFDCF}, {0xFDF0, 0xFFFD}, {0x10000, 0xEFFFF}};
+  static const uint32_t ranges[][2] = {{0xC0, 0xD6},     {0xD8, 0xF6},     {0xF8, 0x2FF},
+                                       {0x370, 0x37D},   {0x37F, 0x1FFF},  {0x200C, 0x200D},
+                                       {0x2070, 0x218F}, {0x2C00, 0x2FEF}, {0x3001, 0xD7FF},
+                                       {0xF900, 0xFDCF}, {0xFDF0, 0xFFFD}, {0x10000, 0xEFFFF}};
   int c = at(input, index);
   if (!(c & 0x80)) return is_alnum(c) || c == '_';
   uint32_t code = 0;
   size_t size = utf8_decode(str_from(input, index), &code);
   for (size_t i = 0; i < COUNT_OF(ranges); i++)
     if (code >= ranges[i][0] && code <= ranges[i][1]) return size;
-  return !first && (code == 0xB7 || (code >= 0x300 && code <= 0x36F) || code == 0x203F || code == 0x2040) ? size : 0;
+  return !first && (code == 0xB7 || (code >= 0x300 && code <= 0x36F) || code == 0x203F ||
+                    code == 0x2040)
+             ? size
+             : 0;
 }
 
 // The extras that only the local part of a prefixed name may have.
 static size_t local_char(Str input, size_t index) {
   int c = at(input, index);
-  if (c == '%') return hex_value(at(input, index + 1)) >= 0 && hex_value(at(input, index + 2)) >= 0 ? 3 : 0;
+  if (c == '%')
+    return hex_value(at(input, index + 1)) >= 0 && hex_value(at(input, index + 2)) >= 0 ? 3 : 0;
   if (c == '\\') return is_one_of(at(input, index + 1), "_~.-!$&'()*+,;=/?#@%") ? 2 : 0;
   return c == ':';
 }
@@ -58,7 +64,8 @@ static size_t take_escape(Str input, size_t index, TokenKind kind, Buf *out) {
   static const char letters[] = "tbnrf\"'\\";
   int c = at(input, index + 1);
   if (kind == TOKEN_PREFIXED || (kind == TOKEN_STRING && is_one_of(c, letters))) {
-    buf_add_char(out, (char)(kind == TOKEN_STRING ? "\t\b\n\r\f\"'\\"[strchr(letters, c) - letters] : c));
+    buf_add_char(
+        out, (char)(kind == TOKEN_STRING ? "\t\b\n\r\f\"'\\"[strchr(letters, c) - letters] : c));
     return 2;
   }
   if (c != 'u' && c != 'U') return 0;
@@ -77,8 +84,10 @@ static Token unescape(Token result, Arena *arena) {
   Buf out = {0};
   for (size_t i = 0, size = 1; i < text.len && size; i += size) {
     size = text.ptr[i] == '\\' ? take_escape(text, i, result.kind, &out) : 1;
-    if (!size) result = bad(text, i, "this is not a valid escape");
-    else if (text.ptr[i] != '\\') buf_add_char(&out, text.ptr[i]);
+    if (!size)
+      result = bad(text, i, "this is not a valid escape");
+    else if (text.ptr[i] != '\\')
+      buf_add_char(&out, text.ptr[i]);
   }
   if (result.kind != TOKEN_BAD) result.text = arena_str(arena, buf_str(&out));
   buf_free(&out);
@@ -111,9 +120,11 @@ static size_t exponent_end(Str input, size_t index) {
 
 static Token lex_number(Str input) {
   size_t end = digits_end(input, 0);
-  bool point = at(input, end) == '.' && (is_digit(at(input, end + 1)) || exponent_end(input, end + 1) > end + 1);
+  bool point = at(input, end) == '.' &&
+               (is_digit(at(input, end + 1)) || exponent_end(input, end + 1) > end + 1);
   if (point) end = digits_end(input, end + 1);
-  if (exponent_end(input, end) > end) return token(TOKEN_DOUBLE, input, 0, exponent_end(input, end));
+  if (exponent_end(input, end) > end)
+    return token(TOKEN_DOUBLE, input, 0, exponent_end(input, end));
   return token(point ? TOKEN_DECIMAL : TOKEN_INTEGER, input, 0, end);
 }
 
@@ -122,7 +133,8 @@ static Token lex_name(Str input, Arena *arena) {
   if (at(input, colon) != ':') return token(TOKEN_WORD, input, 0, plain_name_end(input, 0));
   if (input.ptr[0] == '_') {
     size_t end = dotted_name_end(input, 2, false);
-    return colon == 1 && end > 2 ? token(TOKEN_BLANK, input, 2, end) : bad(input, 0, "expected a blank node such as _:b");
+    return colon == 1 && end > 2 ? token(TOKEN_BLANK, input, 2, end)
+                                 : bad(input, 0, "expected a blank node such as _:b");
   }
   Token name = token(TOKEN_PREFIXED, input, colon + 1, dotted_name_end(input, colon + 1, true));
   name.prefix = (Str){input.ptr, colon};
@@ -138,7 +150,9 @@ static Token lex_symbol(Str input, Arena *arena) {
       Token iri = token(TOKEN_IRI, input, 1, end + 1);
       iri.text.len--;
       iri = unescape(iri, arena);
-      return iri.kind == TOKEN_BAD || iri_is_clean(iri.text) ? iri : bad(input, 0, "this IRI has a character that no IRI may have");
+      return iri.kind == TOKEN_BAD || iri_is_clean(iri.text)
+                 ? iri
+                 : bad(input, 0, "this IRI has a character that no IRI may have");
     }
   }
   for (size_t i = 0; i < COUNT_OF(pairs); i++)
@@ -164,10 +178,12 @@ Token lexer_next(Str input, Arena *arena) {
   int c = at(input, 0);
   if (c == '"' || c == '\'') return lex_string(input, arena);
   if (is_digit(c) || (c == '.' && is_digit(at(input, 1)))) return lex_number(input);
-  if ((c == '?' || c == '$') && name_char(input, 1, true)) return token(TOKEN_VARIABLE, input, 1, plain_name_end(input, 1));
+  if ((c == '?' || c == '$') && name_char(input, 1, true))
+    return token(TOKEN_VARIABLE, input, 1, plain_name_end(input, 1));
   if (c == '@' && is_letter(at(input, 1))) {
     size_t end = 1;
-    while (is_alnum(at(input, end)) || (at(input, end) == '-' && is_alnum(at(input, end + 1)))) end++;
+    while (is_alnum(at(input, end)) || (at(input, end) == '-' && is_alnum(at(input, end + 1))))
+      end++;
     return token(TOKEN_LANGUAGE, input, 1, end);
   }
   return c == ':' || name_char(input, 0, true) ? lex_name(input, arena) : lex_symbol(input, arena);

@@ -32,12 +32,25 @@ static bool find_aggregate(Str name, AggregateKind *kind) {
   static const struct {
     const char *name;
     AggregateKind kind;
-  } names[] = {{"COUNT", AGGREGATE_COUNT}, {"SUM", AGGREGATE_SUM}, {"AVG", AGGREGATE_AVG}, {"MIN", AGGREGATE_MIN},
-               {"MAX", AGGREGATE_MAX}, {"SAMPLE", AGGREGATE_SAMPLE}, {"GROUP_CONCAT", AGGREGATE_GROUP_CONCAT},
-               {"MEDIAN", AGGREGATE_MEDIAN}, {"FIRST", AGGREGATE_FIRST}, {"LAST", AGGREGATE_LAST},
-               {"VARIANCE", AGGREGATE_VAR_SAMP}, {"VAR_SAMP", AGGREGATE_VAR_SAMP}, {"VAR_POP", AGGREGATE_VAR_POP},
-               {"STDEV", AGGREGATE_STDEV_SAMP}, {"STDEV_SAMP", AGGREGATE_STDEV_SAMP}, {"STDEV_POP", AGGREGATE_STDEV_POP},
-               {"STDDEV", AGGREGATE_STDEV_SAMP}, {"STDDEV_SAMP", AGGREGATE_STDEV_SAMP}, {"STDDEV_POP", AGGREGATE_STDEV_POP}};
+  } names[] = {{"COUNT", AGGREGATE_COUNT},
+               {"SUM", AGGREGATE_SUM},
+               {"AVG", AGGREGATE_AVG},
+               {"MIN", AGGREGATE_MIN},
+               {"MAX", AGGREGATE_MAX},
+               {"SAMPLE", AGGREGATE_SAMPLE},
+               {"GROUP_CONCAT", AGGREGATE_GROUP_CONCAT},
+               {"MEDIAN", AGGREGATE_MEDIAN},
+               {"FIRST", AGGREGATE_FIRST},
+               {"LAST", AGGREGATE_LAST},
+               {"VARIANCE", AGGREGATE_VAR_SAMP},
+               {"VAR_SAMP", AGGREGATE_VAR_SAMP},
+               {"VAR_POP", AGGREGATE_VAR_POP},
+               {"STDEV", AGGREGATE_STDEV_SAMP},
+               {"STDEV_SAMP", AGGREGATE_STDEV_SAMP},
+               {"STDEV_POP", AGGREGATE_STDEV_POP},
+               {"STDDEV", AGGREGATE_STDEV_SAMP},
+               {"STDDEV_SAMP", AGGREGATE_STDEV_SAMP},
+               {"STDDEV_POP", AGGREGATE_STDEV_POP}};
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     *kind = names[i].kind;
     if (str_eq_nocase(name, str_of(names[i].name))) return true;
@@ -48,7 +61,10 @@ static bool find_aggregate(Str name, AggregateKind *kind) {
 // The aggregate joins the query's grouping, and its result is read as a variable.
 static const Expr *parse_aggregate(QueryParser *p, AggregateKind kind, Str name) {
   Pattern *group = p->group;
-  if (!group) parser_refuse(p, name.ptr, "an aggregate can stand only in SELECT, HAVING or ORDER BY, and not inside another");
+  if (!group)
+    parser_refuse(
+        p, name.ptr,
+        "an aggregate can stand only in SELECT, HAVING or ORDER BY, and not inside another");
   Aggregate aggregate = {kind, name, .separator = STR(" "), .result = parser_hidden_variable(p)};
   parser_expect(p, "(");
   aggregate.distinct = parser_accept(p, "DISTINCT");
@@ -85,7 +101,8 @@ static const Expr *parse_keyword_call(QueryParser *p) {
   AggregateKind kind = AGGREGATE_COUNT;
   if (find_aggregate(name, &kind)) return parse_aggregate(p, kind, name);
   const Expr *call = parse_arguments(p, expr_new(p, EXPR_CALL, name, name.ptr));
-  if (str_eq_nocase(name, STR("BOUND")) && call->args.len && (call->args.items[0]->kind != EXPR_ATOM || call->args.items[0]->atom.term))
+  if (str_eq_nocase(name, STR("BOUND")) && call->args.len &&
+      (call->args.items[0]->kind != EXPR_ATOM || call->args.items[0]->atom.term))
     parser_refuse(p, name.ptr, "BOUND takes a variable");
   return call;
 }
@@ -100,7 +117,8 @@ static const Expr *parse_primary(QueryParser *p) {
   if (parser_accept(p, "NOT")) return expr_of_call(p, "!", parse_exists(p), NULL);
   if (parser_sees(p, "EXISTS")) return parse_exists(p);
   const Term *constant = parse_constant(p);
-  if (constant && constant->kind == TERM_IRI && parser_sees(p, "(")) return parse_arguments(p, expr_new(p, EXPR_CALL, constant->text, where));
+  if (constant && constant->kind == TERM_IRI && parser_sees(p, "("))
+    return parse_arguments(p, expr_new(p, EXPR_CALL, constant->text, where));
   if (constant) return expr_of_atom(p, (Atom){.term = constant});
   if (p->token.kind == TOKEN_WORD && sees_call(p)) return parse_keyword_call(p);
   if (p->token.kind != TOKEN_VARIABLE) parser_expected(p, "an expression");
@@ -128,10 +146,12 @@ static const Expr *parse_membership(QueryParser *p, const Expr *value) {
 
 static const Expr *parse_binary(QueryParser *p, size_t level) {
   enum { COMPARISON = 2 };
-  static const char *const levels[][7] = {{"||"}, {"&&"}, {"=", "!=", "<", ">", "<=", ">="}, {"+", "-"}, {"*", "/"}};
+  static const char *const levels[][7] = {
+      {"||"}, {"&&"}, {"=", "!=", "<", ">", "<=", ">="}, {"+", "-"}, {"*", "/"}};
   if (level == COUNT_OF(levels)) return parse_unary(p);
   const Expr *left = parse_binary(p, level + 1);
-  if (level == COMPARISON && (parser_sees(p, "IN") || parser_sees(p, "NOT"))) return parse_membership(p, left);
+  if (level == COMPARISON && (parser_sees(p, "IN") || parser_sees(p, "NOT")))
+    return parse_membership(p, left);
   for (;;) {
     const char *const *symbol = levels[level];
     while (*symbol && !parser_accept(p, *symbol)) symbol++;

@@ -8,14 +8,18 @@ Pattern *pattern_new(QueryParser *p, PatternKind kind, const Pattern *left, cons
   return arena_copy(p->arena, &(Pattern){kind, left, right, .limit = -1}, sizeof(Pattern));
 }
 
-static const Pattern *or_empty(QueryParser *p, const Pattern *pattern) { return pattern ? pattern : pattern_new(p, PATTERN_TRIPLES, NULL, NULL); }
+static const Pattern *or_empty(QueryParser *p, const Pattern *pattern) {
+  return pattern ? pattern : pattern_new(p, PATTERN_TRIPLES, NULL, NULL);
+}
 
 const Pattern *pattern_bind(QueryParser *p, const Pattern *left, Var var, const Expr *expr) {
   Pattern *bind = pattern_new(p, PATTERN_BIND, or_empty(p, left), NULL);
   Arena scratch = {0};
   Vars bound = {0};
   pattern_add_bound(bind->left, &bound, &scratch);
-  if (vars_have(&bound, var)) parser_refuse(p, p->previous_end, "?%.*s already has a value here; choose another name", STR_SHORT(p->query->variables.items[var]));
+  if (vars_have(&bound, var))
+    parser_refuse(p, p->previous_end, "?%.*s already has a value here; choose another name",
+                  STR_SHORT(p->query->variables.items[var]));
   arena_free(&scratch);
   bind->var = var;
   bind->expr = expr;
@@ -31,9 +35,11 @@ static void parse_cell(QueryParser *p, Pattern *values) {
 const Pattern *parse_values(QueryParser *p) {
   Pattern *values = pattern_new(p, PATTERN_VALUES, NULL, NULL);
   bool bracketed = parser_accept(p, "(");
-  for (bool more = !bracketed || p->token.kind == TOKEN_VARIABLE; more; more = bracketed && p->token.kind == TOKEN_VARIABLE) {
+  for (bool more = !bracketed || p->token.kind == TOKEN_VARIABLE; more;
+       more = bracketed && p->token.kind == TOKEN_VARIABLE) {
     Var var = parse_variable(p);
-    if (vars_have(&values->vars, var)) parser_refuse(p, p->previous_end, "VALUES lists this variable twice");
+    if (vars_have(&values->vars, var))
+      parser_refuse(p, p->previous_end, "VALUES lists this variable twice");
     arena_push(p->arena, &values->vars, var);
   }
   if (bracketed) parser_expect(p, ")");
@@ -48,7 +54,8 @@ const Pattern *parse_values(QueryParser *p) {
 
 static const Pattern *parse_union(QueryParser *p) {
   const Pattern *pattern = parse_group(p);
-  while (parser_accept(p, "UNION")) pattern = pattern_new(p, PATTERN_UNION, pattern, parse_group(p));
+  while (parser_accept(p, "UNION"))
+    pattern = pattern_new(p, PATTERN_UNION, pattern, parse_group(p));
   return pattern;
 }
 
@@ -63,15 +70,18 @@ static const Pattern *parse_graph(QueryParser *p) {
 static const Pattern *parse_service(QueryParser *p) {
   Pattern *service = pattern_new(p, PATTERN_SERVICE, NULL, NULL);
   p->query->uses_service = true;
-service->silent = parser_accept(p, "SILENT");
+  service->silent = parser_accept(p, "SILENT");
   service->name = parse_variable_or_iri(p);
   const char *start = p->token.raw.ptr;
   service->left = parse_group(p);
   if (p->failed) return service;
   Buf text = {0};
   if (p->query->base.len) buf_printf(&text, "BASE <%.*s>\n", STR_ARG(p->query->base));
-  for (const MapEntry *entry = p->prefixes.entries; entry && entry < p->prefixes.entries + p->prefixes.cap; entry++)
-    if (entry->value) buf_printf(&text, "PREFIX %.*s: <%.*s>\n", STR_ARG(entry->key), STR_ARG(*(Str *)entry->value));
+  for (const MapEntry *entry = p->prefixes.entries;
+       entry && entry < p->prefixes.entries + p->prefixes.cap; entry++)
+    if (entry->value)
+      buf_printf(&text, "PREFIX %.*s: <%.*s>\n", STR_ARG(entry->key),
+                 STR_ARG(*(Str *)entry->value));
   buf_printf(&text, "SELECT * WHERE %.*s", STR_ARG(str_between(start, p->previous_end)));
   service->text = arena_str(p->arena, buf_str(&text));
   buf_free(&text);
@@ -81,7 +91,7 @@ service->silent = parser_accept(p, "SILENT");
 typedef struct {
   const Pattern *pattern; // NULL while the group is empty
   const Expr *filter;
-  Pattern *triples;       // the block that more triples would join
+  Pattern *triples; // the block that more triples would join
   size_t block;
 } Group;
 
@@ -113,16 +123,26 @@ static void parse_other(QueryParser *p, Group *group) {
     return;
   }
   group->triples = NULL;
-  if (parser_accept(p, "OPTIONAL")) parse_optional(p, group);
-  else if (parser_accept(p, "MINUS")) group->pattern = pattern_new(p, PATTERN_MINUS, or_empty(p, group->pattern), parse_group(p));
-  else if (parser_accept(p, "BIND")) parse_bind(p, group);
-  else if (parser_accept(p, "VALUES")) join(p, group, parse_values(p));
-  else if (parser_accept(p, "GRAPH")) join(p, group, parse_graph(p));
-  else if (parser_accept(p, "WINDOW")) join(p, group, parse_window_pattern(p));
-  else if (parser_accept(p, "STREAM")) join(p, group, parse_stream_pattern(p));
-  else if (parser_accept(p, "SERVICE")) join(p, group, parse_service(p));
-  else if (parser_sees(p, "{")) join(p, group, parse_union(p));
-  else parser_expected(p, "a triple pattern, '}' or a keyword such as FILTER, OPTIONAL or WINDOW");
+  if (parser_accept(p, "OPTIONAL"))
+    parse_optional(p, group);
+  else if (parser_accept(p, "MINUS"))
+    group->pattern = pattern_new(p, PATTERN_MINUS, or_empty(p, group->pattern), parse_group(p));
+  else if (parser_accept(p, "BIND"))
+    parse_bind(p, group);
+  else if (parser_accept(p, "VALUES"))
+    join(p, group, parse_values(p));
+  else if (parser_accept(p, "GRAPH"))
+    join(p, group, parse_graph(p));
+  else if (parser_accept(p, "WINDOW"))
+    join(p, group, parse_window_pattern(p));
+  else if (parser_accept(p, "STREAM"))
+    join(p, group, parse_stream_pattern(p));
+  else if (parser_accept(p, "SERVICE"))
+    join(p, group, parse_service(p));
+  else if (parser_sees(p, "{"))
+    join(p, group, parse_union(p));
+  else
+    parser_expected(p, "a triple pattern, '}' or a keyword such as FILTER, OPTIONAL or WINDOW");
 }
 
 static void parse_members(QueryParser *p, Group *group) {
@@ -149,8 +169,10 @@ static Group parse_braces(QueryParser *p) {
   p->group = NULL;
   parser_expect(p, "{");
   parser_descend(p);
-  if (parser_accept(p, "SELECT")) group.pattern = parse_select(p, false);
-  else parse_members(p, &group);
+  if (parser_accept(p, "SELECT"))
+    group.pattern = parse_select(p, false);
+  else
+    parse_members(p, &group);
   parser_ascend(p);
   parser_expect(p, "}");
   p->group = outer_group;

@@ -18,7 +18,8 @@ static void parse_prologue(QueryParser *p) {
       if (name.kind != TOKEN_PREFIXED || name.text.len) parser_expected(p, "a prefix such as ex:");
       parser_advance(p);
       Str namespace = parse_declared_iri(p);
-      map_put(&p->prefixes, p->arena, name.prefix, arena_copy(p->arena, &namespace, sizeof namespace));
+      map_put(&p->prefixes, p->arena, name.prefix,
+              arena_copy(p->arena, &namespace, sizeof namespace));
     } else {
       return;
     }
@@ -28,7 +29,8 @@ static void parse_prologue(QueryParser *p) {
 static void parse_template(QueryParser *p) {
   parser_expect(p, "{");
   p->in_template = true;
-  for (bool more = true; more && parser_sees_triples(p); more = parser_accept(p, ".")) parse_triples(p, &p->query->template);
+  for (bool more = true; more && parser_sees_triples(p); more = parser_accept(p, "."))
+    parse_triples(p, &p->query->template);
   p->in_template = false;
   if (!parser_accept(p, "}")) parser_expected(p, "a triple or '}'");
 }
@@ -67,19 +69,23 @@ static const Pattern *parse_describe(QueryParser *p) {
   }
   parse_dataset(p);
   bool has_where = parser_sees(p, "WHERE") || parser_sees(p, "{");
-  const Pattern *solutions = parse_modifiers(p, has_where ? parse_where(p) : pattern_new(p, PATTERN_TRIPLES, NULL, NULL));
-  if (all) VEC_EACH(var, &solutions->vars) arena_push(p->arena, &resources, (Atom){.var = *var});
+  const Pattern *solutions =
+      parse_modifiers(p, has_where ? parse_where(p) : pattern_new(p, PATTERN_TRIPLES, NULL, NULL));
+  if (all)
+    VEC_EACH(var, &solutions->vars) arena_push(p->arena, &resources, (Atom){.var = *var});
 
   Pattern *described = pattern_new(p, PATTERN_SELECT, NULL, NULL);
   Var parts[] = {parser_hidden_variable(p), parser_hidden_variable(p), parser_hidden_variable(p)};
   const Pattern *chosen = pattern_new(p, PATTERN_VALUES, NULL, NULL);
   VEC_EACH(resource, &resources) {
-    const Pattern *bound = pattern_bind(p, resource->term ? NULL : solutions, parts[0], expr_of_atom(p, *resource));
+    const Pattern *bound =
+        pattern_bind(p, resource->term ? NULL : solutions, parts[0], expr_of_atom(p, *resource));
     Pattern *filter = pattern_new(p, PATTERN_FILTER, bound, NULL);
     filter->expr = expr_of_call(p, "BOUND", expr_of_atom(p, (Atom){.var = parts[0]}), NULL);
     chosen = resource == resources.items ? filter : pattern_new(p, PATTERN_UNION, chosen, filter);
   }
-  arena_push(p->arena, &p->query->template, (TriplePattern){{.var = parts[0]}, {.var = parts[1]}, {.var = parts[2]}, NULL});
+  arena_push(p->arena, &p->query->template,
+             (TriplePattern){{.var = parts[0]}, {.var = parts[1]}, {.var = parts[2]}, NULL});
   Pattern *triples = pattern_new(p, PATTERN_TRIPLES, NULL, NULL);
   triples->triples = p->query->template;
   Pattern *everywhere = pattern_new(p, PATTERN_WINDOW, triples, NULL);
@@ -106,7 +112,7 @@ static void parse_query(QueryParser *p) {
     query->root = parse_construct(p);
   } else if (parser_accept(p, "DESCRIBE")) {
     query->describes = true;
- query->root = parse_describe(p);
+    query->root = parse_describe(p);
   } else {
     parser_expected(p, "SELECT, CONSTRUCT, ASK or DESCRIBE");
   }
@@ -115,7 +121,8 @@ static void parse_query(QueryParser *p) {
 
 Query *query_parse(Str text, Str base, Error *err) {
   if (text.len > QUERY_MAX_SIZE) {
-    error_set(err, ERROR_LIMIT, "the query is larger than the limit of %zu MiB", QUERY_MAX_SIZE / MIB);
+    error_set(err, ERROR_LIMIT, "the query is larger than the limit of %zu MiB",
+              QUERY_MAX_SIZE / MIB);
     return NULL;
   }
   Query *query = NEW(Query);

@@ -15,7 +15,8 @@ typedef struct {
 } Select;
 
 static Select select_new(QueryParser *p) {
-  return (Select){pattern_new(p, PATTERN_SELECT, NULL, NULL), .group = pattern_new(p, PATTERN_GROUP, NULL, NULL)};
+  return (Select){pattern_new(p, PATTERN_SELECT, NULL, NULL),
+                  .group = pattern_new(p, PATTERN_GROUP, NULL, NULL)};
 }
 
 static void parse_projection(QueryParser *p, Select *s) {
@@ -40,8 +41,11 @@ static void parse_projection(QueryParser *p, Select *s) {
 static const Pattern *parse_group_key(QueryParser *p, Select *s, const Pattern *pattern) {
   bool bracketed = parser_accept(p, "(");
   const Expr *key = NULL;
-  if (bracketed) key = parse_expression(p);
-  else key = p->token.kind == TOKEN_VARIABLE ? expr_of_atom(p, (Atom){.var = parse_variable(p)}) : parse_constraint(p);
+  if (bracketed)
+    key = parse_expression(p);
+  else
+    key = p->token.kind == TOKEN_VARIABLE ? expr_of_atom(p, (Atom){.var = parse_variable(p)})
+                                          : parse_constraint(p);
   bool named = bracketed && parser_accept(p, "AS");
   Var var = key->atom.var;
   if (named || key->kind != EXPR_ATOM || key->atom.term) {
@@ -53,14 +57,18 @@ static const Pattern *parse_group_key(QueryParser *p, Select *s, const Pattern *
   return pattern;
 }
 
-static bool sees_key(const QueryParser *p) { return p->token.kind == TOKEN_VARIABLE || parser_sees_constraint(p); }
+static bool sees_key(const QueryParser *p) {
+  return p->token.kind == TOKEN_VARIABLE || parser_sees_constraint(p);
+}
 
 static void parse_order(QueryParser *p, Pattern *select) {
   parser_expect(p, "BY");
   do {
     OrderKey key = {.descending = parser_accept(p, "DESC")};
-    if ((key.descending || parser_accept(p, "ASC")) && !parser_sees(p, "(")) parser_expected(p, "'('");
-    key.expr = p->token.kind == TOKEN_VARIABLE ? expr_of_atom(p, (Atom){.var = parse_variable(p)}) : parse_constraint(p);
+    if ((key.descending || parser_accept(p, "ASC")) && !parser_sees(p, "("))
+      parser_expected(p, "'('");
+    key.expr = p->token.kind == TOKEN_VARIABLE ? expr_of_atom(p, (Atom){.var = parse_variable(p)})
+                                               : parse_constraint(p);
     arena_push(p->arena, &select->order, key);
   } while (sees_key(p));
 }
@@ -81,15 +89,19 @@ static void check_is_grouped(QueryParser *p, const Projected *item, const Patter
   Vars bound = {0};
   Vars read = {0};
   pattern_add_bound(pattern, &bound, p->arena);
-  if (item->expr) add_read(p, item->expr, &read);
-  else vars_add(&read, p->arena, item->var);
+  if (item->expr)
+    add_read(p, item->expr, &read);
+  else
+    vars_add(&read, p->arena, item->var);
   VEC_EACH(var, &read)
     if (!vars_have(&bound, *var))
-      parser_refuse(p, item->where, "?%.*s is neither in GROUP BY nor inside an aggregate", STR_SHORT(p->query->variables.items[*var]));
+      parser_refuse(p, item->where, "?%.*s is neither in GROUP BY nor inside an aggregate",
+                    STR_SHORT(p->query->variables.items[*var]));
 }
 
 static const Pattern *project(QueryParser *p, Select *s, const Pattern *pattern) {
-  if (s->star && s->grouped) parser_refuse(p, s->star, "SELECT * cannot go with grouping; list the variables");
+  if (s->star && s->grouped)
+    parser_refuse(p, s->star, "SELECT * cannot go with grouping; list the variables");
   VEC_EACH(item, &s->projected) {
     if (s->grouped) check_is_grouped(p, item, pattern);
     if (item->expr) pattern = pattern_bind(p, pattern, item->var, item->expr);
@@ -111,7 +123,8 @@ static const Pattern *finish(QueryParser *p, Select *s, const Pattern *pattern) 
   }
   p->group = s->group;
   const Expr *having = parser_accept(p, "HAVING") ? parse_constraint(p) : NULL;
-  while (having && parser_sees_constraint(p)) having = expr_of_call(p, "&&", having, parse_constraint(p));
+  while (having && parser_sees_constraint(p))
+    having = expr_of_call(p, "&&", having, parse_constraint(p));
   if (parser_accept(p, "ORDER")) parse_order(p, s->select);
   p->group = NULL;
   parse_slice(p, s->select);
@@ -136,7 +149,8 @@ const Pattern *parse_select(QueryParser *p, bool top) {
   if (top) parse_emit(p);
   parse_projection(p, &s);
   if (top) parse_dataset(p);
-  if (!parser_accept(p, "WHERE") && !parser_sees(p, "{")) parser_expected(p, top ? "FROM or WHERE" : "WHERE");
+  if (!parser_accept(p, "WHERE") && !parser_sees(p, "{"))
+    parser_expected(p, top ? "FROM or WHERE" : "WHERE");
   return finish(p, &s, parse_group(p));
 }
 

@@ -5,11 +5,13 @@
 #include "rdf/time.h"
 
 void parse_emit(QueryParser *p) {
-  static const char *const names[] = {[EMIT_RSTREAM] = "RSTREAM", [EMIT_ISTREAM] = "ISTREAM", [EMIT_DSTREAM] = "DSTREAM"};
+  static const char *const names[] = {
+      [EMIT_RSTREAM] = "RSTREAM", [EMIT_ISTREAM] = "ISTREAM", [EMIT_DSTREAM] = "DSTREAM"};
   const char *where = p->token.raw.ptr;
   for (Emit emit = 0; emit < COUNT_OF(names); emit++) {
     if (!parser_accept(p, names[emit])) continue;
-    if (p->emit_given && p->query->emit != emit) parser_refuse(p, where, "the query is already an %s", names[p->query->emit]);
+    if (p->emit_given && p->query->emit != emit)
+      parser_refuse(p, where, "the query is already an %s", names[p->query->emit]);
     p->query->emit = emit;
     p->emit_given = true;
     return;
@@ -31,32 +33,44 @@ static Time parse_span(QueryParser *p) {
   if (!is_alnum(*where)) parser_expected(p, "a duration such as PT10S");
   Str text = take_run(p, ".");
   Time span = 0;
-  if (p->token.kind == TOKEN_WORD && span_parse(str_between(where, str_end(p->token.raw)), &span)) parser_advance(p);
-  else if (!span_parse(text, &span) && !(text.len && is_digit(text.ptr[text.len - 1]) && span_parse(arena_concat(p->arena, text, STR("ms")), &span)))
-    parser_refuse(p, where, "'%.*s' is not a fixed duration such as PT10S, P1D or 500ms", STR_SHORT(text));
+  if (p->token.kind == TOKEN_WORD && span_parse(str_between(where, str_end(p->token.raw)), &span))
+    parser_advance(p);
+  else if (!span_parse(text, &span) &&
+           !(text.len && is_digit(text.ptr[text.len - 1]) &&
+             span_parse(arena_concat(p->arena, text, STR("ms")), &span)))
+    parser_refuse(p, where, "'%.*s' is not a fixed duration such as PT10S, P1D or 500ms",
+                  STR_SHORT(text));
   return span;
 }
 
 void parse_register(QueryParser *p) {
   if (!parser_accept(p, "REGISTER")) return;
   parse_emit(p);
-  if (!p->emit_given && !parser_accept(p, "STREAM") && !parser_accept(p, "QUERY")) parser_expected(p, "RSTREAM, ISTREAM, DSTREAM, STREAM or QUERY");
-  p->query->output = p->token.kind == TOKEN_WORD ? iri_resolve(p->arena, p->query->base, take_run(p, "_-")) : parse_iri(p)->text;
-  if (parser_sees(p, "COMPUTED")) parser_refuse(p, p->token.raw.ptr, "a query reports when its windows close; give the period as their STEP");
+  if (!p->emit_given && !parser_accept(p, "STREAM") && !parser_accept(p, "QUERY"))
+    parser_expected(p, "RSTREAM, ISTREAM, DSTREAM, STREAM or QUERY");
+  p->query->output = p->token.kind == TOKEN_WORD
+                         ? iri_resolve(p->arena, p->query->base, take_run(p, "_-"))
+                         : parse_iri(p)->text;
+  if (parser_sees(p, "COMPUTED"))
+    parser_refuse(p, p->token.raw.ptr,
+                  "a query reports when its windows close; give the period as their STEP");
   parser_expect(p, "AS");
 }
 
 // How long before now a bound such as NOW-PT5M lies.
 static Time parse_bound(QueryParser *p) {
   parser_expect(p, "NOW");
-  if (parser_sees(p, "+")) parser_refuse(p, p->token.raw.ptr, "a window cannot reach into the future");
+  if (parser_sees(p, "+"))
+    parser_refuse(p, p->token.raw.ptr, "a window cannot reach into the future");
   return parser_accept(p, "-") ? parse_span(p) : 0;
 }
 
 static void parse_extent(QueryParser *p, WindowSpec *spec) {
   bool ranged = parser_accept(p, "RANGE");
-  if (parser_accept(p, "ELEMENTS") || parser_accept(p, "ITEM")) spec->unit = WINDOW_ELEMENTS;
-  else if (parser_accept(p, "TRIPLES")) spec->unit = WINDOW_TRIPLES;
+  if (parser_accept(p, "ELEMENTS") || parser_accept(p, "ITEM"))
+    spec->unit = WINDOW_ELEMENTS;
+  else if (parser_accept(p, "TRIPLES"))
+    spec->unit = WINDOW_TRIPLES;
   if (spec->unit != WINDOW_TIME) {
     spec->range = parse_count(p);
     spec->step = ranged && spec->unit == WINDOW_TRIPLES ? spec->range : 1; // C-SPARQL's tumble
@@ -93,12 +107,15 @@ static uint32_t parse_window(QueryParser *p, Str name) {
   parser_expect(p, "[");
   parse_extent(p, &spec);
   bool stepped = parser_accept(p, "STEP") || parser_accept(p, "SLIDE");
-  if (stepped) spec.step = spec.unit == WINDOW_TIME ? parse_span(p) : parse_count(p);
-  else if (parser_accept(p, "TUMBLING")) spec.step = spec.range - spec.offset;
+  if (stepped)
+    spec.step = spec.unit == WINDOW_TIME ? parse_span(p) : parse_count(p);
+  else if (parser_accept(p, "TUMBLING"))
+    spec.step = spec.range - spec.offset;
   if (!parser_accept(p, "]")) parser_expected(p, stepped ? "']'" : "STEP or ']'");
   if (spec.range <= spec.offset) parser_refuse(p, where, "this window can never hold anything");
   if (stepped && !spec.step) parser_refuse(p, where, "the STEP must be more than zero");
-  if (p->query->windows.len == QUERY_MAX_WINDOWS) parser_refuse(p, where, "the query is past the limit of %d windows", QUERY_MAX_WINDOWS);
+  if (p->query->windows.len == QUERY_MAX_WINDOWS)
+    parser_refuse(p, where, "the query is past the limit of %d windows", QUERY_MAX_WINDOWS);
   if (p->failed) return 0;
   arena_push(p->arena, &p->query->windows, spec);
   return 1U << (p->query->windows.len - 1);
@@ -122,10 +139,13 @@ void parse_dataset(QueryParser *p) {
     } else if (!named && parser_accept(p, "STREAM")) {
       query->source.windows |= parse_window(p, STR_NONE);
     } else {
-      if (!parser_sees_iri(p)) parser_expected(p, named ? "WINDOW or a graph's IRI" : "NAMED, STREAM or a graph's IRI");
+      if (!parser_sees_iri(p))
+        parser_expected(p, named ? "WINDOW or a graph's IRI" : "NAMED, STREAM or a graph's IRI");
       Reference graph = parse_reference(p);
-      if (named) arena_push(p->arena, &query->from_named, graph);
-      else arena_push(p->arena, &query->from, graph);
+      if (named)
+        arena_push(p->arena, &query->from_named, graph);
+      else
+        arena_push(p->arena, &query->from, graph);
     }
   }
 }

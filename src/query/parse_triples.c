@@ -13,7 +13,9 @@ static Path *path_new(QueryParser *p, PathKind kind, const Path *left, const Pat
   return arena_copy(p->arena, &(Path){kind, .left = left, .right = right}, sizeof(Path));
 }
 
-static bool sees_a(const QueryParser *p) { return p->token.kind == TOKEN_WORD && str_is(p->token.text, "a"); }
+static bool sees_a(const QueryParser *p) {
+  return p->token.kind == TOKEN_WORD && str_is(p->token.text, "a");
+}
 
 static const Term *parse_link(QueryParser *p) {
   if (!sees_a(p)) return parse_iri(p);
@@ -25,7 +27,8 @@ static const Path *parse_negated_set(QueryParser *p) {
   Path *forward = path_new(p, PATH_NEGATED, NULL, NULL);
   Path *backward = path_new(p, PATH_NEGATED, NULL, NULL);
   bool bracketed = parser_accept(p, "(");
-  for (bool more = !bracketed || !parser_sees(p, ")"); more; more = bracketed && parser_accept(p, "|")) {
+  for (bool more = !bracketed || !parser_sees(p, ")"); more;
+       more = bracketed && parser_accept(p, "|")) {
     Path *side = parser_accept(p, "^") ? backward : forward;
     const Term *link = parse_link(p);
     arena_push(p->arena, &side->excluded, link);
@@ -55,9 +58,12 @@ static const Path *parse_path_step(QueryParser *p) {
   bool inverse = parser_accept(p, "^");
   const Path *path = parse_path_primary(p);
   bool signs_number = p->token.kind == TOKEN_SYMBOL && is_digit(p->token.raw.ptr[1]);
-  if (parser_accept(p, "?")) path = path_new(p, PATH_ZERO_OR_ONE, path, NULL);
-  else if (parser_accept(p, "*")) path = path_new(p, PATH_ZERO_OR_MORE, path, NULL);
-  else if (!signs_number && parser_accept(p, "+")) path = path_new(p, PATH_ONE_OR_MORE, path, NULL);
+  if (parser_accept(p, "?"))
+    path = path_new(p, PATH_ZERO_OR_ONE, path, NULL);
+  else if (parser_accept(p, "*"))
+    path = path_new(p, PATH_ZERO_OR_MORE, path, NULL);
+  else if (!signs_number && parser_accept(p, "+"))
+    path = path_new(p, PATH_ONE_OR_MORE, path, NULL);
   return inverse ? path_new(p, PATH_INVERSE, path, NULL) : path;
 }
 
@@ -90,7 +96,9 @@ static Atom parse_labelled_blank(QueryParser *p) {
     *label = (BlankLabel){parser_hidden_variable(p), p->block};
     map_put(&p->blanks, p->arena, token.text, label);
   }
-  if (label->block != p->block) parser_refuse(p, token.raw.ptr, "%.*s is used in another block of triples; use a variable", STR_SHORT(token.raw));
+  if (label->block != p->block)
+    parser_refuse(p, token.raw.ptr, "%.*s is used in another block of triples; use a variable",
+                  STR_SHORT(token.raw));
   return (Atom){.var = label->var};
 }
 
@@ -109,10 +117,14 @@ static bool sees_verb(const QueryParser *p) {
 static void parse_property(QueryParser *p, Atom subject, TriplePatterns *out) {
   TriplePattern triple = {.subject = subject};
   if (!sees_verb(p)) parser_expected(p, "a predicate");
-  if (p->token.kind == TOKEN_VARIABLE) triple.predicate.var = parse_variable(p);
-  else if (p->in_template) triple.predicate.term = parse_link(p);
-  else triple.path = parse_path(p);
-  if (triple.path && triple.path->kind == PATH_LINK) triple = (TriplePattern){subject, .predicate.term = triple.path->iri};
+  if (p->token.kind == TOKEN_VARIABLE)
+    triple.predicate.var = parse_variable(p);
+  else if (p->in_template)
+    triple.predicate.term = parse_link(p);
+  else
+    triple.path = parse_path(p);
+  if (triple.path && triple.path->kind == PATH_LINK)
+    triple = (TriplePattern){subject, .predicate.term = triple.path->iri};
   do {
     triple.object = parse_node(p, out);
     add(p, out, triple);

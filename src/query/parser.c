@@ -22,16 +22,21 @@ void parser_refuse(QueryParser *p, const char *where, const char *format, ...) {
 void parser_advance(QueryParser *p) {
   p->previous_end = str_end(p->token.raw);
   p->token = lexer_next(str_between(p->previous_end, str_end(p->query->text)), p->arena);
-  if (p->token.kind == TOKEN_BAD) parser_refuse(p, p->token.raw.ptr, "%.*s", STR_ARG(p->token.text));
+  if (p->token.kind == TOKEN_BAD)
+    parser_refuse(p, p->token.raw.ptr, "%.*s", STR_ARG(p->token.text));
 }
 
 void parser_expected(QueryParser *p, const char *what) {
-  if (p->token.kind == TOKEN_END) parser_refuse(p, p->previous_end, "expected %s, but the query ends", what);
-  else parser_refuse(p, p->token.raw.ptr, "expected %s, but found '%.*s'", what, STR_SHORT(p->token.raw));
+  if (p->token.kind == TOKEN_END)
+    parser_refuse(p, p->previous_end, "expected %s, but the query ends", what);
+  else
+    parser_refuse(p, p->token.raw.ptr, "expected %s, but found '%.*s'", what,
+                  STR_SHORT(p->token.raw));
 }
 
 bool parser_sees(const QueryParser *p, const char *text) {
-  return (p->token.kind == TOKEN_WORD || p->token.kind == TOKEN_SYMBOL) && str_eq_nocase(p->token.text, str_of(text));
+  return (p->token.kind == TOKEN_WORD || p->token.kind == TOKEN_SYMBOL) &&
+         str_eq_nocase(p->token.text, str_of(text));
 }
 
 bool parser_accept(QueryParser *p, const char *text) {
@@ -41,7 +46,8 @@ bool parser_accept(QueryParser *p, const char *text) {
 }
 
 void parser_expect(QueryParser *p, const char *text) {
-  if (!parser_accept(p, text)) parser_expected(p, is_letter(text[0]) ? text : arena_printf(p->arena, "'%s'", text).ptr);
+  if (!parser_accept(p, text))
+    parser_expected(p, is_letter(text[0]) ? text : arena_printf(p->arena, "'%s'", text).ptr);
 }
 
 static void refuse_size(QueryParser *p, const char *what, int limit) {
@@ -58,10 +64,13 @@ bool parser_descend(QueryParser *p) {
 void parser_ascend(QueryParser *p) { p->depth--; }
 
 void parser_count_part(QueryParser *p) {
-  if (++p->parts > QUERY_MAX_PARTS) refuse_size(p, "patterns, operators and variables", QUERY_MAX_PARTS);
+  if (++p->parts > QUERY_MAX_PARTS)
+    refuse_size(p, "patterns, operators and variables", QUERY_MAX_PARTS);
 }
 
-bool parser_sees_iri(const QueryParser *p) { return p->token.kind == TOKEN_IRI || p->token.kind == TOKEN_PREFIXED; }
+bool parser_sees_iri(const QueryParser *p) {
+  return p->token.kind == TOKEN_IRI || p->token.kind == TOKEN_PREFIXED;
+}
 
 const Term *parser_iri_term(QueryParser *p, Str iri) { return term_new(p->arena, term_iri(iri)); }
 
@@ -71,7 +80,8 @@ static Str expand_prefixed(QueryParser *p) {
   Nearest nearest = {.wanted = p->token.prefix};
   for (size_t i = 0; i < p->prefixes.cap; i++)
     if (p->prefixes.entries[i].key.ptr) nearest_offer(&nearest, p->prefixes.entries[i].key);
-  parser_refuse(p, p->token.raw.ptr, "the prefix '%.*s:' is not declared", STR_SHORT(nearest.wanted));
+  parser_refuse(p, p->token.raw.ptr, "the prefix '%.*s:' is not declared",
+                STR_SHORT(nearest.wanted));
   if (nearest.best.ptr) nearest.best = arena_concat(p->arena, nearest.best, STR(":"));
   error_suggest(p->err, &nearest);
   return STR("");
@@ -79,9 +89,12 @@ static Str expand_prefixed(QueryParser *p) {
 
 const Term *parse_iri(QueryParser *p) {
   Str iri = STR("");
-  if (p->token.kind == TOKEN_IRI) iri = iri_resolve(p->arena, p->query->base, p->token.text);
-  else if (p->token.kind == TOKEN_PREFIXED) iri = expand_prefixed(p);
-  else parser_expected(p, "an IRI");
+  if (p->token.kind == TOKEN_IRI)
+    iri = iri_resolve(p->arena, p->query->base, p->token.text);
+  else if (p->token.kind == TOKEN_PREFIXED)
+    iri = expand_prefixed(p);
+  else
+    parser_expected(p, "an IRI");
   if (p->arena->size > 256 * MIB) refuse_size(p, "MiB once its IRIs are expanded", 256);
   parser_advance(p);
   return parser_iri_term(p, iri);
@@ -90,7 +103,9 @@ const Term *parse_iri(QueryParser *p) {
 static const Term *parse_string(QueryParser *p) {
   Str text = p->token.text;
   parser_advance(p);
-  if (p->token.kind != TOKEN_LANGUAGE) return term_new(p->arena, term_literal(text, parser_accept(p, "^^") ? parse_iri(p)->text : STR_NONE));
+  if (p->token.kind != TOKEN_LANGUAGE)
+    return term_new(p->arena,
+                    term_literal(text, parser_accept(p, "^^") ? parse_iri(p)->text : STR_NONE));
   Str language = p->token.text;
   parser_advance(p);
   return term_new(p->arena, term_tagged(text, language));
@@ -99,19 +114,23 @@ static const Term *parse_string(QueryParser *p) {
 static const Term *parse_number(QueryParser *p) {
   const char *start = p->token.raw.ptr;
   Token number = p->token;
-  if (parser_sees(p, "+") || parser_sees(p, "-")) number = lexer_next(str_between(start + 1, str_end(p->query->text)), p->arena);
+  if (parser_sees(p, "+") || parser_sees(p, "-"))
+    number = lexer_next(str_between(start + 1, str_end(p->query->text)), p->arena);
   if (number.kind < TOKEN_INTEGER || number.raw.ptr > start + 1) return NULL;
   static const char *const datatypes[] = {XSD "integer", XSD "decimal", XSD "double"};
   p->token = number;
   parser_advance(p);
-  return term_new(p->arena, term_literal(str_between(start, str_end(number.raw)), str_of(datatypes[number.kind - TOKEN_INTEGER])));
+  return term_new(p->arena, term_literal(str_between(start, str_end(number.raw)),
+                                         str_of(datatypes[number.kind - TOKEN_INTEGER])));
 }
 
 const Term *parse_constant(QueryParser *p) {
   if (parser_sees_iri(p)) return parse_iri(p);
   if (p->token.kind == TOKEN_STRING) return parse_string(p);
-  if (parser_accept(p, "true")) return term_new(p->arena, term_literal(STR("true"), STR(XSD "boolean")));
-  if (parser_accept(p, "false")) return term_new(p->arena, term_literal(STR("false"), STR(XSD "boolean")));
+  if (parser_accept(p, "true"))
+    return term_new(p->arena, term_literal(STR("true"), STR(XSD "boolean")));
+  if (parser_accept(p, "false"))
+    return term_new(p->arena, term_literal(STR("false"), STR(XSD "boolean")));
   return parse_number(p);
 }
 
@@ -125,7 +144,9 @@ Var parser_variable(QueryParser *p, Str name) {
   return var;
 }
 
-Var parser_hidden_variable(QueryParser *p) { return parser_variable(p, arena_printf(p->arena, ".%zu", p->query->variables.len)); }
+Var parser_hidden_variable(QueryParser *p) {
+  return parser_variable(p, arena_printf(p->arena, ".%zu", p->query->variables.len));
+}
 
 Var parse_variable(QueryParser *p) {
   if (p->token.kind != TOKEN_VARIABLE) parser_expected(p, "a variable");
@@ -142,8 +163,10 @@ Atom parse_variable_or_iri(QueryParser *p) {
 
 int64_t parse_count(QueryParser *p) {
   int64_t count = 0;
-  if (p->token.kind != TOKEN_INTEGER) parser_expected(p, "a whole number");
-  else if (!str_to_count(p->token.text, &count) || count > INT64_MAX / 4) count = INT64_MAX / 4;
+  if (p->token.kind != TOKEN_INTEGER)
+    parser_expected(p, "a whole number");
+  else if (!str_to_count(p->token.text, &count) || count > INT64_MAX / 4)
+    count = INT64_MAX / 4;
   parser_advance(p);
   return count;
 }

@@ -11,7 +11,8 @@ bool query_has_same_windows(const Query *a, const Query *b) {
   for (size_t i = 0; i < a->windows.len; i++) {
     const WindowSpec *x = &a->windows.items[i];
     const WindowSpec *y = &b->windows.items[i];
-    if (x->unit != y->unit || x->range != y->range || x->offset != y->offset || x->step != y->step || x->input != y->input ||
+    if (x->unit != y->unit || x->range != y->range || x->offset != y->offset ||
+        x->step != y->step || x->input != y->input ||
         !str_eq(a->streams.items[x->input].iri, b->streams.items[y->input].iri))
       return false;
   }
@@ -48,13 +49,15 @@ void pattern_add_bound(const Pattern *pattern, Vars *vars, Arena *arena) {
   if (pattern->kind == PATTERN_GRAPH) add_atom(vars, arena, pattern->name);
   bool hides = pattern->kind == PATTERN_GROUP || pattern->kind == PATTERN_SELECT;
   if (pattern->left && !hides) pattern_add_bound(pattern->left, vars, arena);
-  if (pattern->right && pattern->kind != PATTERN_MINUS) pattern_add_bound(pattern->right, vars, arena);
+  if (pattern->right && pattern->kind != PATTERN_MINUS)
+    pattern_add_bound(pattern->right, vars, arena);
   add_own(pattern, vars, arena);
 }
 
 void pattern_add_mentioned(const Pattern *pattern, Vars *vars, Arena *arena) {
   if (pattern->kind == PATTERN_GRAPH) add_atom(vars, arena, pattern->name);
-  if (pattern->left && pattern->kind != PATTERN_SELECT) pattern_add_mentioned(pattern->left, vars, arena);
+  if (pattern->left && pattern->kind != PATTERN_SELECT)
+    pattern_add_mentioned(pattern->left, vars, arena);
   if (pattern->right) pattern_add_mentioned(pattern->right, vars, arena);
   if (pattern->expr) expr_add_mentioned(pattern->expr, vars, arena);
   add_own(pattern, vars, arena);

@@ -20,8 +20,14 @@ typedef struct {
 } Atom;
 
 typedef enum {
-  PATH_LINK, PATH_INVERSE, PATH_SEQUENCE, PATH_ALTERNATIVE, PATH_NEGATED,
-  PATH_ZERO_OR_ONE, PATH_ZERO_OR_MORE, PATH_ONE_OR_MORE,
+  PATH_LINK,
+  PATH_INVERSE,
+  PATH_SEQUENCE,
+  PATH_ALTERNATIVE,
+  PATH_NEGATED,
+  PATH_ZERO_OR_ONE,
+  PATH_ZERO_OR_MORE,
+  PATH_ONE_OR_MORE,
 } PathKind;
 
 typedef struct Path {
@@ -50,9 +56,20 @@ typedef struct Expr {
 } Expr;
 
 typedef enum {
-  AGGREGATE_COUNT, AGGREGATE_SUM, AGGREGATE_AVG, AGGREGATE_MIN, AGGREGATE_MAX, AGGREGATE_SAMPLE,
-  AGGREGATE_GROUP_CONCAT, AGGREGATE_MEDIAN, AGGREGATE_FIRST, AGGREGATE_LAST,
-  AGGREGATE_VAR_SAMP, AGGREGATE_VAR_POP, AGGREGATE_STDEV_SAMP, AGGREGATE_STDEV_POP,
+  AGGREGATE_COUNT,
+  AGGREGATE_SUM,
+  AGGREGATE_AVG,
+  AGGREGATE_MIN,
+  AGGREGATE_MAX,
+  AGGREGATE_SAMPLE,
+  AGGREGATE_GROUP_CONCAT,
+  AGGREGATE_MEDIAN,
+  AGGREGATE_FIRST,
+  AGGREGATE_LAST,
+  AGGREGATE_VAR_SAMP,
+  AGGREGATE_VAR_POP,
+  AGGREGATE_STDEV_SAMP,
+  AGGREGATE_STDEV_POP,
 } AggregateKind;
 
 typedef struct {
@@ -119,7 +136,9 @@ typedef struct {
   int64_t range, offset, step; // in the unit; a time window with no step closes at every element
 } WindowSpec;
 
-static inline bool window_is_timed(const WindowSpec *spec) { return spec->unit == WINDOW_TIME && spec->step; }
+static inline bool window_is_timed(const WindowSpec *spec) {
+  return spec->unit == WINDOW_TIME && spec->step;
+}
 
 typedef enum { FORM_SELECT, FORM_CONSTRUCT, FORM_ASK } QueryForm;
 typedef enum { EMIT_RSTREAM, EMIT_ISTREAM, EMIT_DSTREAM } Emit;

@@ -62,7 +62,8 @@ static void keep_text(Dictionary *dictionary, DictionaryEntry *entry) {
 static TermId intern(Dictionary *dictionary, const Term *term, const Value *known) {
   size_t at = term->hash & dictionary->index_mask;
   for (uint64_t found; (found = dictionary->index[at]); at = (at + 1) & dictionary->index_mask)
-    if (!((found ^ term->hash) & HASH_HALF) && term_eq(dictionary_term(dictionary, (TermId)found), term))
+    if (!((found ^ term->hash) & HASH_HALF) &&
+        term_eq(dictionary_term(dictionary, (TermId)found), term))
       return (TermId)found;
 
   DictionaryEntry fresh = {*term, known ? *known : value_of(term)};
@@ -75,11 +76,14 @@ static TermId intern(Dictionary *dictionary, const Term *term, const Value *know
   keep_text(dictionary, &fresh);
   dictionary->entries.items[id] = fresh;
   dictionary->index[at] = (fresh.term.hash & HASH_HALF) | id;
-  if (dictionary->entries.len * 2 > dictionary->index_mask) rebuild_index(dictionary, 2 * (dictionary->index_mask + 1));
+  if (dictionary->entries.len * 2 > dictionary->index_mask)
+    rebuild_index(dictionary, 2 * (dictionary->index_mask + 1));
   return id;
 }
 
-TermId dictionary_add(Dictionary *dictionary, const Term *term) { return intern(dictionary, term, NULL); }
+TermId dictionary_add(Dictionary *dictionary, const Term *term) {
+  return intern(dictionary, term, NULL);
+}
 
 TermId dictionary_add_value(Dictionary *dictionary, const Value *value) {
   if (value->id || !value->type) return value->id;
@@ -112,7 +116,8 @@ int dictionary_compare_values(const Dictionary *dictionary, TermId a, TermId b) 
     int order = COMPARE(x->duration.months, y->duration.months);
     return order ? order : COMPARE(x->duration.micros, y->duration.micros);
   }
-  if (x->type != y->type && !(value_is_text(x) && value_is_text(y))) return COMPARE(x->type, y->type);
+  if (x->type != y->type && !(value_is_text(x) && value_is_text(y)))
+    return COMPARE(x->type, y->type);
   if (x->type == VALUE_BOOLEAN) return COMPARE(x->boolean, y->boolean);
   if (value_is_moment(x)) return COMPARE(x->moment.time, y->moment.time);
   const Term *s = dictionary_term(dictionary, a);
@@ -126,8 +131,11 @@ int dictionary_compare(const Dictionary *dictionary, TermId a, TermId b) {
   if (order || a == b) return order;
   // Exact numbers go before the doubles that they round to, which keeps the order transitive.
   order = COMPARE(dictionary_value(dictionary, a)->type, dictionary_value(dictionary, b)->type);
-  if (!order) order = str_compare(dictionary_term(dictionary, a)->text, dictionary_term(dictionary, b)->text);
-  return order ? order : str_compare(dictionary_term(dictionary, a)->tag, dictionary_term(dictionary, b)->tag);
+  if (!order)
+    order = str_compare(dictionary_term(dictionary, a)->text, dictionary_term(dictionary, b)->text);
+  return order ? order
+               : str_compare(dictionary_term(dictionary, a)->tag,
+                             dictionary_term(dictionary, b)->tag);
 }
 
 void dictionary_mark(Dictionary *dictionary, const TermId *ids, size_t count) {
@@ -159,5 +167,6 @@ void dictionary_sweep(Dictionary *dictionary) {
 }
 
 size_t dictionary_size(const Dictionary *dictionary) {
-  return dictionary->entries.cap * sizeof(DictionaryEntry) + dictionary->index_mask * sizeof(uint64_t) + dictionary->text.size;
+  return dictionary->entries.cap * sizeof(DictionaryEntry) +
+         dictionary->index_mask * sizeof(uint64_t) + dictionary->text.size;
 }

@@ -1,6 +1,6 @@
 #include "rdf/element.h"
 
-#include "base/buf.h"
+#include "rdf/time.h"
 
 void elements_clear(Elements *elements) {
   arena_reset(&elements->arena);
@@ -32,15 +32,28 @@ void element_rename(Element *element, const Term *name) {
 
 static size_t term_size_bound(const Term *term) {
   enum { PUNCTUATION = 32, LONGEST_ESCAPE = 6 };
-  return PUNCTUATION + term->tag.len + term->text.len * (term_is_literal(term) ? LONGEST_ESCAPE : 1);
+  return PUNCTUATION + term->tag.len +
+         term->text.len * (term_is_literal(term) ? LONGEST_ESCAPE : 1);
 }
 
 size_t triple_size_bound(const Triple *triple) {
-  return term_size_bound(triple->subject) + term_size_bound(triple->predicate) + term_size_bound(triple->object);
+  return term_size_bound(triple->subject) + term_size_bound(triple->predicate) +
+         term_size_bound(triple->object);
 }
 
 bool element_refuse_size(const Element *element, Error *err) {
-  error_set(err, ERROR_LIMIT, "the element is larger than the limit of %zu MiB", ELEMENT_MAX_SIZE / MIB);
+  error_set(err, ERROR_LIMIT, "the element is larger than the limit of %zu MiB",
+            ELEMENT_MAX_SIZE / MIB);
+  err->line = element->line;
+  return false;
+}
+
+bool element_check_skew(const Element *element, Time now, Time max_skew, Error *err) {
+  if (element->time <= now + max_skew) return true;
+  error_set(err, ERROR_INVALID,
+            "the timestamp %s is in the future: the clock reads %s, and 'max_skew' allows %g s",
+            timestamp_text(element->time).text, timestamp_text(now).text,
+            (double)max_skew / SECOND);
   err->line = element->line;
   return false;
 }

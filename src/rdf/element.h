@@ -38,5 +38,8 @@ size_t triple_size_bound(const Triple *triple);
 // Sets the error for an element past ELEMENT_MAX_SIZE, and is false.
 bool element_refuse_size(const Element *element, Error *err);
 
+// Refuses a timestamp more than `max_skew` ahead of `now`.
+MUST_USE bool element_check_skew(const Element *element, Time now, Time max_skew, Error *err);
+
 // A hash of the name and the set of triples that ignores their order and blank nodes' labels.
 uint64_t element_fingerprint(const Element *element);

@@ -20,11 +20,14 @@ typedef struct {
   uint32_t node;
 } Ranked;
 
-static uint64_t hash_triple(uint64_t subject, uint64_t predicate, uint64_t object, bool annotation) {
+static uint64_t hash_triple(uint64_t subject, uint64_t predicate, uint64_t object,
+                            bool annotation) {
   return hash_mix(hash_mix(subject, object), predicate + annotation);
 }
 
-static int compare_hashes(const void *a, const void *b) { return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b); }
+static int compare_hashes(const void *a, const void *b) {
+  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
 
 static int compare_edges(const void *a, const void *b) { return memcmp(a, b, sizeof(Edge)); }
 
@@ -128,7 +131,8 @@ uint64_t element_fingerprint(const Element *element) {
     hashes[i] = hash_triple(hash_term(element, triple->subject), triple->predicate->hash,
                             hash_term(element, triple->object), i >= element->graph_size);
   }
-  uint64_t content = blanks ? hash_with_blanks(element, hashes) : sum_distinct(hashes, element->size);
+  uint64_t content =
+      blanks ? hash_with_blanks(element, hashes) : sum_distinct(hashes, element->size);
   if (hashes != small) free(hashes);
   return hash_mix(hash_term(element, element->name), content);
 }

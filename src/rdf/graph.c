@@ -22,13 +22,16 @@ static const Term *own(Graph *graph, const Term *term) {
 }
 
 void graph_add(Graph *graph, const Triple *triple) {
-  Triple copy = {own(graph, triple->subject), own(graph, triple->predicate), own(graph, triple->object)};
+  Triple copy = {own(graph, triple->subject), own(graph, triple->predicate),
+                 own(graph, triple->object)};
   vec_push(&graph->triples, copy);
 }
 
 const Term *graph_object(const Graph *graph, const Term *subject, Str predicate) {
   VEC_EACH(triple, &graph->triples)
-    if (term_is_iri(triple->predicate, predicate) && (!subject || term_eq(triple->subject, subject))) return triple->object;
+    if (term_is_iri(triple->predicate, predicate) &&
+        (!subject || term_eq(triple->subject, subject)))
+      return triple->object;
   return NULL;
 }
 

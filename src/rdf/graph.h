@@ -5,8 +5,9 @@
 
 #include <stdatomic.h>
 
-typedef struct {
+typedef struct Graph {
   atomic_size_t references;
+  const struct Graph *sibling; // from the same file and so with the same blank nodes, or NULL
   Arena arena;
   TermSet terms; // equal terms in `triples` are one pointer
   VEC(Triple) triples;

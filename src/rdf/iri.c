@@ -16,8 +16,8 @@ bool iri_has_scheme(Str iri) {
 }
 
 static inline Bytes16 forbidden(Bytes16 c) {
-  return ((c >= 0) & (c <= ' ')) | (c == '<') | (c == '>') | (c == '"') | ((c >= '{') & (c <= '}')) |
-         (c == '^') | (c == '`') | (c == '\\');
+  return ((c >= 0) & (c <= ' ')) | (c == '<') | (c == '>') | (c == '"') |
+         ((c >= '{') & (c <= '}')) | (c == '^') | (c == '`') | (c == '\\');
 }
 
 bool iri_is_clean(Str iri) {
@@ -43,8 +43,10 @@ static Str unescape(Arena *arena, Str text, char mark) {
   char *out = arena_alloc(arena, text.len + 1);
   size_t len = 0;
   for (size_t i = 0; i < text.len; i++) {
-    bool escaped = text.ptr[i] == mark && i + 2 < text.len && hex_value(text.ptr[i + 1]) >= 0 && hex_value(text.ptr[i + 2]) >= 0;
-    out[len++] = (char)(escaped ? hex_value(text.ptr[i + 1]) * 16 + hex_value(text.ptr[i + 2]) : text.ptr[i]);
+    bool escaped = text.ptr[i] == mark && i + 2 < text.len && hex_value(text.ptr[i + 1]) >= 0 &&
+                   hex_value(text.ptr[i + 2]) >= 0;
+    out[len++] = (char)(escaped ? hex_value(text.ptr[i + 1]) * 16 + hex_value(text.ptr[i + 2])
+                                : text.ptr[i]);
     if (escaped) i += 2;
   }
   out[len] = '\0';
@@ -67,7 +69,8 @@ Str iri_resolve(Arena *arena, Str base, Str reference) {
       uriAddBaseUriA(&resolved, &relative, &base_uri) == URI_SUCCESS &&
       uriToStringCharsRequiredA(&resolved, &len) == URI_SUCCESS) {
     char *text = arena_alloc(arena, (size_t)len + 1);
-    if (uriToStringA(text, &resolved, len + 1, NULL) == URI_SUCCESS) result = unescape(arena, str_of(text), '~');
+    if (uriToStringA(text, &resolved, len + 1, NULL) == URI_SUCCESS)
+      result = unescape(arena, str_of(text), '~');
   }
   uriFreeUriMembersA(&resolved);
   uriFreeUriMembersA(&relative);
@@ -78,8 +81,10 @@ Str iri_resolve(Arena *arena, Str base, Str reference) {
 void iri_encode(Buf *out, Str text, const char *keep) {
   for (size_t i = 0; i < text.len; i++) {
     uint8_t c = (uint8_t)text.ptr[i];
-    if (is_alnum(c) || is_one_of(c, "-._~") || is_one_of(c, keep)) buf_add_char(out, (char)c);
-    else buf_printf(out, "%%%02X", c);
+    if (is_alnum(c) || is_one_of(c, "-._~") || is_one_of(c, keep))
+      buf_add_char(out, (char)c);
+    else
+      buf_printf(out, "%%%02X", c);
   }
 }
 

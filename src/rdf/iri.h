@@ -10,7 +10,8 @@ bool iri_has_scheme(Str iri);
 bool iri_is_clean(Str iri);
 static inline bool iri_is_absolute(Str iri) { return iri_has_scheme(iri) && iri_is_clean(iri); }
 
-// Resolves a reference as RFC 3986 says. One that is absolute or cannot be resolved is returned as it is.
+// Resolves a reference as RFC 3986 says. One that is absolute or cannot be resolved is returned as
+// it is.
 Str iri_resolve(Arena *arena, Str base, Str reference);
 
 // The file: URL of a path, and the path of a file: URL (or STR_NONE).

@@ -51,7 +51,8 @@ bool integer_parse(Str text, Int128 *value) {
   bool negative = take_sign(&text);
   Str digits = take_digits(&text);
   Uint128 size = 0;
-  return digits.len && !text.len && append_digits(&size, digits) && with_sign(size, negative, value);
+  return digits.len && !text.len && append_digits(&size, digits) &&
+         with_sign(size, negative, value);
 }
 
 bool decimal_parse(Str text, Decimal *value) {
@@ -62,12 +63,14 @@ bool decimal_parse(Str text, Decimal *value) {
   fraction.len = MIN(fraction.len, 18);
   Uint128 size = 0;
   return append_digits(&size, whole) && append_digits(&size, fraction) &&
-         !__builtin_mul_overflow(size, power_of_ten(18 - fraction.len), &size) && with_sign(size, negative, value);
+         !__builtin_mul_overflow(size, power_of_ten(18 - fraction.len), &size) &&
+         with_sign(size, negative, value);
 }
 
 bool double_parse(Str text, double *value) {
-  static const double exact[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
-                                 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
   Str rest = text;
   double sign = take_sign(&rest) ? -1 : 1;
   if (str_is(rest, "INF") || str_is(text, "NaN")) {
@@ -78,7 +81,8 @@ bool double_parse(Str text, double *value) {
   Str fraction = take_fraction(&rest);
   Int128 exponent = 0;
   if (!(whole.len + fraction.len)) return false;
-  if (rest.len && ((rest.ptr[0] | 0x20) != 'e' || !integer_parse(str_from(rest, 1), &exponent))) return false;
+  if (rest.len && ((rest.ptr[0] | 0x20) != 'e' || !integer_parse(str_from(rest, 1), &exponent)))
+    return false;
 
   // One operation on two exact operands rounds correctly, and covers what sensors send.
   Uint128 digits = 0;
@@ -86,7 +90,8 @@ bool double_parse(Str text, double *value) {
   if (whole.len + fraction.len <= 15 && exponent >= scale - 22 && exponent <= scale + 22 &&
       append_digits(&digits, whole) && append_digits(&digits, fraction)) {
     double size = (double)(int64_t)digits;
-    *value = sign * (exponent < scale ? size / exact[scale - exponent] : size * exact[exponent - scale]);
+    *value =
+        sign * (exponent < scale ? size / exact[scale - exponent] : size * exact[exponent - scale]);
     return true;
   }
   char *copy = str_dup(text);
@@ -162,7 +167,8 @@ static Scientific shortest(double size) {
 
   Scientific result = {0, -scale};
   uint64_t unit = 1;
-  for (; high / 10000 > low / 10000; high /= 10000, low /= 10000, unit *= 10000) result.exponent += 4;
+  for (; high / 10000 > low / 10000; high /= 10000, low /= 10000, unit *= 10000)
+    result.exponent += 4;
   for (; high / 10 > low / 10; high /= 10, low /= 10, unit *= 10) result.exponent++;
   uint64_t twice = (uint64_t)(middle >> (shift - 1));
   uint64_t nearest = (twice + unit) / (2 * unit);
@@ -175,10 +181,14 @@ static Scientific shortest(double size) {
 // Writes the sign, and all of a value that has no digits to choose.
 static bool write_special(Buf *out, double value, const char *zero) {
   if (signbit(value) && !isnan(value)) buf_add_char(out, '-');
-  if (isnan(value)) buf_add_text(out, "NaN");
-  else if (isinf(value)) buf_add_text(out, "INF");
-  else if (value == 0) buf_add_text(out, zero);
-  else return false;
+  if (isnan(value))
+    buf_add_text(out, "NaN");
+  else if (isinf(value))
+    buf_add_text(out, "INF");
+  else if (value == 0)
+    buf_add_text(out, zero);
+  else
+    return false;
   return true;
 }
 
@@ -199,7 +209,8 @@ void double_write(Buf *out, double value) {
 }
 
 void float_write(Buf *out, float value) {
-  if (!write_special(out, value, "0.0E0")) write_scientific(out, shortest_by_trial(fabsf(value), true));
+  if (!write_special(out, value, "0.0E0"))
+    write_scientific(out, shortest_by_trial(fabsf(value), true));
 }
 
 static void write_positional(Buf *out, Scientific number) {
@@ -234,8 +245,10 @@ bool decimal_divide(Decimal a, Decimal b, Decimal *quotient) {
   if (!b) return false;
   Uint128 divisor = magnitude(b);
   Uint128 size = 0;
-  if (!__builtin_mul_overflow(magnitude(a), DECIMAL_ONE, &size)) return with_sign(size / divisor, (a < 0) != (b < 0), quotient);
-  if (__builtin_mul_overflow(magnitude(a) / divisor, DECIMAL_ONE, &size) || size >= INT128_LIMIT) return false;
+  if (!__builtin_mul_overflow(magnitude(a), DECIMAL_ONE, &size))
+    return with_sign(size / divisor, (a < 0) != (b < 0), quotient);
+  if (__builtin_mul_overflow(magnitude(a) / divisor, DECIMAL_ONE, &size) || size >= INT128_LIMIT)
+    return false;
 
   // remainder × 10^18 / divisor, a bit of 10^18 at a time, so that nothing outgrows 128 bits.
   Uint128 remainder = magnitude(a) % divisor;
@@ -254,7 +267,8 @@ bool decimal_divide(Decimal a, Decimal b, Decimal *quotient) {
 double decimal_to_double(Decimal value) {
   // Through its digits, so that 0.1 equals 0.1e0.
   Int128 millionths = value / 1000000000000;
-  if (millionths * 1000000000000 == value && magnitude(millionths) < (Uint128)1 << 53) return (double)(int64_t)millionths / 1e6;
+  if (millionths * 1000000000000 == value && magnitude(millionths) < (Uint128)1 << 53)
+    return (double)(int64_t)millionths / 1e6;
   Buf text = {0};
   decimal_write(&text, value);
   double result = strtod(buf_text(&text), NULL);

@@ -2,9 +2,13 @@
 
 #include "base/hash.h"
 
-static uint32_t hash_of(Stamp stamp) { return (uint32_t)hash_mix((uint64_t)stamp.time, stamp.fingerprint); }
+static uint32_t hash_of(Stamp stamp) {
+  return (uint32_t)hash_mix((uint64_t)stamp.time, stamp.fingerprint);
+}
 
-static size_t home(const Repeats *repeats, uint64_t hash) { return hash & (repeats->index_size - 1); }
+static size_t home(const Repeats *repeats, uint64_t hash) {
+  return hash & (repeats->index_size - 1);
+}
 
 // Where the stamp is indexed, or would be.
 static size_t probe(const Repeats *repeats, Stamp stamp) {
@@ -20,7 +24,8 @@ static size_t probe(const Repeats *repeats, Stamp stamp) {
 
 static void index_place(Repeats *repeats, size_t place) {
   Stamp stamp = repeats->ring.items[place];
-  if (stamp.fingerprint) repeats->index[probe(repeats, stamp)] = (uint64_t)hash_of(stamp) << 32 | (place + 1);
+  if (stamp.fingerprint)
+    repeats->index[probe(repeats, stamp)] = (uint64_t)hash_of(stamp) << 32 | (place + 1);
 }
 
 static void forget(Repeats *repeats, Stamp stamp) {
@@ -63,8 +68,10 @@ bool repeats_add(Repeats *repeats, Stamp stamp) {
 }
 
 void repeats_clear(Repeats *repeats) {
-  if (repeats->index_size > 16 * repeats->ring.len + 16) repeats_free(repeats);
-  else if (repeats->index) memset(repeats->index, 0, repeats->index_size * sizeof *repeats->index);
+  if (repeats->index_size > 16 * repeats->ring.len + 16)
+    repeats_free(repeats);
+  else if (repeats->index)
+    memset(repeats->index, 0, repeats->index_size * sizeof *repeats->index);
   repeats->ring.len = repeats->oldest = 0;
 }
 

@@ -14,7 +14,8 @@ Term term_blank(Str label, Str scope) {
 }
 
 Term term_literal(Str text, Str datatype) {
-  if (!datatype.len || str_eq(datatype, STR(XSD "string"))) return make(TERM_LITERAL, text, STR_NONE, 0);
+  if (!datatype.len || str_eq(datatype, STR(XSD "string")))
+    return make(TERM_LITERAL, text, STR_NONE, 0);
   return make(TERM_LITERAL, text, datatype, hash_bytes(datatype, 0));
 }
 
@@ -34,6 +35,15 @@ const Term *term_copy(Arena *arena, const Term *term) {
   copy.text = arena_str(arena, term->text);
   copy.tag = term->tag.len ? arena_str(arena, term->tag) : STR_NONE;
   return term_new(arena, copy);
+}
+
+Quad quad_copy(Arena *arena, const Quad *quad) {
+  Quad copy = *quad;
+  const Term **terms[] = {&copy.triple.subject, &copy.triple.predicate, &copy.triple.object,
+                          &copy.graph};
+  for (size_t i = 0; i < COUNT_OF(terms); i++)
+    if (*terms[i]) *terms[i] = term_copy(arena, *terms[i]);
+  return copy;
 }
 
 bool language_is_valid(Str tag) {
@@ -76,8 +86,10 @@ size_t term_set_find(const TermSet *set, const Term *term) {
 void term_set_clear(TermSet *set) {
   if (!set->terms.len) return;
   // One large use must not make every later small one pay to wipe its index.
-  if (set->cap > 16 * set->terms.len) term_set_free(set);
-  else memset(set->index, 0, set->cap * sizeof *set->index);
+  if (set->cap > 16 * set->terms.len)
+    term_set_free(set);
+  else
+    memset(set->index, 0, set->cap * sizeof *set->index);
   set->terms.len = 0;
 }
 

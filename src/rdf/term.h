@@ -56,6 +56,9 @@ static inline const Term *term_new(Arena *arena, Term term) {
 // Puts the term and its text in the arena.
 const Term *term_copy(Arena *arena, const Term *term);
 
+// The same for each term that the quad has.
+Quad quad_copy(Arena *arena, const Quad *quad);
+
 // Whether the text has the form of a BCP 47 tag.
 bool language_is_valid(Str tag);
 

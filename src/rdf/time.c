@@ -20,7 +20,8 @@ int days_in_month(int64_t year, int month) {
 // Days from the epoch to the first of January.
 static int64_t year_start(int64_t year) {
   int64_t before = year - 1;
-  return before * 365 + floor_divide(before, 4) - floor_divide(before, 100) + floor_divide(before, 400) - 719162;
+  return before * 365 + floor_divide(before, 4) - floor_divide(before, 100) +
+         floor_divide(before, 400) - 719162;
 }
 
 Time calendar_time(const Calendar *calendar) {
@@ -33,8 +34,11 @@ Time calendar_time(const Calendar *calendar) {
 Calendar calendar_of(Time time) {
   int64_t days = floor_divide(time, DAY);
   Time within = time - days * DAY;
-  Calendar calendar = {.year = 1971 + floor_divide(days * 400, 146097), .month = 1,
-                       .hour = (int)(within / HOUR), .minute = (int)(within % HOUR / MINUTE), .micros = within % MINUTE};
+  Calendar calendar = {.year = 1971 + floor_divide(days * 400, 146097),
+                       .month = 1,
+                       .hour = (int)(within / HOUR),
+                       .minute = (int)(within % HOUR / MINUTE),
+                       .micros = within % MINUTE};
   while (year_start(calendar.year) > days) calendar.year--;
   calendar.day = (int)(days - year_start(calendar.year)) + 1;
   while (calendar.day > days_in_month(calendar.year, calendar.month))
@@ -42,7 +46,9 @@ Calendar calendar_of(Time time) {
   return calendar;
 }
 
-Calendar moment_calendar(Moment moment) { return calendar_of(moment.time + moment.offset * MINUTE); }
+Calendar moment_calendar(Moment moment) {
+  return calendar_of(moment.time + moment.offset * MINUTE);
+}
 
 static bool take(Str *text, char c) {
   if (!text->len || text->ptr[0] != c) return false;
@@ -60,7 +66,8 @@ static bool take_pair(Str *text, int max, int *value) {
 // Returns how many digits it took, up to 18.
 static size_t take_number(Str *text, int64_t *value) {
   size_t count = 0;
-  for (*value = 0; count < 18 && text->len && is_digit(text->ptr[0]); count++, *text = str_from(*text, 1))
+  for (*value = 0; count < 18 && text->len && is_digit(text->ptr[0]);
+       count++, *text = str_from(*text, 1))
     *value = *value * 10 + text->ptr[0] - '0';
   return count;
 }
@@ -68,7 +75,8 @@ static size_t take_number(Str *text, int64_t *value) {
 // Adds the digits after a decimal point, in millionths.
 static bool take_fraction(Str *text, int64_t *millionths) {
   size_t before = text->len;
-  for (int unit = 100000; text->len && is_digit(text->ptr[0]); unit /= 10, *text = str_from(*text, 1))
+  for (int unit = 100000; text->len && is_digit(text->ptr[0]);
+       unit /= 10, *text = str_from(*text, 1))
     *millionths += (int64_t)unit * (text->ptr[0] - '0');
   return text->len < before;
 }
@@ -76,18 +84,24 @@ static bool take_fraction(Str *text, int64_t *millionths) {
 static bool take_date(Str *text, Calendar *calendar) {
   bool negative = take(text, '-');
   size_t digits = take_number(text, &calendar->year);
-  if (digits < 4 || calendar->year > LAST_YEAR || (digits > 4 && calendar->year < 10000)) return false;
+  if (digits < 4 || calendar->year > LAST_YEAR || (digits > 4 && calendar->year < 10000))
+    return false;
   if (negative) calendar->year = -calendar->year;
-  return take(text, '-') && take_pair(text, 12, &calendar->month) && calendar->month && take(text, '-') &&
-         take_pair(text, days_in_month(calendar->year, calendar->month), &calendar->day) && calendar->day;
+  return take(text, '-') && take_pair(text, 12, &calendar->month) && calendar->month &&
+         take(text, '-') &&
+         take_pair(text, days_in_month(calendar->year, calendar->month), &calendar->day) &&
+         calendar->day;
 }
 
 static bool take_clock(Str *text, bool loose, Calendar *calendar) {
   int second = 0;
-  if (!take_pair(text, 24, &calendar->hour) || !take(text, ':') || !take_pair(text, 59, &calendar->minute)) return false;
+  if (!take_pair(text, 24, &calendar->hour) || !take(text, ':') ||
+      !take_pair(text, 59, &calendar->minute))
+    return false;
   if (take(text, ':') ? !take_pair(text, 59, &second) : !loose) return false;
   calendar->micros = second * SECOND;
-  if ((take(text, '.') || (loose && take(text, ','))) && !take_fraction(text, &calendar->micros)) return false;
+  if ((take(text, '.') || (loose && take(text, ','))) && !take_fraction(text, &calendar->micros))
+    return false;
   return calendar->hour < 24 || (!calendar->minute && !calendar->micros);
 }
 
@@ -95,7 +109,8 @@ static bool parse_zone(Str text, bool loose, Moment *moment) {
   if (loose) take(&text, ' ');
   moment->offset = 0;
   moment->zoned = text.len > 0;
-  if (!text.len || str_is(text, "Z") || (loose && (str_is(text, "z") || str_is(text, "UTC")))) return true;
+  if (!text.len || str_is(text, "Z") || (loose && (str_is(text, "z") || str_is(text, "UTC"))))
+    return true;
   bool negative = take(&text, '-');
   int hours = 0;
   int minutes = 0;
@@ -111,7 +126,9 @@ static bool parse_zone(Str text, bool loose, Moment *moment) {
 static bool parse_moment(Str text, MomentForm form, bool loose, Moment *moment) {
   Calendar calendar = {.year = 1972, .month = 12, .day = 31}; // XPath's date for comparing times
   if ((form & MOMENT_DATE) && !take_date(&text, &calendar)) return false;
-  if (form == MOMENT_DATE_TIME && !take(&text, 'T') && !(loose && (take(&text, ' ') || take(&text, 't')))) return false;
+  if (form == MOMENT_DATE_TIME && !take(&text, 'T') &&
+      !(loose && (take(&text, ' ') || take(&text, 't'))))
+    return false;
   if ((form & MOMENT_TIME) && !take_clock(&text, loose, &calendar)) return false;
   if (form == MOMENT_TIME) calendar.hour %= 24;
   if (!parse_zone(text, loose, moment)) return false;
@@ -119,7 +136,9 @@ static bool parse_moment(Str text, MomentForm form, bool loose, Moment *moment) 
   return true;
 }
 
-bool moment_parse(Str text, MomentForm form, Moment *moment) { return parse_moment(text, form, false, moment); }
+bool moment_parse(Str text, MomentForm form, Moment *moment) {
+  return parse_moment(text, form, false, moment);
+}
 
 static void write_field(Buf *out, char separator, int64_t value) {
   char *at = buf_reserve(out, 3);
@@ -185,7 +204,8 @@ TimeText timestamp_text(Time time) {
 }
 
 static bool add_scaled(int64_t *total, int64_t count, int64_t unit) {
-  return !__builtin_mul_overflow(count, unit, &count) && !__builtin_add_overflow(*total, count, total) && *total <= LONGEST_SPAN;
+  return !__builtin_mul_overflow(count, unit, &count) &&
+         !__builtin_add_overflow(*total, count, total) && *total <= LONGEST_SPAN;
 }
 
 bool duration_parse(Str text, Duration *duration) {
@@ -193,7 +213,8 @@ bool duration_parse(Str text, Duration *duration) {
     char letter;
     int64_t months;
     Time micros;
-  } fields[] = {{'Y', 12, 0}, {'M', 1, 0}, {'D', 0, DAY}, {'H', 0, HOUR}, {'M', 0, MINUTE}, {'S', 0, SECOND}};
+  } fields[] = {{'Y', 12, 0},   {'M', 1, 0},      {'D', 0, DAY},
+                {'H', 0, HOUR}, {'M', 0, MINUTE}, {'S', 0, SECOND}};
   enum { FIRST_CLOCK_FIELD = 3 };
   bool negative = take(&text, '-');
   if (!take(&text, 'P') || !text.len) return false;
@@ -204,9 +225,12 @@ bool duration_parse(Str text, Duration *duration) {
     int64_t count = 0;
     int64_t fraction = 0;
     if (!take_number(&rest, &count)) continue;
-    if (fields[i].letter == 'S' && take(&rest, '.') && !take_fraction(&rest, &fraction)) return false;
+    if (fields[i].letter == 'S' && take(&rest, '.') && !take_fraction(&rest, &fraction))
+      return false;
     if (!take(&rest, fields[i].letter)) continue;
-    if (!add_scaled(&duration->months, count, fields[i].months) || !add_scaled(&duration->micros, count, fields[i].micros)) return false;
+    if (!add_scaled(&duration->months, count, fields[i].months) ||
+        !add_scaled(&duration->micros, count, fields[i].micros))
+      return false;
     duration->micros += fraction;
     text = rest;
   }
@@ -267,11 +291,15 @@ bool span_parse(Str text, Time *span) {
     if (before_t && (take(&text, 'T') || take(&text, 't'))) before_t = false;
     int64_t count = 0;
     int64_t millionths = 0;
-    if (!take_number(&text, &count) || (take(&text, '.') && !take_fraction(&text, &millionths))) return false;
+    if (!take_number(&text, &count) || (take(&text, '.') && !take_fraction(&text, &millionths)))
+      return false;
     Time unit = 0;
-    if (!before_t) unit = take_unit(&text);
-    else if (take(&text, 'D') || take(&text, 'd')) unit = DAY;
-    else if (take(&text, 'W') || take(&text, 'w')) unit = 7 * DAY;
+    if (!before_t)
+      unit = take_unit(&text);
+    else if (take(&text, 'D') || take(&text, 'd'))
+      unit = DAY;
+    else if (take(&text, 'W') || take(&text, 'w'))
+      unit = 7 * DAY;
     if (!unit || !add_scaled(span, count, unit)) return false;
     *span += millionths * unit / 1000000;
   } while (text.len);
@@ -283,7 +311,8 @@ bool timezone_is_known(const char *zone) {
   if (*zone && parse_zone(str_of(zone), true, &moment)) return true;
   char *path = mem_printf("/usr/share/zoneinfo/%s", zone);
   struct stat status;
-  bool known = is_letter(zone[0]) && strlen(zone) < 64 && !strchr(zone, '.') && !stat(path, &status) && S_ISREG(status.st_mode);
+  bool known = is_letter(zone[0]) && strlen(zone) < 64 && !strchr(zone, '.') &&
+               !stat(path, &status) && S_ISREG(status.st_mode);
   free(path);
   return known;
 }
@@ -323,8 +352,11 @@ static bool from_local(const char *zone, Time local, Time *time) {
 bool timestamp_parse(Str text, const char *zone, Time *time, Error *err) {
   Moment moment;
   if (!parse_moment(str_trim(text), MOMENT_DATE_TIME, true, &moment))
-    return fail(err, ERROR_INVALID, "'%.*s' is not a possible time; write it like 2027-01-31T10:00:00Z", STR_SHORT(text));
+    return fail(err, ERROR_INVALID,
+                "'%.*s' is not a possible time; write it like 2027-01-31T10:00:00Z",
+                STR_SHORT(text));
   *time = moment.time;
   if (moment.zoned || !zone || from_local(zone, moment.time, time)) return true;
-  return fail(err, ERROR_INVALID, "'%.*s' is not a possible time in %s, where the clocks skip it", STR_SHORT(text), zone);
+  return fail(err, ERROR_INVALID, "'%.*s' is not a possible time in %s, where the clocks skip it",
+              STR_SHORT(text), zone);
 }

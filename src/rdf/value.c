@@ -12,8 +12,10 @@ typedef struct {
   Int128 min, max; // of an integer type
 } Datatype;
 
-#define PLAIN(name, type) {STR_INIT(XSD name), type, 0, 0}
-#define INTEGER(name, min, max) {STR_INIT(XSD name), VALUE_INTEGER, min, max}
+#define PLAIN(name, type)                                                                          \
+  { STR_INIT(XSD name), type, 0, 0 }
+#define INTEGER(name, min, max)                                                                    \
+  { STR_INIT(XSD name), VALUE_INTEGER, min, max }
 
 // The first of each type is the one that computed values get.
 static const Datatype datatypes[] = {
@@ -69,7 +71,8 @@ static MomentForm form_of(ValueType type) {
 static bool parse(Str text, const Datatype *datatype, Value *value) {
   switch (datatype->type) {
   case VALUE_INTEGER:
-    return integer_parse(text, &value->integer) && value->integer >= datatype->min && value->integer <= datatype->max;
+    return integer_parse(text, &value->integer) && value->integer >= datatype->min &&
+           value->integer <= datatype->max;
   case VALUE_DECIMAL: return decimal_parse(text, &value->decimal);
   case VALUE_DOUBLE: return double_parse(text, &value->real);
   case VALUE_FLOAT:
@@ -100,19 +103,28 @@ Value value_of(const Term *term) {
   case TERM_BLANK: return (Value){.type = VALUE_BLANK};
   case TERM_IRI: return (Value){.type = VALUE_IRI};
   case TERM_TAGGED: return (Value){.type = VALUE_TAGGED};
-  default: return term->tag.len ? value_parse(term->text, term->tag) : (Value){.type = VALUE_STRING};
+  default:
+    return term->tag.len ? value_parse(term->text, term->tag) : (Value){.type = VALUE_STRING};
   }
 }
 
 void value_write(Buf *out, const Value *value) {
-  if (value->type == VALUE_INTEGER) integer_write(out, value->integer);
-  else if (value->type == VALUE_DECIMAL) decimal_write(out, value->decimal);
-  else if (value->type == VALUE_DOUBLE) double_write(out, value->real);
-  else if (value->type == VALUE_FLOAT) float_write(out, (float)value->real);
-  else if (value->type == VALUE_BOOLEAN) buf_add_text(out, value->boolean ? "true" : "false");
-  else if (value_is_moment(value)) moment_write(out, value->moment, form_of(value->type));
-  else if (value->type == VALUE_YEAR_MONTH && !value->duration.months) buf_add_text(out, "P0M");
-  else if (value_is_duration(value)) duration_write(out, value->duration);
+  if (value->type == VALUE_INTEGER)
+    integer_write(out, value->integer);
+  else if (value->type == VALUE_DECIMAL)
+    decimal_write(out, value->decimal);
+  else if (value->type == VALUE_DOUBLE)
+    double_write(out, value->real);
+  else if (value->type == VALUE_FLOAT)
+    float_write(out, (float)value->real);
+  else if (value->type == VALUE_BOOLEAN)
+    buf_add_text(out, value->boolean ? "true" : "false");
+  else if (value_is_moment(value))
+    moment_write(out, value->moment, form_of(value->type));
+  else if (value->type == VALUE_YEAR_MONTH && !value->duration.months)
+    buf_add_text(out, "P0M");
+  else if (value_is_duration(value))
+    duration_write(out, value->duration);
 }
 
 double value_to_double(const Value *number) {
@@ -126,7 +138,8 @@ Value value_promote(const Value *number, ValueType type) {
   if (number->type == type) return *number;
   if (type == VALUE_DOUBLE) return value_double(value_to_double(number));
   if (type == VALUE_FLOAT) return value_float(value_to_double(number));
-  if (number->integer > ANY / DECIMAL_ONE || number->integer < -ANY / DECIMAL_ONE) return VALUE_NONE;
+  if (number->integer > ANY / DECIMAL_ONE || number->integer < -ANY / DECIMAL_ONE)
+    return VALUE_NONE;
   return value_decimal(number->integer * DECIMAL_ONE);
 }
 

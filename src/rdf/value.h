@@ -47,17 +47,27 @@ typedef struct {
 
 static inline Value value_boolean(bool b) { return (Value){.type = VALUE_BOOLEAN, .boolean = b}; }
 static inline Value value_integer(Int128 i) { return (Value){.type = VALUE_INTEGER, .integer = i}; }
-static inline Value value_decimal(Decimal d) { return (Value){.type = VALUE_DECIMAL, .decimal = d}; }
+static inline Value value_decimal(Decimal d) {
+  return (Value){.type = VALUE_DECIMAL, .decimal = d};
+}
 static inline Value value_double(double d) { return (Value){.type = VALUE_DOUBLE, .real = d}; }
 static inline Value value_float(double d) { return (Value){.type = VALUE_FLOAT, .real = (float)d}; }
 static inline Value value_date_time(Time time) {
   return (Value){.type = VALUE_DATE_TIME, .moment = {.time = time, .zoned = true}};
 }
 
-static inline bool value_is_number(const Value *v) { return v->type >= VALUE_INTEGER && v->type <= VALUE_DOUBLE; }
-static inline bool value_is_moment(const Value *v) { return v->type >= VALUE_DATE_TIME && v->type <= VALUE_TIME; }
-static inline bool value_is_duration(const Value *v) { return v->type >= VALUE_DURATION && v->type <= VALUE_DAY_TIME; }
-static inline bool value_is_text(const Value *v) { return v->type == VALUE_STRING || v->type == VALUE_TAGGED; }
+static inline bool value_is_number(const Value *v) {
+  return v->type >= VALUE_INTEGER && v->type <= VALUE_DOUBLE;
+}
+static inline bool value_is_moment(const Value *v) {
+  return v->type >= VALUE_DATE_TIME && v->type <= VALUE_TIME;
+}
+static inline bool value_is_duration(const Value *v) {
+  return v->type >= VALUE_DURATION && v->type <= VALUE_DAY_TIME;
+}
+static inline bool value_is_text(const Value *v) {
+  return v->type == VALUE_STRING || v->type == VALUE_TAGGED;
+}
 static inline bool value_is_literal(const Value *v) { return v->type > VALUE_IRI; }
 
 // The result has no id.

@@ -9,7 +9,8 @@
 static Time recent_max(RecentMax *recent, Time memory, Time value, Time now) {
   const int64_t count = COUNT_OF(recent->values);
   int64_t period = now / (memory / (count - 1));
-  for (int64_t i = MAX(recent->period + 1, period - count + 1); i <= period; i++) recent->values[i % count] = 0;
+  for (int64_t i = MAX(recent->period + 1, period - count + 1); i <= period; i++)
+    recent->values[i % count] = 0;
   recent->period = period;
   recent->values[period % count] = MAX(recent->values[period % count], value);
   for (int64_t i = 0; i < count; i++) value = MAX(value, recent->values[i]);
@@ -22,21 +23,30 @@ static Time lateness_after(Timekeeper *keeper, Time disorder, Instant now) {
   return MIN(MAX(seen, AUTO_LEAST), AUTO_MOST);
 }
 
-static void raise_to(Timekeeper *keeper, Time time) { keeper->mark.time = MAX(keeper->mark.time, time); }
+static void raise_to(Timekeeper *keeper, Time time) {
+  keeper->mark.time = MAX(keeper->mark.time, time);
+}
 
-Timekeeper timekeeper_start(Time lateness, Time max_skew, Watermark mark, Time latest, Instant now) {
-  return (Timekeeper){.lateness = lateness, .max_skew = max_skew, .mark = mark, .latest = latest,
-                      .idle_mark = mark.time, .idle_at = now.steady};
+Timekeeper timekeeper_start(Time lateness, Time max_skew, Watermark mark, Time latest,
+                            Instant now) {
+  return (Timekeeper){.lateness = lateness,
+                      .max_skew = max_skew,
+                      .mark = mark,
+                      .latest = latest,
+                      .idle_mark = mark.time,
+                      .idle_at = now.steady};
 }
 
 void timekeeper_take(Timekeeper *keeper, Time earliest, Time latest, Instant now) {
   // A fast sensor clock must not make the punctual ones look disordered.
   Time lateness = lateness_after(keeper, MIN(keeper->latest, now.wall) - earliest, now);
-  Time delay = recent_max(&keeper->delay, DELAY_MEMORY, MIN(now.wall - earliest, keeper->max_skew), now.steady);
+  Time delay = recent_max(&keeper->delay, DELAY_MEMORY, MIN(now.wall - earliest, keeper->max_skew),
+                          now.steady);
   if (latest >= keeper->latest) {
     keeper->latest = latest;
     bool live = now.wall - latest <= keeper->max_skew;
-    keeper->mark.live_since = live ? MIN(keeper->mark.live_since, MAX(earliest, now.wall - keeper->max_skew)) : TIME_MAX;
+    keeper->mark.live_since =
+        live ? MIN(keeper->mark.live_since, MAX(earliest, now.wall - keeper->max_skew)) : TIME_MAX;
   }
   raise_to(keeper, MIN(keeper->latest, now.wall) - lateness);
   keeper->idle_mark = now.wall - delay - lateness;

@@ -11,7 +11,9 @@ typedef struct {
 
 #define WATERMARK_START ((Watermark){TIME_MIN, TIME_MAX})
 
-static inline bool watermark_eq(Watermark a, Watermark b) { return a.time == b.time && a.live_since == b.live_since; }
+static inline bool watermark_eq(Watermark a, Watermark b) {
+  return a.time == b.time && a.live_since == b.live_since;
+}
 
 #define LATENESS_AUTO ((Time)-1)
 #define DEFAULT_MAX_SKEW (5 * MINUTE)
@@ -34,8 +36,8 @@ typedef struct {
   Time lateness; // or LATENESS_AUTO
   Time max_skew;
   Watermark mark;
-  Time latest;              // timestamp
-  Time idle_mark, idle_at;  // where silence had brought the watermark, and when by the steady clock
+  Time latest;             // timestamp
+  Time idle_mark, idle_at; // where silence had brought the watermark, and when by the steady clock
   RecentMax disorder, delay;
 } Timekeeper;
 

@@ -43,7 +43,8 @@ Str batch_text_from(const Batch *batch, int64_t position) {
 Batch *batches_open(Batches *batches) {
   if (batches->len && vec_last(batches)->text.len < BATCH_SIZE) return vec_last(batches);
   Batch *batch = batch_new();
-  if (batches->len) buf_reserve(&batch->text, BATCH_SIZE + 4 * KIB); // one that follows a full one will fill too
+  if (batches->len)
+    buf_reserve(&batch->text, BATCH_SIZE + 4 * KIB); // one that follows a full one will fill too
   vec_push(batches, batch);
   return batch;
 }

@@ -48,7 +48,9 @@ Batch *batch_retain(Batch *batch);
 void batch_release(Batch *batch);
 void batches_free(Batches *batches);
 
-static inline int64_t batch_end(const Batch *batch) { return batch->position + (int64_t)batch->stamps.len; }
+static inline int64_t batch_end(const Batch *batch) {
+  return batch->position + (int64_t)batch->stamps.len;
+}
 // The lines from that of `position` on.
 Str batch_text_from(const Batch *batch, int64_t position);
 

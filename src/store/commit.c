@@ -26,12 +26,14 @@ bool transaction_end(Store *store, Error *err) {
 static int64_t insert_batch(Store *store, const Log *log, const Batch *batch) {
   int room = LZ4_compressBound((int)batch->text.len);
   char *block = buf_reserve(&store->compressed, (size_t)room);
-  Str text = {block, (size_t)LZ4_compress_default(batch->text.ptr, block, (int)batch->text.len, room)};
+  Str text = {block,
+              (size_t)LZ4_compress_default(batch->text.ptr, block, (int)batch->text.len, room)};
   Str stamps = {(const char *)batch->stamps.items, batch->stamps.len * sizeof(Stamp)};
   int64_t bytes = (int64_t)(ROW_OVERHEAD + stamps.len + text.len);
-  sql_run(&store->writer, "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiiiiiibb", log->id, batch->position,
-          (int64_t)batch->stamps.len, batch->mark.time, batch->mark.live_since, batch->arrival, batch->latest, bytes,
-          (int64_t)batch->text.len, (int64_t)batch_checksum(stamps, text), stamps, text);
+  sql_run(&store->writer, "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "iiiiiiiiiibb", log->id, batch->position, (int64_t)batch->stamps.len, batch->mark.time,
+          batch->mark.live_since, batch->arrival, batch->latest, bytes, (int64_t)batch->text.len,
+          (int64_t)batch_checksum(stamps, text), stamps, text);
   return bytes;
 }
 
@@ -41,18 +43,28 @@ static void apply(Store *store, Write *write) {
   const LogState *state = &write->state;
   int64_t id = write->log->id;
   VEC_EACH(batch, &append->batches) write->bytes += insert_batch(store, write->log, *batch);
-  if (append->key) sql_run(sql, "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", "itit", id, append->key, append->arrival, append->reply);
+  if (append->key)
+    sql_run(sql, "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", "itit", id, append->key,
+            append->arrival, append->reply);
   if (write->trim.to) {
-    sql_run(sql, "DELETE FROM batches WHERE log = ?1 AND position < ?2 AND position + count <= ?2", "ii", id, write->trim.forget_to);
-    sql_run(sql, "UPDATE batches SET text = NULL WHERE log = ? AND position >= ? AND position < ?", "iii", id, write->trim.from, write->trim.to);
+    sql_run(sql, "DELETE FROM batches WHERE log = ?1 AND position < ?2 AND position + count <= ?2",
+            "ii", id, write->trim.forget_to);
+    sql_run(sql, "UPDATE batches SET text = NULL WHERE log = ? AND position >= ? AND position < ?",
+            "iii", id, write->trim.from, write->trim.to);
   }
-  sql_run(sql, "UPDATE logs SET first = ?, next = ?, watermark = ?, live_since = ?, latest = ?, arrival = ?, bytes = bytes + ?, progress = ? WHERE id = ?",
-          "iiiiiiiti", state->first, state->next, state->mark.time, state->mark.live_since, state->latest, state->arrival, write->bytes, state->progress, id);
+  sql_run(sql,
+          "UPDATE logs SET first = ?, next = ?, watermark = ?, live_since = ?, latest = ?, arrival "
+          "= ?, bytes = bytes + ?, progress = ? WHERE id = ?",
+          "iiiiiiiti", state->first, state->next, state->mark.time, state->mark.live_since,
+          state->latest, state->arrival, write->bytes, state->progress, id);
 }
 
 // Removes some of what deleted logs and old requests left, and says whether more remains.
 static bool sweep(Sql *sql, Time now) {
-  sql_run(sql, "DELETE FROM batches WHERE rowid IN (SELECT rowid FROM batches WHERE log IN (SELECT id FROM logs WHERE name IS NULL) LIMIT ?)", "i", (int64_t)LITTER_PER_COMMIT);
+  sql_run(sql,
+          "DELETE FROM batches WHERE rowid IN (SELECT rowid FROM batches WHERE log IN (SELECT id "
+          "FROM logs WHERE name IS NULL) LIMIT ?)",
+          "i", (int64_t)LITTER_PER_COMMIT);
   if (sqlite3_changes(sql->db)) return true;
   sql_run(sql, "DELETE FROM logs WHERE name IS NULL", "");
   sql_run(sql, "DELETE FROM requests WHERE arrival < ?", "i", now - DAY);
@@ -64,8 +76,10 @@ static void write_groups(void *self) {
   for (uv_sem_wait(&store->wake); store->committing.len; uv_sem_wait(&store->wake)) {
     Sql *sql = transaction_begin(store);
     VEC_EACH(write, &store->committing) {
-      if (write->log) apply(store, write);
-      else write->bytes = sweep(sql, clock_wall());
+      if (write->log)
+        apply(store, write);
+      else
+        write->bytes = sweep(sql, clock_wall());
     }
     store->committed = transaction_end(store, &store->failure);
     uv_sem_post(&store->done);
@@ -103,8 +117,10 @@ static void take_outcome(Store *store) {
   }
   VEC_EACH(write, &store->committing) {
     write->failed = !store->committed;
-    if (write->log) settle(write, store->committed);
-    else store->has_litter = store->committed && write->bytes;
+    if (write->log)
+      settle(write, store->committed);
+    else
+      store->has_litter = store->committed && write->bytes;
     if (write->log) vec_push(&store->settled, *write);
   }
   if (!store->committed) store->last_failure = store->failure;
@@ -134,7 +150,8 @@ static void announce(Store *store) {
   VEC_EACH(write, &writes) {
     if (write->log->changed && !write->log->deleted) log_notify(write->log);
     write->log->changed = false;
-    if (write->append.done) write->append.done(write->append.self, write->failed ? &store->last_failure : NULL);
+    if (write->append.done)
+      write->append.done(write->append.self, write->failed ? &store->last_failure : NULL);
     batches_free(&write->append.batches);
     free((char *)write->append.key);
     free((char *)write->append.reply);
@@ -174,7 +191,9 @@ void commits_start(Store *store, uv_loop_t *loop) {
 }
 
 static void on_last_closed(uv_handle_t *handle) { store_free(handle->data); }
-static void on_first_closed(uv_handle_t *handle) { uv_close((uv_handle_t *)&((Store *)handle->data)->finished, on_last_closed); }
+static void on_first_closed(uv_handle_t *handle) {
+  uv_close((uv_handle_t *)&((Store *)handle->data)->finished, on_last_closed);
+}
 
 void commits_stop(Store *store) {
   while (store->busy || store->queued.len || store->settled.len) {

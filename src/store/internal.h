@@ -9,9 +9,11 @@ typedef struct {
   Log *log;
   Append append;  // with its own copies of the strings
   LogState state; // after it
- bool failed;
-  int64_t bytes;  // that it adds; the writing thread works them out
-  struct { int64_t from, to, forget_to; } trim; // removes text in [from, to), and rows before forget_to
+  bool failed;
+  int64_t bytes; // that it adds; the writing thread works them out
+  struct {
+    int64_t from, to, forget_to;
+  } trim; // removes text in [from, to), and rows before forget_to
 } Write;
 
 typedef VEC(Write) Writes;
@@ -26,9 +28,9 @@ struct Store {
   Buf compressed;
 
   Writes queued;
- Writes committing; // belongs to the thread while `busy`
- Writes settled; // whose callers have yet to be told
- bool busy, committed;
+  Writes committing; // belongs to the thread while `busy`
+  Writes settled;    // whose callers have yet to be told
+  bool busy, committed;
   bool has_litter; // deleted logs' rows remain
   Time swept;
   Error failure, last_failure; // the first belongs to the thread

@@ -30,7 +30,9 @@ void log_notify(Log *log) {
   }
 }
 
-uint64_t batch_checksum(Str stamps, Str compressed) { return hash_bytes(compressed, hash_bytes(stamps, 0)); }
+uint64_t batch_checksum(Str stamps, Str compressed) {
+  return hash_bytes(compressed, hash_bytes(stamps, 0));
+}
 
 static void drop_from_tail(Log *log, Time arrived_before, size_t down_to) {
   size_t count = 0;
@@ -51,7 +53,9 @@ void log_keep_in_tail(Log *log, Batch *batch) {
 
 void log_shorten_tail(Log *log, Time time) { drop_from_tail(log, time, SIZE_MAX); }
 
-static Watermark no_earlier(Watermark mark, Watermark floor) { return (Watermark){MAX(mark.time, floor.time), mark.live_since}; }
+static Watermark no_earlier(Watermark mark, Watermark floor) {
+  return (Watermark){MAX(mark.time, floor.time), mark.live_since};
+}
 
 void log_append(Log *log, Append *append) {
   LogState *head = &log->head;
@@ -85,11 +89,15 @@ void log_retain(Log *log, Retention retention) {
   if (log->trimming || log->durable.first == log->durable.next) return;
   Sql *sql = &log->store->reader;
   Write write = {log, .trim = {log->durable.first, log->durable.first, 0}};
-  sqlite3_stmt *rows = sql_query(sql, "SELECT position + count, arrival, bytes FROM batches WHERE log = ? AND position >= ? AND position < ? "
-                                      "ORDER BY position LIMIT 20000", "iii", log->id, log->durable.first, log->durable.next);
+  sqlite3_stmt *rows = sql_query(sql,
+                                 "SELECT position + count, arrival, bytes FROM batches WHERE log = "
+                                 "? AND position >= ? AND position < ? "
+                                 "ORDER BY position LIMIT 20000",
+                                 "iii", log->id, log->durable.first, log->durable.next);
   while (sql_next(sql, rows)) {
     int64_t end = sqlite3_column_int64(rows, 0);
-    bool expired = sqlite3_column_int64(rows, 1) < retention.arrived_before && end <= retention.needed_from;
+    bool expired =
+        sqlite3_column_int64(rows, 1) < retention.arrived_before && end <= retention.needed_from;
     if (!expired && log->bytes + write.bytes <= retention.max_bytes) break;
     write.trim.to = end;
     write.bytes -= sqlite3_column_int64(rows, 2);

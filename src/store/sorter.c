@@ -12,7 +12,9 @@ Sorter *sorter_new(Error *err) {
   Sorter *sorter = NEW(Sorter);
   // SQLite keeps a database with no name in a temporary file, and sorts it by merging runs.
   if (sql_open(&sorter->sql, "", err)) {
-    sql_script(&sorter->sql, "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA cache_size = -8000; CREATE TABLE lines (time INTEGER, line BLOB); BEGIN");
+    sql_script(&sorter->sql,
+               "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA cache_size = -8000; "
+               "CREATE TABLE lines (time INTEGER, line BLOB); BEGIN");
     if (sql_check(&sorter->sql, err)) return sorter;
   }
   sorter_free(sorter);
@@ -29,8 +31,14 @@ bool sorter_add(Sorter *sorter, Time time, Str line, Error *err) {
   return sql_check(&sorter->sql, err);
 }
 
+void sorter_rewind(Sorter *sorter) {
+  sqlite3_reset(sorter->rows);
+  sorter->ended = false;
+}
+
 bool sorter_read(Sorter *sorter, size_t size, Buf *out, Error *err) {
-  if (!sorter->rows) sorter->rows = sql_query(&sorter->sql, "SELECT line FROM lines ORDER BY time, rowid", "");
+  if (!sorter->rows)
+    sorter->rows = sql_query(&sorter->sql, "SELECT line FROM lines ORDER BY time, rowid", "");
   for (size_t start = out->len; !sorter->ended && out->len - start < size;) {
     sorter->ended = !sql_next(&sorter->sql, sorter->rows);
     if (!sorter->ended) buf_add(out, sql_blob(sorter->rows, 0));

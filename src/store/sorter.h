@@ -11,5 +11,7 @@ MUST_USE Sorter *sorter_new(Error *err);
 void sorter_free(Sorter *sorter);
 
 MUST_USE bool sorter_add(Sorter *sorter, Time time, Str line, Error *err);
-// Appends the next lines, about `size` bytes of them, or none at the end. Equal times keep their order.
+void sorter_rewind(Sorter *sorter);
+// Appends the next lines, about `size` bytes of them, or none at the end. Equal times keep their
+// order.
 MUST_USE bool sorter_read(Sorter *sorter, size_t size, Buf *out, Error *err);

@@ -6,14 +6,18 @@ static bool succeeded(Sql *sql, int status) {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return true;
   int cause = sqlite3_system_errno(sql->db);
   bool by_system = cause && ((status & 0xFF) == SQLITE_IOERR || (status & 0xFF) == SQLITE_CANTOPEN);
-  if (!sql->failed) error_set(&sql->failure, ERROR_SYSTEM, "the store failed: %s%s%s", sqlite3_errmsg(sql->db), by_system ? ": " : "", by_system ? strerror(cause) : "");
+  if (!sql->failed)
+    error_set(&sql->failure, ERROR_SYSTEM, "the store failed: %s%s%s", sqlite3_errmsg(sql->db),
+              by_system ? ": " : "", by_system ? strerror(cause) : "");
   sql->failed = true;
   return false;
 }
 
 bool sql_open(Sql *sql, const char *path, Error *err) {
   *sql = (Sql){0};
-  if (succeeded(sql, sqlite3_open_v2(path, &sql->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL)))
+  if (succeeded(sql, sqlite3_open_v2(
+                         path, &sql->db,
+                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL)))
     sqlite3_busy_timeout(sql->db, 5000);
   return sql_check(sql, err);
 }
@@ -40,7 +44,9 @@ static sqlite3_stmt *prepare(Sql *sql, const char *text) {
   VEC_EACH(prepared, &sql->prepared)
     if (prepared->text == text) return prepared->statement;
   sqlite3_stmt *statement = NULL;
-  if (succeeded(sql, sqlite3_prepare_v3(sql->db, text, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL))) vec_push(&sql->prepared, (Prepared){text, statement});
+  if (succeeded(sql,
+                sqlite3_prepare_v3(sql->db, text, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL)))
+    vec_push(&sql->prepared, (Prepared){text, statement});
   return statement;
 }
 
@@ -52,7 +58,8 @@ sqlite3_stmt *sql_query(Sql *sql, const char *text, const char *types, ...) {
     if (types[i] == 'i') {
       succeeded(sql, sqlite3_bind_int64(statement, i + 1, va_arg(args, int64_t)));
     } else if (types[i] == 't') {
-      succeeded(sql, sqlite3_bind_text(statement, i + 1, va_arg(args, const char *), -1, SQLITE_STATIC));
+      succeeded(sql,
+                sqlite3_bind_text(statement, i + 1, va_arg(args, const char *), -1, SQLITE_STATIC));
     } else {
       Str blob = va_arg(args, Str);
       succeeded(sql, sqlite3_bind_blob64(statement, i + 1, blob.ptr, blob.len, SQLITE_STATIC));
@@ -71,7 +78,8 @@ bool sql_next(Sql *sql, sqlite3_stmt *rows) {
 }
 
 int64_t sql_integer(Sql *sql, sqlite3_stmt *rows, int64_t otherwise) {
-  if (sql_next(sql, rows) && sqlite3_column_type(rows, 0) != SQLITE_NULL) otherwise = sqlite3_column_int64(rows, 0);
+  if (sql_next(sql, rows) && sqlite3_column_type(rows, 0) != SQLITE_NULL)
+    otherwise = sqlite3_column_int64(rows, 0);
   sqlite3_reset(rows);
   return otherwise;
 }
@@ -81,4 +89,6 @@ Str sql_blob(sqlite3_stmt *rows, int column) {
   return (Str){bytes, (size_t)sqlite3_column_bytes(rows, column)};
 }
 
-char *sql_text(sqlite3_stmt *rows, int column) { return mem_strdup((const char *)sqlite3_column_text(rows, column)); }
+char *sql_text(sqlite3_stmt *rows, int column) {
+  return mem_strdup((const char *)sqlite3_column_text(rows, column));
+}

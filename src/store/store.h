@@ -42,10 +42,12 @@ typedef struct {
   List watchers;
 
   size_t references;
- bool changed, trimming;
+  bool changed, trimming;
   Batches tail;
   size_t tail_bytes;
-  struct { Time at, mark; } recent_marks[32]; // what the watermark was before it last moved
+  struct {
+    Time at, mark;
+  } recent_marks[32]; // what the watermark was before it last moved
   size_t mark_count;
 } Log;
 
@@ -110,5 +112,6 @@ typedef VEC(GraphVersion) GraphVersions;
 MUST_USE bool store_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, Error *err);
 MUST_USE bool store_read_graph(Store *store, const GraphVersion *version, Buf *text, Error *err);
 // Ends the current version at `epoch` and, unless `text` is absent, starts another.
-MUST_USE bool store_write_graph(Store *store, const char *name, int64_t epoch, Str text, Error *err);
+MUST_USE bool store_write_graph(Store *store, const char *name, int64_t epoch, Str text,
+                                Error *err);
 MUST_USE bool store_forget_graph(Store *store, const GraphVersion *version, Error *err);

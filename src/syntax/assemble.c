@@ -8,18 +8,21 @@
 
 static bool is_generated_at(const Term *predicate) {
   // A producer that forgets to declare the prefix still means the same.
-  return term_is_iri(predicate, STR(GENERATED_AT_TIME)) || term_is_iri(predicate, STR("prov:generatedAtTime"));
+  return term_is_iri(predicate, STR(GENERATED_AT_TIME)) ||
+         term_is_iri(predicate, STR("prov:generatedAtTime"));
 }
 
 bool time_rules_match(const TimeRules *rules, const Term *predicate) {
-  return rules->predicate.ptr ? term_is_iri(predicate, rules->predicate) : is_generated_at(predicate);
+  return rules->predicate.ptr ? term_is_iri(predicate, rules->predicate)
+                              : is_generated_at(predicate);
 }
 
 static bool take_time(Element *element, const Term *literal, const TimeRules *rules, Error *err) {
   Time time = 0;
   if (!timestamp_parse(literal->text, rules->zone, &time, err)) return false;
   if (element->time != NO_TIME && element->time != time)
-    return fail(err, ERROR_INVALID, "the element has two timestamps, %s and %s", timestamp_text(element->time).text, timestamp_text(time).text);
+    return fail(err, ERROR_INVALID, "the element has two timestamps, %s and %s",
+                timestamp_text(element->time).text, timestamp_text(time).text);
   element->time = time;
   return true;
 }
@@ -28,8 +31,11 @@ static bool take_time(Element *element, const Term *literal, const TimeRules *ru
 // chose, on any subject, in which case the latest counts.
 static bool find_inner_time(Element *element, const TimeRules *rules, Error *err) {
   Time latest = NO_TIME;
-  for (const Triple *triple = element->triples; triple < element->triples + element->graph_size; triple++) {
-    if (!time_rules_match(rules, triple->predicate) || !(rules->predicate.ptr || term_eq(triple->subject, element->name))) continue;
+  for (const Triple *triple = element->triples; triple < element->triples + element->graph_size;
+       triple++) {
+    if (!time_rules_match(rules, triple->predicate) ||
+        !(rules->predicate.ptr || term_eq(triple->subject, element->name)))
+      continue;
     element->time = NO_TIME;
     if (!take_time(element, triple->object, rules, err)) return false;
     latest = MAX(latest, element->time);
@@ -41,30 +47,39 @@ static bool find_inner_time(Element *element, const TimeRules *rules, Error *err
 // prov:generatedAtTime always carries the element's timestamp onwards. Where the stream takes that
 // from another predicate, the element's own value of it is kept as dcterms:created.
 static Triple annotation(Triple triple, const Term *name, Arena *arena) {
-  if (is_generated_at(triple.predicate) && term_eq(triple.subject, name)) triple.predicate = term_new(arena, term_iri(STR(DCTERMS "created")));
+  if (is_generated_at(triple.predicate) && term_eq(triple.subject, name))
+    triple.predicate = term_new(arena, term_iri(STR(DCTERMS "created")));
   return triple;
 }
 
 // Makes one element of all the quads. Without a name they are a plain graph.
-static bool add_element(QuadSpan span, const Term *name, const TimeRules *rules, Elements *out, Error *err) {
-  Element element = {name ? name : term_new(&out->arena, term_blank(STR("element"), STR("unnamed"))), NO_TIME,
-                     arena_alloc(&out->arena, span.count * sizeof(Triple)), .line = span.lines ? span.lines[0] : span.line};
+static bool add_element(QuadSpan span, const Term *name, const TimeRules *rules, Elements *out,
+                        Error *err) {
+  Element element = {name ? name
+                          : term_new(&out->arena, term_blank(STR("element"), STR("unnamed"))),
+                     NO_TIME, arena_alloc(&out->arena, span.count * sizeof(Triple)),
+                     .line = span.lines ? span.lines[0] : span.line};
   const Quad *end = span.quads + span.count;
   for (const Quad *quad = span.quads; quad < end; quad++)
-    if ((quad->graph || !name) && quad->triple.subject) element.triples[element.size++] = quad->triple;
+    if ((quad->graph || !name) && quad->triple.subject)
+      element.triples[element.size++] = quad->triple;
   element.graph_size = element.size;
 
   bool ok = true;
   for (const Quad *quad = span.quads; ok && name && quad < end; quad++) {
     if (quad->graph) continue;
-    bool is_time = time_rules_match(rules, quad->triple.predicate) && term_eq(quad->triple.subject, name);
+    bool is_time =
+        time_rules_match(rules, quad->triple.predicate) && term_eq(quad->triple.subject, name);
     if (is_time) ok = take_time(&element, quad->triple.object, rules, err);
-    if (!is_time || rules->predicate.ptr) element.triples[element.size++] = annotation(quad->triple, name, &out->arena);
+    if (!is_time || rules->predicate.ptr)
+      element.triples[element.size++] = annotation(quad->triple, name, &out->arena);
     if (!ok && span.lines) element.line = span.lines[quad - span.quads];
   }
   if (ok && element.time == NO_TIME) ok = find_inner_time(&element, rules, err);
-  if (ok) vec_push(&out->list, element);
-  else err->line = element.line;
+  if (ok)
+    vec_push(&out->list, element);
+  else
+    err->line = element.line;
   return ok;
 }
 
@@ -74,22 +89,27 @@ typedef struct {
 } Ownership;
 
 static void claim(Ownership *ownership, const Term *term, size_t owner) {
-  if (!term_is_literal(term) && term_set_add(&ownership->subjects, term) == ownership->owners.len) vec_push(&ownership->owners, owner);
+  if (!term_is_literal(term) && term_set_add(&ownership->subjects, term) == ownership->owners.len)
+    vec_push(&ownership->owners, owner);
 }
 
 // Finds for each quad the number of its element's name; `names` stands for no element.
-static size_t find_owners(QuadSpan span, const TimeRules *rules, Ownership *ownership, size_t *owners) {
+static size_t find_owners(QuadSpan span, const TimeRules *rules, Ownership *ownership,
+                          size_t *owners) {
   for (size_t i = 0; i < span.count; i++) {
     const Quad *quad = &span.quads[i];
     bool names_one = quad->graph || time_rules_match(rules, quad->triple.predicate);
-    if (names_one) claim(ownership, quad->graph ? quad->graph : quad->triple.subject, ownership->owners.len);
+    if (names_one)
+      claim(ownership, quad->graph ? quad->graph : quad->triple.subject, ownership->owners.len);
   }
   size_t names = ownership->owners.len;
-  for (size_t pass = 0, known = 0; pass < ANNOTATION_DEPTH && known < ownership->owners.len; pass++) {
+  for (size_t pass = 0, known = 0; pass < ANNOTATION_DEPTH && known < ownership->owners.len;
+       pass++) {
     known = ownership->owners.len;
     for (size_t i = 0; i < span.count; i++) {
       const Quad *quad = &span.quads[i];
-      size_t found = term_set_find(&ownership->subjects, quad->graph ? quad->graph : quad->triple.subject);
+      size_t found =
+          term_set_find(&ownership->subjects, quad->graph ? quad->graph : quad->triple.subject);
       owners[i] = found == TERM_ABSENT ? names : ownership->owners.items[found];
       if (!quad->graph && found != TERM_ABSENT) claim(ownership, quad->triple.object, owners[i]);
     }
@@ -116,7 +136,8 @@ static bool add_many(QuadSpan span, const TimeRules *rules, Elements *out, Error
   bool ok = true;
   for (size_t n = 0, start = 0; ok && n <= names; start = ends[n++]) {
     QuadSpan own = {sorted + start, ends[n] - start, lines + start, 0};
-    if (own.count) ok = add_element(own, n < names ? ownership.subjects.terms.items[n] : NULL, rules, out, err);
+    if (own.count)
+      ok = add_element(own, n < names ? ownership.subjects.terms.items[n] : NULL, rules, out, err);
   }
   term_set_free(&ownership.subjects);
   vec_free(&ownership.owners);
@@ -138,12 +159,14 @@ bool assemble_elements(QuadSpan span, const TimeRules *rules, Elements *out, Err
 static bool is_mentioned(const Quad *quads, size_t index) {
   enum { LOOK_BACK = 64 };
   for (size_t i = index; i-- > 0 && index - i < LOOK_BACK;)
-    if (!quads[i].graph && (term_eq(quads[i].triple.object, quads[index].triple.subject) || term_eq(quads[i].triple.subject, quads[index].triple.subject)))
+    if (!quads[i].graph && (term_eq(quads[i].triple.object, quads[index].triple.subject) ||
+                            term_eq(quads[i].triple.subject, quads[index].triple.subject)))
       return true;
   return false;
 }
 
-size_t assemble_measure_run(const Quad *quads, size_t count, const TimeRules *rules, bool *regular) {
+size_t assemble_measure_run(const Quad *quads, size_t count, const TimeRules *rules,
+                            bool *regular) {
   const Term *name = quads[0].graph ? quads[0].graph : quads[0].triple.subject;
   bool has_time = false;
   bool has_graph = false;

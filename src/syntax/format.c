@@ -4,8 +4,9 @@
 static const struct {
   const char *names, *extensions, *media_type, *other_types;
 } formats[] = {
-    [FORMAT_JSONLD] = {"jsonld json-ld", "jsonld json jsonl ndjson ndjsonld", "application/ld+json",
-                       "application/json application/x-ndjson application/x-ld+ndjson application/jsonl"},
+    [FORMAT_JSONLD] =
+        {"jsonld json-ld", "jsonld json jsonl ndjson ndjsonld", "application/ld+json",
+         "application/json application/x-ndjson application/x-ld+ndjson application/jsonl"},
     [FORMAT_TRIG] = {"trig", "trig", "application/trig", "application/x-trig"},
     [FORMAT_TURTLE] = {"turtle ttl", "ttl", "text/turtle", "application/x-turtle"},
     [FORMAT_NQUADS] = {"nquads n-quads nq", "nq nquads", "application/n-quads", "text/x-nquads"},
@@ -13,8 +14,9 @@ static const struct {
     [FORMAT_TABLE] = {"table", NULL, NULL, NULL},
     [FORMAT_JSON] = {"json", NULL, "application/sparql-results+json", NULL},
     [FORMAT_XML] = {"xml", NULL, "application/sparql-results+xml", NULL},
-[FORMAT_CSV] = {"csv", NULL, "text/csv", NULL},
+    [FORMAT_CSV] = {"csv", NULL, "text/csv", NULL},
     [FORMAT_TSV] = {"tsv", NULL, "text/tab-separated-values", NULL},
+    [FORMAT_RDFXML] = {NULL, "rdf owl rdfs xml", "application/rdf+xml", NULL},
 };
 
 static bool is_listed(const char *list, Str word) {
@@ -41,7 +43,8 @@ Format format_of_path(const char *path) {
 Format format_of_media_type(Str type) {
   type = str_trim(str_cut(&type, ';'));
   for (size_t i = 0; i < COUNT_OF(formats); i++)
-    if (is_listed(formats[i].media_type, type) || is_listed(formats[i].other_types, type)) return (Format)i;
+    if (is_listed(formats[i].media_type, type) || is_listed(formats[i].other_types, type))
+      return (Format)i;
   return FORMAT_UNKNOWN;
 }
 

@@ -13,12 +13,17 @@ typedef enum {
   FORMAT_TABLE,
   FORMAT_JSON,
   FORMAT_XML,
- FORMAT_CSV,
+  FORMAT_CSV,
   FORMAT_TSV,
+  FORMAT_RDFXML, // read only, and never as a stream
 } Format;
 
-static inline bool format_is_rdf(Format format) { return format >= FORMAT_JSONLD && format < FORMAT_TABLE; }
-static inline bool format_has_graphs(Format format) { return format != FORMAT_TURTLE && format != FORMAT_NTRIPLES; }
+static inline bool format_is_rdf(Format format) {
+  return format >= FORMAT_JSONLD && format < FORMAT_TABLE;
+}
+static inline bool format_has_graphs(Format format) {
+  return format != FORMAT_TURTLE && format != FORMAT_NTRIPLES;
+}
 
 // By the name that --format takes.
 Format format_named(Str name);

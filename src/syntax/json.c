@@ -6,7 +6,7 @@
 typedef struct {
   const char *at, *end;
   Arena *tree, *strings;
- const char *problem;
+  const char *problem;
   ErrorCode code;
 } Scanner;
 
@@ -64,7 +64,10 @@ static inline Bytes16 ends_plain_text(Bytes16 c) { return (c < ' ') | (c == '"')
 static bool take_character(Scanner *s) {
   uint32_t code = 0;
   size_t size = utf8_decode(str_between(s->at, s->end), &code);
-  if (!size) return s->end - s->at < 4 && !memchr(s->at, '"', (size_t)(s->end - s->at)) ? run_out(s) : refuse(s, NOT_UTF8);
+  if (!size)
+    return s->end - s->at < 4 && !memchr(s->at, '"', (size_t)(s->end - s->at))
+               ? run_out(s)
+               : refuse(s, NOT_UTF8);
   if (code == '\n' || code == '\r') return refuse(s, "the line ends inside a string");
   if (code < ' ') return refuse(s, "a control character in a string must be escaped");
   s->at += size;
@@ -116,7 +119,8 @@ static inline bool take_number(Scanner *s) {
 
 static bool take_word(Scanner *s, Str word) {
   Str rest = str_between(s->at, s->end);
-  if (!str_starts(rest, word)) return str_starts(word, rest) ? run_out(s) : refuse(s, "expected a value");
+  if (!str_starts(rest, word))
+    return str_starts(word, rest) ? run_out(s) : refuse(s, "expected a value");
   s->at += word.len;
   return true;
 }
@@ -136,9 +140,12 @@ static inline bool take_scalar(Scanner *s, JsonKind kind, Str *text) {
   if (kind == JV_STRING) return take_string(s, text);
   const char *start = s->at;
   bool ok = false;
-  if (kind == JV_NUMBER) ok = take_number(s);
-  else if (kind == JV_NULL) ok = take_word(s, STR("null"));
-  else ok = take_word(s, peek(s) == 't' ? STR("true") : STR("false"));
+  if (kind == JV_NUMBER)
+    ok = take_number(s);
+  else if (kind == JV_NULL)
+    ok = take_word(s, STR("null"));
+  else
+    ok = take_word(s, peek(s) == 't' ? STR("true") : STR("false"));
   *text = str_between(start, s->at);
   return ok;
 }
@@ -186,7 +193,9 @@ static Json *take_value(Scanner *s, int depth) {
   Json *json = arena_alloc(s->tree, sizeof *json);
   *json = (Json){.kind = kind_at(s)};
   const char *start = s->at;
-  if (json->kind >= JV_ARRAY ? !take_items(s, json, depth) : !take_scalar(s, json->kind, &json->text)) return NULL;
+  if (json->kind >= JV_ARRAY ? !take_items(s, json, depth)
+                             : !take_scalar(s, json->kind, &json->text))
+    return NULL;
   json->raw = str_between(start, s->at);
   if (json->kind >= JV_ARRAY) json->text = json->raw;
   return json;
@@ -198,8 +207,10 @@ Json *json_read(Str text, Arena *tree, Arena *strings, const char **fault, Error
   Json *json = take_value(&s, 0);
   if (json) return json;
   *fault = s.at;
-  if (s.code == ERROR_TRUNCATED) s.problem = "the input ends in the middle of a JSON value";
-  else if (peek(&s) < 0 && utf8_find_invalid(str_between(s.at, MIN(s.end, s.at + 4))) == s.at) s.problem = NOT_UTF8;
+  if (s.code == ERROR_TRUNCATED)
+    s.problem = "the input ends in the middle of a JSON value";
+  else if (peek(&s) < 0 && utf8_find_invalid(str_between(s.at, MIN(s.end, s.at + 4))) == s.at)
+    s.problem = NOT_UTF8;
   error_set(err, s.code, "%s", s.problem);
   return NULL;
 }

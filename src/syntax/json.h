@@ -33,7 +33,9 @@ const char *json_scan(JsonKind kind, const char *at, const char *end, Arena *are
 
 // NULL if there is no such member, or `object` is not one.
 Json *json_member(const Json *object, Str key);
-static inline bool json_is_text(const Json *json, Str text) { return json->kind == JV_STRING && str_eq(json->text, text); }
+static inline bool json_is_text(const Json *json, Str text) {
+  return json->kind == JV_STRING && str_eq(json->text, text);
+}
 
 // With its quotes.
 void json_write_string(Buf *out, Str text);

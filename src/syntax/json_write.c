@@ -4,7 +4,9 @@
 #include "base/vec.h"
 #include "rdf/number.h"
 
-static inline Bytes16 needs_escape(Bytes16 c) { return ((c >= 0) & (c < ' ')) | (c == '"') | (c == '\\'); }
+static inline Bytes16 needs_escape(Bytes16 c) {
+  return ((c >= 0) & (c < ' ')) | (c == '"') | (c == '\\');
+}
 
 void json_write_string(Buf *out, Str text) {
   static const char named[] = "\"\\\b\f\n\r\t";
@@ -13,15 +15,19 @@ void json_write_string(Buf *out, Str text) {
     const char *stop = scan_until(text.ptr, str_end(text), needs_escape);
     buf_add(out, str_between(text.ptr, stop));
     if (stop == str_end(text)) break;
-    if (is_one_of(*stop, named)) buf_printf(out, "\\%c", "\"\\bfnrt"[strchr(named, *stop) - named]);
-    else buf_printf(out, "\\u%04x", *stop);
+    if (is_one_of(*stop, named))
+      buf_printf(out, "\\%c", "\"\\bfnrt"[strchr(named, *stop) - named]);
+    else
+      buf_printf(out, "\\u%04x", *stop);
     text = str_between(stop + 1, str_end(text));
   }
   buf_add_char(out, '"');
 }
 
 // Keys sort as UTF-16, where U+E000 to U+FFFF follow the characters that UTF-8 gives four bytes.
-static int utf16_rank(char byte) { return (uint8_t)byte + (byte == '\xEE' || byte == '\xEF' ? 16 : 0); }
+static int utf16_rank(char byte) {
+  return (uint8_t)byte + (byte == '\xEE' || byte == '\xEF' ? 16 : 0);
+}
 
 static int compare_keys(const void *a, const void *b) {
   Str x = (*(const Json *const *)a)->key;
@@ -39,7 +45,8 @@ static void write_number(Buf *out, Str spelling) {
   Str mantissa = str_cut(&exponent, 'E');
   if (str_ends(mantissa, STR(".0"))) mantissa.len -= 2;
   buf_add(out, mantissa);
-  if (exponent.len) buf_printf(out, "e%s%.*s", exponent.ptr[0] == '-' ? "" : "+", STR_ARG(exponent));
+  if (exponent.len)
+    buf_printf(out, "e%s%.*s", exponent.ptr[0] == '-' ? "" : "+", STR_ARG(exponent));
   buf_free(&text);
 }
 
@@ -62,8 +69,12 @@ static void write_items(Buf *out, const Json *parent) {
 }
 
 void json_write_canonical(Buf *out, const Json *json) {
-  if (json->kind >= JV_ARRAY) write_items(out, json);
-  else if (json->kind == JV_STRING) json_write_string(out, json->text);
-  else if (json->kind == JV_NUMBER) write_number(out, json->text);
-  else buf_add(out, json->text);
+  if (json->kind >= JV_ARRAY)
+    write_items(out, json);
+  else if (json->kind == JV_STRING)
+    json_write_string(out, json->text);
+  else if (json->kind == JV_NUMBER)
+    write_number(out, json->text);
+  else
+    buf_add(out, json->text);
 }

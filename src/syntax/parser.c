@@ -61,10 +61,14 @@ static void skip_space(Parser *parser, Piece *piece) {
 static ParseResult failed(const Parser *parser, Piece *piece) {
   if (piece->err->code == ERROR_TRUNCATED && !piece->last) {
     if (piece->text.len <= DOCUMENT_MAX_SIZE) return PARSE_WAITING;
-    error_set(piece->err, ERROR_LIMIT, "a document or statement is larger than the limit of %zu MiB", DOCUMENT_MAX_SIZE / MIB);
+    error_set(piece->err, ERROR_LIMIT,
+              "a document or statement is larger than the limit of %zu MiB",
+              DOCUMENT_MAX_SIZE / MIB);
     piece->fault = piece->text.ptr;
   }
-  while (piece->err->code == ERROR_TRUNCATED && piece->fault > piece->text.ptr && is_space(piece->fault[-1])) piece->fault--;
+  while (piece->err->code == ERROR_TRUNCATED && piece->fault > piece->text.ptr &&
+         is_space(piece->fault[-1]))
+    piece->fault--;
   error_locate(piece->err, piece->text, piece->fault);
   if (piece->err->line == 1) piece->err->column += parser->column;
   piece->err->line += parser->line;
@@ -88,8 +92,10 @@ static Format guess_format(Str text, bool last) {
 // An array lists documents, unless it is itself one document in expanded form: bare node objects.
 static ParseResult enter_array(Parser *parser, Piece *piece) {
   Arena scratch = {0};
-  const Json *first = json_read(str_from(piece->text, 1), &scratch, &scratch, &piece->fault, piece->err);
-  bool lists_documents = first && (json_member(first, STR("@context")) || json_member(first, STR("@graph")));
+  const Json *first =
+      json_read(str_from(piece->text, 1), &scratch, &scratch, &piece->fault, piece->err);
+  bool lists_documents =
+      first && (json_member(first, STR("@context")) || json_member(first, STR("@graph")));
   arena_free(&scratch);
   if (!first && piece->err->code == ERROR_TRUNCATED) return failed(parser, piece);
   if (lists_documents) {
@@ -103,18 +109,26 @@ ParseResult parser_find(Parser *parser, Piece *piece) {
   for (;;) {
     skip_space(parser, piece);
     if (!piece->text.len)
-      return parser->place >= BEFORE_ITEM ? refuse(parser, piece, ERROR_TRUNCATED, "the input ends before the array's ']'") : PARSE_WAITING;
+      return parser->place >= BEFORE_ITEM
+                 ? refuse(parser, piece, ERROR_TRUNCATED, "the input ends before the array's ']'")
+                 : PARSE_WAITING;
     if (!piece->last && piece->text.len < 3 && piece->text.ptr[0] == '\xEF') return PARSE_WAITING;
     if (!parser->options.format) parser->options.format = guess_format(piece->text, piece->last);
-    if (parser->options.format != FORMAT_JSONLD) return parser->options.format ? PARSE_READ : PARSE_WAITING;
+    if (parser->options.format == FORMAT_RDFXML)
+      return refuse(parser, piece, ERROR_UNSUPPORTED,
+                    "RDF/XML cannot hold a stream; use JSON-LD, TriG or N-Quads");
+    if (parser->options.format != FORMAT_JSONLD)
+      return parser->options.format ? PARSE_READ : PARSE_WAITING;
     char next = piece->text.ptr[0];
     if (parser->place == AFTER_ITEM) {
-      if (next != ',' && next != ']') return refuse(parser, piece, ERROR_INVALID, "expected ',' or ']'");
+      if (next != ',' && next != ']')
+        return refuse(parser, piece, ERROR_INVALID, "expected ',' or ']'");
       parser->place = next == ',' ? BEFORE_ITEM : AT_TOP;
       skip(parser, piece);
       continue;
     }
-    if (next != '[' || parser->place == BEFORE_ITEM || !parser->options.is_stream) return PARSE_READ;
+    if (next != '[' || parser->place == BEFORE_ITEM || !parser->options.is_stream)
+      return PARSE_READ;
     ParseResult result = enter_array(parser, piece);
     if (result != PARSE_READ || parser->place != BEFORE_ITEM) return result;
   }
@@ -126,7 +140,8 @@ static bool read_document(Parser *parser, Piece *piece) {
     if (!parser->turtle) parser->turtle = turtle_new(options->format, options->base);
     return turtle_read(parser->turtle, piece);
   }
-  if (!parser->jsonld) parser->jsonld = jsonld_new(options->base, options->loader, options->is_stream);
+  if (!parser->jsonld)
+    parser->jsonld = jsonld_new(options->base, options->loader, options->is_stream);
   return jsonld_read(parser->jsonld, piece);
 }
 

@@ -54,11 +54,7 @@ static void hand_over(Reader *reader, size_t used, Elements *out) {
   reader->yielded = true;
   vec_remove(&reader->quads, 0, used);
   vec_remove(&reader->lines, 0, used);
-  VEC_EACH(quad, &reader->quads) {
-    const Term **terms[] = {&quad->triple.subject, &quad->triple.predicate, &quad->triple.object, &quad->graph};
-    for (size_t i = 0; i < COUNT_OF(terms); i++)
-      if (*terms[i]) *terms[i] = term_copy(reader->held, *terms[i]);
-  }
+  VEC_EACH(quad, &reader->quads) *quad = quad_copy(reader->held, quad);
 }
 
 static bool yield_held(Reader *reader, InputState state, Elements *out, Error *err) {
@@ -67,9 +63,11 @@ static bool yield_held(Reader *reader, InputState state, Elements *out, Error *e
   size_t used = 0;
   while (used < total && !reader->gather) {
     bool regular = false;
-    size_t size = assemble_measure_run(reader->quads.items + used, total - used, reader->rules, &regular);
+    size_t size =
+        assemble_measure_run(reader->quads.items + used, total - used, reader->rules, &regular);
     if (used + size == total && state == INPUT_CONTINUES) break;
-    if (regular && !assemble_elements(held_span(reader, used, size), reader->rules, out, err)) return false;
+    if (regular && !assemble_elements(held_span(reader, used, size), reader->rules, out, err))
+      return false;
     used += size;
     if (regular) continue;
     reader->gather = true;
@@ -102,7 +100,8 @@ bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Err
   piece.arena = is_jsonld ? &out->arena : reader->held;
   while (result == PARSE_READ && (result = parser_next(reader->parser, &piece)) == PARSE_READ) {
     if (is_jsonld && !yield_document(reader, out, err)) return false;
-    while (reader->lines.len < reader->quads.len) vec_push(&reader->lines, parser_line(reader->parser));
+    while (reader->lines.len < reader->quads.len)
+      vec_push(&reader->lines, parser_line(reader->parser));
   }
   *text = piece.text;
   return result != PARSE_FAILED && (is_jsonld || yield_held(reader, state, out, err));

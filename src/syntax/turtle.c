@@ -60,8 +60,10 @@ static Str expand(Turtle *turtle, const SerdNode *node, Arena *arena) {
   if (node->type == SERD_CURIE) {
     Str local = text;
     const Str *namespace = map_get(&turtle->prefixes, str_cut(&local, ':'));
-    if (namespace) iri = arena_concat(arena, *namespace, local);
-    else refuse(turtle, text, "has a prefix that is not declared");
+    if (namespace)
+      iri = arena_concat(arena, *namespace, local);
+    else
+      refuse(turtle, text, "has a prefix that is not declared");
   } else {
     iri = iri_resolve(arena, turtle->base, arena_str(arena, text));
   }
@@ -71,7 +73,8 @@ static Str expand(Turtle *turtle, const SerdNode *node, Arena *arena) {
 
 static Term blank(Turtle *turtle, Str label) {
   Arena *arena = turtle->piece->arena;
-  if (label.ptr[0] == GUARD_LABEL_MARK) return term_blank(arena_str(arena, str_from(label, 1)), STR_NONE);
+  if (label.ptr[0] == GUARD_LABEL_MARK)
+    return term_blank(arena_str(arena, str_from(label, 1)), STR_NONE);
   // Each reader numbers from 1, so the statement tells invented labels apart.
   Str scope = {arena_copy(arena, &turtle->statements, sizeof(size_t)), sizeof(size_t)};
   return term_blank(arena_str(arena, label), scope);
@@ -80,33 +83,45 @@ static Term blank(Turtle *turtle, Str label) {
 // Consecutive quads mostly share their graph and subject, and then share the Term too.
 static const Term *resource(Turtle *turtle, const SerdNode *node, const Term *previous) {
   Arena *arena = turtle->piece->arena;
-  Term term = node->type == SERD_BLANK ? blank(turtle, text_of(node)) : term_iri(expand(turtle, node, arena));
+  Term term = node->type == SERD_BLANK ? blank(turtle, text_of(node))
+                                       : term_iri(expand(turtle, node, arena));
   return previous && term_eq(previous, &term) ? previous : term_new(arena, term);
 }
 
 static bool is_given(const SerdNode *node) { return node && node->type != SERD_NOTHING; }
 
-static const Term *literal(Turtle *turtle, const SerdNode *node, const SerdNode *datatype, const SerdNode *language) {
+static const Term *literal(Turtle *turtle, const SerdNode *node, const SerdNode *datatype,
+                           const SerdNode *language) {
   Arena *arena = turtle->piece->arena;
   Str text = arena_str(arena, text_of(node));
-  if (utf8_find_invalid(text)) refuse(turtle, STR("\\u"), "escapes something that is not a character");
-  if (is_given(language) && !language_is_valid(text_of(language))) refuse(turtle, text_of(language), "is not a language tag");
-  if (is_given(language)) return term_new(arena, term_tagged(text, arena_str(arena, text_of(language))));
-  return term_new(arena, term_literal(text, is_given(datatype) ? expand(turtle, datatype, arena) : STR_NONE));
+  if (utf8_find_invalid(text))
+    refuse(turtle, STR("\\u"), "escapes something that is not a character");
+  if (is_given(language) && !language_is_valid(text_of(language)))
+    refuse(turtle, text_of(language), "is not a language tag");
+  if (is_given(language))
+    return term_new(arena, term_tagged(text, arena_str(arena, text_of(language))));
+  return term_new(
+      arena, term_literal(text, is_given(datatype) ? expand(turtle, datatype, arena) : STR_NONE));
 }
 
-static SerdStatus status_of(const Turtle *turtle) { return turtle->failed ? SERD_ERR_BAD_SYNTAX : SERD_SUCCESS; }
+static SerdStatus status_of(const Turtle *turtle) {
+  return turtle->failed ? SERD_ERR_BAD_SYNTAX : SERD_SUCCESS;
+}
 
-static SerdStatus on_statement(void *self, UNUSED SerdStatementFlags flags, const SerdNode *graph, const SerdNode *subject,
-                               const SerdNode *predicate, const SerdNode *object, const SerdNode *datatype, const SerdNode *language) {
+static SerdStatus on_statement(void *self, UNUSED SerdStatementFlags flags, const SerdNode *graph,
+                               const SerdNode *subject, const SerdNode *predicate,
+                               const SerdNode *object, const SerdNode *datatype,
+                               const SerdNode *language) {
   Turtle *turtle = self;
-  if (turtle->piece->arena->size > turtle->budget) refuse(turtle, text_of(predicate), "and its like expand to far more than the statement's size");
+  if (turtle->piece->arena->size > turtle->budget)
+    refuse(turtle, text_of(predicate), "and its like expand to far more than the statement's size");
   if (turtle->failed) return status_of(turtle);
   Quad *quad = &turtle->last;
   quad->graph = is_given(graph) ? resource(turtle, graph, quad->graph) : NULL;
   quad->triple.subject = resource(turtle, subject, quad->triple.subject);
   quad->triple.predicate = resource(turtle, predicate, NULL);
-  quad->triple.object = object->type == SERD_LITERAL ? literal(turtle, object, datatype, language) : resource(turtle, object, NULL);
+  quad->triple.object = object->type == SERD_LITERAL ? literal(turtle, object, datatype, language)
+                                                     : resource(turtle, object, NULL);
   vec_push(turtle->piece->quads, *quad);
   return status_of(turtle);
 }
@@ -122,7 +137,8 @@ static SerdStatus on_prefix(void *self, const SerdNode *name, const SerdNode *ir
   const Str *known = map_get(&turtle->prefixes, text_of(name));
   if (known && str_eq(*known, text_of(iri))) return SERD_SUCCESS; // as in every message of a stream
   Str namespace = expand(turtle, iri, &turtle->arena);
-  map_put(&turtle->prefixes, &turtle->arena, arena_str(&turtle->arena, text_of(name)), arena_copy(&turtle->arena, &namespace, sizeof namespace));
+  map_put(&turtle->prefixes, &turtle->arena, arena_str(&turtle->arena, text_of(name)),
+          arena_copy(&turtle->arena, &namespace, sizeof namespace));
   return status_of(turtle);
 }
 
@@ -143,7 +159,8 @@ static SerdStatus on_error(void *self, const SerdError *error) {
 
 static void renew_reader(Turtle *turtle) {
   serd_reader_free(turtle->reader);
-  turtle->reader = serd_reader_new(turtle->syntax, turtle, NULL, on_base, on_prefix, on_statement, NULL);
+  turtle->reader =
+      serd_reader_new(turtle->syntax, turtle, NULL, on_base, on_prefix, on_statement, NULL);
   serd_reader_set_strict(turtle->reader, true);
   serd_reader_set_error_sink(turtle->reader, on_error, turtle);
 }
@@ -171,11 +188,14 @@ bool turtle_read(Turtle *turtle, Piece *piece) {
   turtle->budget = piece->arena->size + 64 * MIB + 256 * turtle->statement.len;
   turtle->last = (Quad){0};
   buf_add_char(&turtle->copy, '\n');
-  if (!is_empty(turtle->statement) && serd_reader_read_string(turtle->reader, (const uint8_t *)buf_text(&turtle->copy)) != SERD_SUCCESS) {
+  if (!is_empty(turtle->statement) &&
+      serd_reader_read_string(turtle->reader, (const uint8_t *)buf_text(&turtle->copy)) !=
+          SERD_SUCCESS) {
     Str rest = turtle->statement;
     refuse(turtle, str_trim(str_cut(&rest, '\n')), "does not start a valid statement");
   }
-  if (turtle->failed && piece->fault == end && end == str_end(piece->text) && !is_one_of(end[-1], ".}"))
+  if (turtle->failed && piece->fault == end && end == str_end(piece->text) &&
+      !is_one_of(end[-1], ".}"))
     error_set(piece->err, ERROR_TRUNCATED, "the input ends in the middle of a statement");
   if (turtle->failed) return false;
   piece->lines = str_count(turtle->statement, '\n');

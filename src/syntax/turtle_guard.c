@@ -14,14 +14,19 @@ static const char *skip_string(const char *at, const char *end) {
   Str quotes = {*at == '"' ? "\"\"\"" : "'''", 3};
   if (!str_starts(str_between(at, end), quotes)) quotes.len = 1;
   for (at += quotes.len; at < end; at++) {
-    if (*at == '\\' && at + 1 < end) at++;
-    else if (*at == '\n' && quotes.len == 1) return at;
-    else if (*at == quotes.ptr[0] && str_starts(str_between(at, end), quotes)) return at + quotes.len;
+    if (*at == '\\' && at + 1 < end)
+      at++;
+    else if (*at == '\n' && quotes.len == 1)
+      return at;
+    else if (*at == quotes.ptr[0] && str_starts(str_between(at, end), quotes))
+      return at + quotes.len;
   }
   return end;
 }
 
-static bool is_word_char(char c) { return is_alnum(c) || (c & 0x80) || c == ':' || c == '_' || c == '-' || c == '%' || c == '\\'; }
+static bool is_word_char(char c) {
+  return is_alnum(c) || (c & 0x80) || c == ':' || c == '_' || c == '-' || c == '%' || c == '\\';
+}
 
 // A name, number or keyword. Dots belong to it only if more of it follows.
 static const char *skip_word(const char *at, const char *end) {
@@ -67,7 +72,8 @@ static void insert(Guard *guard, Buf *copy, const char *at, char c) {
 static const char *take_word(Guard *guard, Buf *copy, const char *at, const char *end) {
   Str word = str_between(at, skip_word(at, end));
   if (str_starts(word, STR("_:")) && word.len > 2) insert(guard, copy, at + 2, GUARD_LABEL_MARK);
-  if (!guard->started) guard->until_iri = str_eq_nocase(word, STR("PREFIX")) || str_eq_nocase(word, STR("BASE"));
+  if (!guard->started)
+    guard->until_iri = str_eq_nocase(word, STR("PREFIX")) || str_eq_nocase(word, STR("BASE"));
   return str_end(word);
 }
 
@@ -101,7 +107,7 @@ const char *turtle_guard(Piece *piece, Buf *copy, bool *is_quad) {
   const char *at = piece->text.ptr;
   const char *end = str_end(piece->text);
   Guard guard = {.copied = at};
- int terms = 0;
+  int terms = 0;
   while (at < end && !guard.finished) {
     if (is_space(*at) || *at == '#') {
       at = *at == '#' ? skip_past(at, end, '\n') : at + 1;
@@ -110,12 +116,15 @@ const char *turtle_guard(Piece *piece, Buf *copy, bool *is_quad) {
     if (terms >= 0 && !(guard.started && at[-1] == '^')) terms += count_term(at);
     at = take_token(&guard, copy, at, end);
     guard.started = true;
-    if (guard.depth > MAX_NESTING) return refuse(piece, at - 1, ERROR_LIMIT, "the text is nested deeper than the limit of 128 levels");
+    if (guard.depth > MAX_NESTING)
+      return refuse(piece, at - 1, ERROR_LIMIT,
+                    "the text is nested deeper than the limit of 128 levels");
   }
   // What touches the end of the input so far may go on, as a dot may be part of a number or a name.
   bool unsure = at == end || (at[-1] == '.' && *at == '.');
-  if (unsure && !piece->last) return refuse(piece, end, ERROR_TRUNCATED, "the input ends in the middle of a statement");
+  if (unsure && !piece->last)
+    return refuse(piece, end, ERROR_TRUNCATED, "the input ends in the middle of a statement");
   buf_add(copy, str_between(guard.copied, at));
-*is_quad = terms == 4;
+  *is_quad = terms == 4;
   return check_bytes(piece, at);
 }

@@ -1,6 +1,6 @@
 // serd 0.30 cannot stop between statements, overflows its stack on deep nesting, stops silently at
-// a NUL, drops the datatype of "1.", and can merge _:b1 with _:B1. So a light lexical pass finds the
-// end of each statement and hands serd a copy in which none of that can happen.
+// a NUL, drops the datatype of "1.", and can merge _:b1 with _:B1. So a light lexical pass finds
+// the end of each statement and hands serd a copy in which none of that can happen.
 #pragma once
 
 #include "base/buf.h"

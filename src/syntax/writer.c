@@ -22,7 +22,8 @@ static int compare_placed(const void *a, const void *b) {
   return COMPARE(x->triple, y->triple);
 }
 
-// Subjects, and the predicates of a subject that has few, keep the order in which they first appear.
+// Subjects, and the predicates of a subject that has few, keep the order in which they first
+// appear.
 void writer_group(Writer *writer, const Triple *triples, size_t count) {
   writer->order.len = 0;
   vec_reserve(&writer->order, count);
@@ -52,7 +53,8 @@ void writer_group(Writer *writer, const Triple *triples, size_t count) {
 
 void writer_put_blank(Writer *writer, const Term *blank) {
   size_t number = term_set_find(&writer->blanks, blank);
-  if (number == TERM_ABSENT) number = term_set_add(&writer->blanks, term_copy(&writer->blank_copies, blank));
+  if (number == TERM_ABSENT)
+    number = term_set_add(&writer->blanks, term_copy(&writer->blank_copies, blank));
   buf_add(writer->out, STR("_:b"));
   buf_add_uint(writer->out, writer->labels_before + number);
 }
@@ -72,14 +74,18 @@ void write_term(Buf *out, const Term *term) {
   } else {
     json_write_string(out, term->text); // JSON's escapes are a subset of N-Triples'
     if (term->tag.len) buf_add_text(out, term->kind == TERM_TAGGED ? "@" : "^^");
-    if (term->kind == TERM_TAGGED) buf_add(out, term->tag);
-    else if (term->tag.len) write_iri(out, term->tag);
+    if (term->kind == TERM_TAGGED)
+      buf_add(out, term->tag);
+    else if (term->tag.len)
+      write_iri(out, term->tag);
   }
 }
 
 static void put_term(Writer *writer, const Term *term, const char *after) {
-  if (term->kind == TERM_BLANK) writer_put_blank(writer, term);
-  else write_term(writer->out, term);
+  if (term->kind == TERM_BLANK)
+    writer_put_blank(writer, term);
+  else
+    write_term(writer->out, term);
   buf_add_text(writer->out, after);
 }
 
@@ -106,8 +112,10 @@ static void put_turtle(Writer *writer, const Term *graph, const Triple *triples,
     if (previous) buf_add_text(out, same_predicate ? ", " : same_subject ? " ;\n    " : " .\n");
     if (!same_predicate) buf_add_text(out, indent);
     if (!same_subject) put_term(writer, triple->subject, " ");
-    if (!same_predicate && term_is_iri(triple->predicate, STR(RDF "type"))) buf_add(out, STR("a "));
-    else if (!same_predicate) put_term(writer, triple->predicate, " ");
+    if (!same_predicate && term_is_iri(triple->predicate, STR(RDF "type")))
+      buf_add(out, STR("a "));
+    else if (!same_predicate)
+      put_term(writer, triple->predicate, " ");
     put_term(writer, triple->object, "");
     previous = triple;
   }
@@ -116,18 +124,22 @@ static void put_turtle(Writer *writer, const Term *graph, const Triple *triples,
 }
 
 static void put_graph(Writer *writer, const Term *graph, const Triple *triples, size_t count) {
-  if (writer->format == FORMAT_JSONLD) writer_put_jsonld_graph(writer, graph, triples, count);
-  else if (writer->format == FORMAT_TRIG || writer->format == FORMAT_TURTLE) put_turtle(writer, graph, triples, count);
-  else put_lines(writer, graph, triples, count);
+  if (writer->format == FORMAT_JSONLD)
+    writer_put_jsonld_graph(writer, graph, triples, count);
+  else if (writer->format == FORMAT_TRIG || writer->format == FORMAT_TURTLE)
+    put_turtle(writer, graph, triples, count);
+  else
+    put_lines(writer, graph, triples, count);
 }
 
 static void put_annotations(Writer *writer, const Element *element) {
-  if (element->time != NO_TIME ) {
+  if (element->time != NO_TIME) {
     put_term(writer, element->name, " <" GENERATED_AT_TIME "> \"");
     timestamp_write(writer->out, element->time);
     buf_add(writer->out, STR("\"^^<" XSD "dateTime> .\n"));
   }
-  put_graph(writer, NULL, element->triples + element->graph_size, element->size - element->graph_size);
+  put_graph(writer, NULL, element->triples + element->graph_size,
+            element->size - element->graph_size);
 }
 
 bool writer_add_element(Writer *writer, const Element *element, Error *err) {
@@ -152,7 +164,9 @@ static bool same_graph(const Quad *a, const Quad *b) {
 bool writer_add_quads(Writer *writer, const Quad *quads, size_t count, Error *err) {
   for (size_t i = 0; i < count; i++)
     if (quads[i].graph && !format_has_graphs(writer->format))
-      return fail(err, ERROR_UNSUPPORTED, "the data has named graphs, which this format cannot hold; use trig, nquads or jsonld");
+      return fail(
+          err, ERROR_UNSUPPORTED,
+          "the data has named graphs, which this format cannot hold; use trig, nquads or jsonld");
   bool is_jsonld = writer->format == FORMAT_JSONLD;
   if (is_jsonld) buf_add_text(writer->out, DOCUMENT_START);
   size_t opened = writer->out->len;

@@ -30,7 +30,9 @@ MUST_USE bool writer_add_quads(Writer *writer, const Quad *quads, size_t count, 
 
 // Writes triples as a whole document.
 void write_triples(Buf *out, Format format, const Triple *triples, size_t count);
-static inline void write_graph(Buf *out, Format format, const Graph *graph) { write_triples(out, format, graph->triples.items, graph->triples.len); }
+static inline void write_graph(Buf *out, Format format, const Graph *graph) {
+  write_triples(out, format, graph->triples.items, graph->triples.len);
+}
 // A term as N-Triples spells it, for a blank node with the label that it has.
 void write_term(Buf *out, const Term *term);
 

@@ -33,7 +33,8 @@ static void put_resource(Jsonld *jsonld, const Term *term) {
 // Whether JSON's own number or truth reads back, in any reader, as this very literal.
 static bool is_native(const Term *literal) {
   Str text = literal->text;
-  if (str_eq(literal->tag, STR(XSD "boolean"))) return str_is(text, "true") || str_is(text, "false");
+  if (str_eq(literal->tag, STR(XSD "boolean")))
+    return str_is(text, "true") || str_is(text, "false");
   if (!str_eq(literal->tag, STR(XSD "integer"))) return false;
   if (str_is(text, "0")) return true;
   if (str_starts(text, STR("-"))) text = str_from(text, 1);
@@ -65,7 +66,9 @@ static const Placed *put_property(Jsonld *jsonld, const Placed *first, const Pla
   Buf *out = jsonld->out;
   bool as_type = term_is_iri(first->triple->predicate, STR(RDF "type"));
   const Placed *stop = first;
-  for (; stop < end && stop->subject_rank == first->subject_rank && stop->predicate_rank == first->predicate_rank; stop++)
+  for (; stop < end && stop->subject_rank == first->subject_rank &&
+         stop->predicate_rank == first->predicate_rank;
+       stop++)
     as_type = as_type && !term_is_literal(stop->triple->object);
   buf_add_char(out, ',');
   put_iri(jsonld, as_type ? STR("@type") : first->triple->predicate->text);
@@ -94,7 +97,8 @@ static void put_subjects(Jsonld *jsonld, const Term *inlined, bool only_inlined)
       buf_add(out, first ? STR("{\"@id\":") : STR(",{\"@id\":"));
       put_resource(jsonld, at->triple->subject);
     }
-    while (at < end && at->subject_rank == start->subject_rank && out->len <= jsonld->limit) at = put_property(jsonld, at, end);
+    while (at < end && at->subject_rank == start->subject_rank && out->len <= jsonld->limit)
+      at = put_property(jsonld, at, end);
     if (!only_inlined) buf_add_char(out, '}');
     first = false;
   }
@@ -123,10 +127,13 @@ static void put_annotations(Jsonld *jsonld, const Element *element) {
 
 static void put_element(Jsonld *jsonld, const Element *element, bool prefixed) {
   Buf *out = jsonld->out;
-  buf_add(out, prefixed ? STR("{\"@context\":{\"prov\":\"" PROV "\",\"prov:generatedAtTime\":{\"@type\":\"" XSD "dateTime\"}},\"@id\":")
-                        : STR("{\"@context\":{\"time\":{\"@id\":\"" GENERATED_AT_TIME "\",\"@type\":\"" XSD "dateTime\"}},\"@id\":"));
+  buf_add(out, prefixed
+                   ? STR("{\"@context\":{\"prov\":\"" PROV
+                         "\",\"prov:generatedAtTime\":{\"@type\":\"" XSD "dateTime\"}},\"@id\":")
+                   : STR("{\"@context\":{\"time\":{\"@id\":\"" GENERATED_AT_TIME
+                         "\",\"@type\":\"" XSD "dateTime\"}},\"@id\":"));
   put_resource(jsonld, element->name);
-  if (element->time != NO_TIME ) {
+  if (element->time != NO_TIME) {
     buf_add(out, prefixed ? STR(",\"prov:generatedAtTime\":\"") : STR(",\"time\":\""));
     timestamp_write(out, element->time);
     buf_add_char(out, '"');
@@ -145,12 +152,15 @@ bool writer_put_jsonld_element(Writer *writer, const Element *element) {
     put_element(&jsonld, element, false);
   }
   bool fits = out->len <= jsonld.limit;
-  if (fits) buf_add_char(out, '\n');
-  else out->len = start;
+  if (fits)
+    buf_add_char(out, '\n');
+  else
+    out->len = start;
   return fits;
 }
 
-void writer_put_jsonld_graph(Writer *writer, const Term *name, const Triple *triples, size_t count) {
+void writer_put_jsonld_graph(Writer *writer, const Term *name, const Triple *triples,
+                             size_t count) {
   Jsonld jsonld = {writer, writer->out, SIZE_MAX, false};
   if (name) {
     buf_add(writer->out, STR("{\"@id\":"));

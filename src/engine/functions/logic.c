@@ -1,7 +1,9 @@
 // Connectives, conditionals and comparisons.
 #include "engine/formula.h"
 
-static Value argument(Evaluator *ev, const Call *call, size_t index) { return formula_value(call->formula->args[index], ev, call->row); }
+static Value argument(Evaluator *ev, const Call *call, size_t index) {
+  return formula_value(call->formula->args[index], ev, call->row);
+}
 
 static int truth_of_argument(Evaluator *ev, const Call *call, size_t index) {
   Value value = argument(ev, call, index);
@@ -23,7 +25,9 @@ static Value negate(Evaluator *ev, const Call *call) {
   return from_truth(truth < 0 ? truth : !truth);
 }
 
-static Value bound(Evaluator *ev, const Call *call) { return value_boolean(argument(ev, call, 0).type != VALUE_ERROR); }
+static Value bound(Evaluator *ev, const Call *call) {
+  return value_boolean(argument(ev, call, 0).type != VALUE_ERROR);
+}
 
 static Value choose(Evaluator *ev, const Call *call) {
   int truth = truth_of_argument(ev, call, 0);
@@ -40,7 +44,8 @@ enum { INCOMPARABLE = UNORDERED + 1, INDETERMINATE };
 
 static int compare_moments(const Value *a, const Value *b) {
   // A time of day without a zone is taken as UTC, but a bare date is no particular instant.
-  bool vague = a->type == VALUE_DATE && a->moment.zoned != b->moment.zoned && llabs(a->moment.time - b->moment.time) <= 14 * HOUR;
+  bool vague = a->type == VALUE_DATE && a->moment.zoned != b->moment.zoned &&
+               llabs(a->moment.time - b->moment.time) <= 14 * HOUR;
   return vague ? INDETERMINATE : COMPARE(a->moment.time, b->moment.time);
 }
 
@@ -53,7 +58,8 @@ static int compare_durations(Duration a, Duration b) {
 // -1, 0, 1, or one of the three ways to have no order.
 static int compare(Evaluator *ev, const Value *a, const Value *b) {
   if (value_is_number(a) && value_is_number(b)) return value_compare_numbers(a, b);
-  if (value_is_duration(a) && value_is_duration(b)) return compare_durations(a->duration, b->duration);
+  if (value_is_duration(a) && value_is_duration(b))
+    return compare_durations(a->duration, b->duration);
   if (a->type != b->type) return INCOMPARABLE;
   if (a->type == VALUE_BOOLEAN) return COMPARE(a->boolean, b->boolean);
   if (value_is_moment(a)) return compare_moments(a, b);
@@ -66,7 +72,9 @@ static int compare(Evaluator *ev, const Value *a, const Value *b) {
 // 1, 0, or -1 where an unknown datatype leaves it open.
 static int equals(Evaluator *ev, const Value *a, const Value *b) {
   if (!a->type || !b->type) return -1;
-  if (!value_is_literal(a) || !value_is_literal(b) || a->type == VALUE_TAGGED || b->type == VALUE_TAGGED) return a->id == b->id;
+  if (!value_is_literal(a) || !value_is_literal(b) || a->type == VALUE_TAGGED ||
+      b->type == VALUE_TAGGED)
+    return a->id == b->id;
   if (a->type >= VALUE_MALFORMED || b->type >= VALUE_MALFORMED) return a->id == b->id ? 1 : -1;
   if (a->type == VALUE_STRING) return a->id == b->id;
   int order = compare(ev, a, b);

@@ -20,7 +20,9 @@ static bool exact_arithmetic(int operation, const Value *a, const Value *b, Int1
   switch (operation) {
   case '+': return !__builtin_add_overflow(a->integer, b->integer, result);
   case '-': return !__builtin_sub_overflow(a->integer, b->integer, result);
-  case '*': return a->type == VALUE_INTEGER ? !__builtin_mul_overflow(a->integer, b->integer, result) : decimal_multiply(a->decimal, b->decimal, result);
+  case '*':
+    return a->type == VALUE_INTEGER ? !__builtin_mul_overflow(a->integer, b->integer, result)
+                                    : decimal_multiply(a->decimal, b->decimal, result);
   default: return decimal_divide(a->integer, b->integer, result); // the scale of both cancels
   }
 }
@@ -35,14 +37,21 @@ Value number_arithmetic(int operation, const Value *a, const Value *b) {
     return __builtin_mul_overflow(a->integer, b->integer, &result.integer) ? VALUE_NONE : result;
   Value x = value_promote(a, type);
   Value y = value_promote(b, type);
-  if (type >= VALUE_FLOAT) return (type == VALUE_FLOAT ? value_float : value_double)(real_arithmetic(operation, x.real, y.real));
+  if (type >= VALUE_FLOAT)
+    return (type == VALUE_FLOAT ? value_float
+                                : value_double)(real_arithmetic(operation, x.real, y.real));
   const Int128 least = (Int128)((Uint128)1 << 127); // has no negation, so it counts as overflow
-  return x.type && y.type && exact_arithmetic(operation, &x, &y, &result.integer) && result.integer != least ? result : VALUE_NONE;
+  return x.type && y.type && exact_arithmetic(operation, &x, &y, &result.integer) &&
+                 result.integer != least
+             ? result
+             : VALUE_NONE;
 }
 
 static Value arithmetic(UNUSED Evaluator *ev, const Call *call) {
   const Value *args = call->args;
-  return (value_is_number(&args[0]) && value_is_number(&args[1]) ? number_arithmetic : time_arithmetic)(call->variant, &args[0], &args[1]);
+  return (value_is_number(&args[0]) && value_is_number(&args[1])
+              ? number_arithmetic
+              : time_arithmetic)(call->variant, &args[0], &args[1]);
 }
 
 enum { SAME, NEGATE, ABSOLUTE, FLOOR, CEILING, ROUND };
@@ -62,23 +71,32 @@ static Value adjust(UNUSED Evaluator *ev, const Call *call) {
   Value x = call->args[0];
   int how = call->variant;
   x.id = 0;
-  if (value_is_duration(&x) && how == NEGATE) x.duration = (Duration){-x.duration.months, -x.duration.micros};
-  else if (!value_is_number(&x)) return VALUE_NONE;
-  else if (x.type >= VALUE_FLOAT) x.real = adjust_real(how, x.real);
-  else if (how == NEGATE || (how == ABSOLUTE && x.integer < 0)) x.integer = -x.integer;
+  if (value_is_duration(&x) && how == NEGATE)
+    x.duration = (Duration){-x.duration.months, -x.duration.micros};
+  else if (!value_is_number(&x))
+    return VALUE_NONE;
+  else if (x.type >= VALUE_FLOAT)
+    x.real = adjust_real(how, x.real);
+  else if (how == NEGATE || (how == ABSOLUTE && x.integer < 0))
+    x.integer = -x.integer;
   if (x.type != VALUE_DECIMAL || how < FLOOR) return x;
   Decimal fraction = (x.decimal % DECIMAL_ONE + DECIMAL_ONE) % DECIMAL_ONE;
   bool up = how == CEILING ? fraction > 0 : how == ROUND && fraction >= DECIMAL_ONE / 2;
-  return __builtin_add_overflow(x.decimal, (up ? DECIMAL_ONE : 0) - fraction, &x.decimal) ? VALUE_NONE : x;
+  return __builtin_add_overflow(x.decimal, (up ? DECIMAL_ONE : 0) - fraction, &x.decimal)
+             ? VALUE_NONE
+             : x;
 }
 
-static Value random_number(Evaluator *ev, UNUSED const Call *call) { return value_double(random_fraction(&ev->random)); }
+static Value random_number(Evaluator *ev, UNUSED const Call *call) {
+  return value_double(random_fraction(&ev->random));
+}
 static Value pi(UNUSED Evaluator *ev, UNUSED const Call *call) { return value_double(M_PI); }
 
 enum { SQRT, EXP, EXP10, LOG, LOG10, SIN, COS, TAN, ASIN, ACOS, ATAN, POW, ATAN2 };
 
 static Value math(UNUSED Evaluator *ev, const Call *call) {
-  static double (*const unary[])(double) = {sqrt, exp, exp10, log, log10, sin, cos, tan, asin, acos, atan};
+  static double (*const unary[])(double) = {sqrt, exp, exp10, log,  log10, sin,
+                                            cos,  tan, asin,  acos, atan};
   const Value *last = &call->args[call->count - 1];
   if (!value_is_number(&call->args[0]) || !value_is_number(last)) return VALUE_NONE;
   double x = value_to_double(&call->args[0]);

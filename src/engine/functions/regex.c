@@ -20,7 +20,8 @@ static void free_regex(void *self) {
 
 static void compile(Regex *regex, Str pattern, Str flags) {
   static const char letters[] = "ismxq";
-  static const uint32_t meanings[] = {PCRE2_CASELESS, PCRE2_DOTALL, PCRE2_MULTILINE, PCRE2_EXTENDED, PCRE2_LITERAL};
+  static const uint32_t meanings[] = {PCRE2_CASELESS, PCRE2_DOTALL, PCRE2_MULTILINE, PCRE2_EXTENDED,
+                                      PCRE2_LITERAL};
   uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
   for (size_t i = 0; i < flags.len; i++) {
     if (!is_one_of(flags.ptr[i], letters)) return;
@@ -58,12 +59,15 @@ static const Regex *regex_of(Evaluator *ev, const Call *call, size_t fixed) {
   return regex->code ? regex : NULL;
 }
 
-// How many groups matched, or 0. Giving up on a match must not pass for no match, so it stops the query.
+// How many groups matched, or 0. Giving up on a match must not pass for no match, so it stops the
+// query.
 static size_t match(Evaluator *ev, const Regex *regex, Str text, size_t from) {
-  int groups = pcre2_match(regex->code, (PCRE2_SPTR)text.ptr, text.len, from, PCRE2_NO_UTF_CHECK, regex->match, NULL);
+  int groups = pcre2_match(regex->code, (PCRE2_SPTR)text.ptr, text.len, from, PCRE2_NO_UTF_CHECK,
+                           regex->match, NULL);
   if (groups < 0 && groups != PCRE2_ERROR_NOMATCH) {
     Error reason;
-    error_set(&reason, ERROR_LIMIT, "a regular expression backtracks past the limit on '%.*s'", STR_SHORT(text));
+    error_set(&reason, ERROR_LIMIT, "a regular expression backtracks past the limit on '%.*s'",
+              STR_SHORT(text));
     meter_stop(ev->meter, &reason);
   }
   return groups > 0 ? (size_t)groups : 0;
@@ -71,11 +75,13 @@ static size_t match(Evaluator *ev, const Regex *regex, Str text, size_t from) {
 
 static Value matches(Evaluator *ev, const Call *call) {
   const Regex *regex = regex_of(ev, call, 2);
-  return regex ? value_boolean(match(ev, regex, term_of_value(ev, call->args).text, 0) > 0) : VALUE_NONE;
+  return regex ? value_boolean(match(ev, regex, term_of_value(ev, call->args).text, 0) > 0)
+               : VALUE_NONE;
 }
 
 // XPath's replacement has $N for a group, and \$ and \\ for themselves.
-static bool add_replacement(Buf *out, const Regex *regex, size_t groups, Str text, Str replacement) {
+static bool add_replacement(Buf *out, const Regex *regex, size_t groups, Str text,
+                            Str replacement) {
   const size_t *spans = pcre2_get_ovector_pointer(regex->match);
   for (const char *at = replacement.ptr, *end = str_end(replacement); at < end;) {
     char c = *at++;
@@ -87,8 +93,11 @@ static bool add_replacement(Buf *out, const Regex *regex, size_t groups, Str tex
       buf_add_char(out, *at++);
     } else {
       size_t group = (size_t)(*at++ - '0');
-      while (at < end && is_digit(*at) && group * 10 + (size_t)(*at - '0') < pcre2_get_ovector_count(regex->match)) group = group * 10 + (size_t)(*at++ - '0');
-      if (group < groups && spans[2 * group] != PCRE2_UNSET) buf_add(out, (Str){text.ptr + spans[2 * group], spans[2 * group + 1] - spans[2 * group]});
+      while (at < end && is_digit(*at) &&
+             group * 10 + (size_t)(*at - '0') < pcre2_get_ovector_count(regex->match))
+        group = group * 10 + (size_t)(*at++ - '0');
+      if (group < groups && spans[2 * group] != PCRE2_UNSET)
+        buf_add(out, (Str){text.ptr + spans[2 * group], spans[2 * group + 1] - spans[2 * group]});
     }
   }
   return true;
@@ -103,7 +112,8 @@ static Value replace(Evaluator *ev, const Call *call) {
   size_t done = 0;
   ev->text.len = 0;
   for (size_t groups; (groups = match(ev, regex, term.text, done)); done = spans[1]) {
-    if (spans[1] <= spans[0] || spans[0] < done || !meter_allows(ev->meter, ev->text.len)) return VALUE_NONE;
+    if (spans[1] <= spans[0] || spans[0] < done || !meter_allows(ev->meter, ev->text.len))
+      return VALUE_NONE;
     buf_add(&ev->text, (Str){term.text.ptr + done, spans[0] - done});
     if (!add_replacement(&ev->text, regex, groups, term.text, replacement)) return VALUE_NONE;
   }

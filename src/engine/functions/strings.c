@@ -8,25 +8,32 @@
 #include <utf8proc.h>
 
 static Value length(Evaluator *ev, const Call *call) {
-  return value_is_text(call->args) ? value_integer(utf8_length(term_of_value(ev, call->args).text)) : VALUE_NONE;
+  return value_is_text(call->args) ? value_integer(utf8_length(term_of_value(ev, call->args).text))
+                                   : VALUE_NONE;
 }
 
 // Where the character with this number, counted from 1, starts.
 static const char *character_at(Str text, double number) {
   size_t at = 0;
-  for (size_t seen = 1; at < text.len && (double)seen < number; seen++)
-    do at++;
+  for (size_t seen = 1; at < text.len && (double)seen < number; seen++) do
+      at++;
     while (at < text.len && (text.ptr[at] & 0xC0) == 0x80);
   return text.ptr + at;
 }
 
 static Value substring(Evaluator *ev, const Call *call) {
   const Value *args = call->args;
-  if (!value_is_text(args) || !value_is_number(&args[1]) || !value_is_number(&args[call->count - 1])) return VALUE_NONE;
+  if (!value_is_text(args) || !value_is_number(&args[1]) ||
+      !value_is_number(&args[call->count - 1]))
+    return VALUE_NONE;
   Term term = term_of_value(ev, args);
   double start = floor(value_to_double(&args[1]) + 0.5);
   double end = call->count > 2 ? start + floor(value_to_double(&args[2]) + 0.5) : INFINITY;
-  return value_of_text(ev, start < end ? str_between(character_at(term.text, start), character_at(term.text, end)) : STR(""), term.tag);
+  return value_of_text(
+      ev,
+      start < end ? str_between(character_at(term.text, start), character_at(term.text, end))
+                  : STR(""),
+      term.tag);
 }
 
 // The variant is true for upper case.
@@ -37,8 +44,12 @@ static Value change_case(Evaluator *ev, const Call *call) {
   for (Str rest = term.text; rest.len;) {
     uint32_t code = 0;
     size_t size = utf8_decode(rest, &code);
-    if (call->variant && code == 0xDF) buf_add(&ev->text, STR("SS")); // ß has no single capital
-    else if (!size || !utf8_encode(&ev->text, (uint32_t)(call->variant ? utf8proc_toupper : utf8proc_tolower)((int32_t)code))) return VALUE_NONE;
+    if (call->variant && code == 0xDF)
+      buf_add(&ev->text, STR("SS")); // ß has no single capital
+    else if (!size ||
+             !utf8_encode(&ev->text, (uint32_t)(call->variant ? utf8proc_toupper
+                                                              : utf8proc_tolower)((int32_t)code)))
+      return VALUE_NONE;
     rest = str_from(rest, size);
   }
   return value_of_text(ev, buf_str(&ev->text), term.tag);
@@ -51,11 +62,16 @@ static Value search(Evaluator *ev, const Call *call) {
   Term whole = term_of_value(ev, &call->args[0]);
   Term part = term_of_value(ev, &call->args[1]);
   if (part.tag.len && !str_eq_nocase(whole.tag, part.tag)) return VALUE_NONE;
-  if (call->variant <= ENDS) return value_boolean((call->variant == STARTS ? str_starts : str_ends)(whole.text, part.text));
+  if (call->variant <= ENDS)
+    return value_boolean((call->variant == STARTS ? str_starts : str_ends)(whole.text, part.text));
   const char *found = str_find(whole.text, part.text);
   if (call->variant == CONTAINS) return value_boolean(found != NULL);
   if (!found) return value_of_text(ev, STR(""), STR_NONE);
-  return value_of_text(ev, call->variant == BEFORE ? str_between(whole.text.ptr, found) : str_between(found + part.text.len, str_end(whole.text)), whole.tag);
+  return value_of_text(ev,
+                       call->variant == BEFORE
+                           ? str_between(whole.text.ptr, found)
+                           : str_between(found + part.text.len, str_end(whole.text)),
+                       whole.tag);
 }
 
 static Value encode_for_uri(Evaluator *ev, const Call *call) {
@@ -95,9 +111,11 @@ static Value digest(Evaluator *ev, const Call *call) {
   Str text = term_of_value(ev, call->args).text;
   unsigned char bytes[EVP_MAX_MD_SIZE];
   size_t size = 0;
-  if (!EVP_Q_digest(NULL, call->formula->function->name, NULL, text.ptr, text.len, bytes, &size)) return VALUE_NONE;
+  if (!EVP_Q_digest(NULL, call->formula->function->name, NULL, text.ptr, text.len, bytes, &size))
+    return VALUE_NONE;
   ev->text.len = 0;
-  for (size_t i = 0; i < size * 2; i++) buf_add_char(&ev->text, "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15]);
+  for (size_t i = 0; i < size * 2; i++)
+    buf_add_char(&ev->text, "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15]);
   return value_of_text(ev, buf_str(&ev->text), STR_NONE);
 }
 

@@ -16,12 +16,16 @@ static Value is_kind(UNUSED Evaluator *ev, const Call *call) {
 }
 
 static Value spelling(Evaluator *ev, const Call *call) {
-  return call->args[0].type == VALUE_BLANK ? VALUE_NONE : value_of_text(ev, term_of_value(ev, call->args).text, STR_NONE);
+  return call->args[0].type == VALUE_BLANK
+             ? VALUE_NONE
+             : value_of_text(ev, term_of_value(ev, call->args).text, STR_NONE);
 }
 
 static Value language(Evaluator *ev, const Call *call) {
   if (!value_is_literal(call->args)) return VALUE_NONE;
-  return value_of_text(ev, call->args[0].type == VALUE_TAGGED ? term_of_value(ev, call->args).tag : STR(""), STR_NONE);
+  return value_of_text(
+      ev, call->args[0].type == VALUE_TAGGED ? term_of_value(ev, call->args).tag : STR(""),
+      STR_NONE);
 }
 
 static Value datatype(Evaluator *ev, const Call *call) {
@@ -31,9 +35,11 @@ static Value datatype(Evaluator *ev, const Call *call) {
 }
 
 static Value make_iri(Evaluator *ev, const Call *call) {
-  if (call->args[0].type != VALUE_STRING) return call->args[0].type == VALUE_IRI ? call->args[0] : VALUE_NONE;
+  if (call->args[0].type != VALUE_STRING)
+    return call->args[0].type == VALUE_IRI ? call->args[0] : VALUE_NONE;
   Arena scratch = {0};
-  Str iri = iri_resolve(&scratch, term_of_value(ev, &call->args[1]).text, term_of_value(ev, call->args).text);
+  Str iri = iri_resolve(&scratch, term_of_value(ev, &call->args[1]).text,
+                        term_of_value(ev, call->args).text);
   Value result = iri_is_absolute(iri) ? value_of_term(ev, term_iri(iri)) : VALUE_NONE;
   arena_free(&scratch);
   return result;
@@ -42,28 +48,35 @@ static Value make_iri(Evaluator *ev, const Call *call) {
 static Value make_blank(Evaluator *ev, const Call *call) {
   if (call->count && call->args[0].type != VALUE_STRING) return VALUE_NONE;
   ev->text.len = 0;
-  buf_printf(&ev->text, "n%" PRIx64, call->count ? hash_mix(term_of_value(ev, call->args).hash, ev->solution) : random_next(&ev->random));
+  buf_printf(&ev->text, "n%" PRIx64,
+             call->count ? hash_mix(term_of_value(ev, call->args).hash, ev->solution)
+                         : random_next(&ev->random));
   return value_of_term(ev, term_blank(buf_str(&ev->text), STR_NONE));
 }
 
 static Value make_typed(Evaluator *ev, const Call *call) {
   if (call->args[0].type != VALUE_STRING || call->args[1].type != VALUE_IRI) return VALUE_NONE;
   Str type = term_of_value(ev, &call->args[1]).text;
-  return str_eq(type, STR(RDF "langString")) ? VALUE_NONE : value_of_term(ev, term_literal(term_of_value(ev, call->args).text, type));
+  return str_eq(type, STR(RDF "langString"))
+             ? VALUE_NONE
+             : value_of_term(ev, term_literal(term_of_value(ev, call->args).text, type));
 }
 
 static Value make_tagged(Evaluator *ev, const Call *call) {
   if (call->args[0].type != VALUE_STRING || call->args[1].type != VALUE_STRING) return VALUE_NONE;
   Str tag = term_of_value(ev, &call->args[1]).text;
-  return language_is_valid(tag) ? value_of_text(ev, term_of_value(ev, call->args).text, tag) : VALUE_NONE;
+  return language_is_valid(tag) ? value_of_text(ev, term_of_value(ev, call->args).text, tag)
+                                : VALUE_NONE;
 }
 
 // The variant is true for an IRI.
 static Value make_uuid(Evaluator *ev, const Call *call) {
   uint64_t high = random_next(&ev->random);
   ev->text.len = 0;
-  buf_printf(&ev->text, "%s%s", call->variant ? "urn:uuid:" : "", uuid_from(high, random_next(&ev->random)).text);
-  return value_of_term(ev, call->variant ? term_iri(buf_str(&ev->text)) : term_literal(buf_str(&ev->text), STR_NONE));
+  buf_printf(&ev->text, "%s%s", call->variant ? "urn:uuid:" : "",
+             uuid_from(high, random_next(&ev->random)).text);
+  return value_of_term(ev, call->variant ? term_iri(buf_str(&ev->text))
+                                         : term_literal(buf_str(&ev->text), STR_NONE));
 }
 
 const Function term_functions[] = {

@@ -34,8 +34,12 @@ typedef struct {
 
 static bool is_sum(AggregateKind kind) { return kind == AGGREGATE_SUM || kind == AGGREGATE_AVG; }
 static bool is_moment(AggregateKind kind) { return kind >= AGGREGATE_VAR_SAMP; }
-static bool is_by_arrival(AggregateKind kind) { return kind == AGGREGATE_FIRST || kind == AGGREGATE_LAST; }
-static bool is_by_value(AggregateKind kind) { return kind >= AGGREGATE_MIN && kind <= AGGREGATE_MEDIAN; }
+static bool is_by_arrival(AggregateKind kind) {
+  return kind == AGGREGATE_FIRST || kind == AGGREGATE_LAST;
+}
+static bool is_by_value(AggregateKind kind) {
+  return kind >= AGGREGATE_MIN && kind <= AGGREGATE_MEDIAN;
+}
 
 size_t accumulator_size(AggregateKind kind) {
   if (kind == AGGREGATE_COUNT) return sizeof(Counter);
@@ -43,7 +47,9 @@ size_t accumulator_size(AggregateKind kind) {
   return is_moment(kind) ? sizeof(Moments) : sizeof(Sorted);
 }
 
-static int compare_terms(const void *dictionary, uint32_t a, uint32_t b) { return dictionary_compare(dictionary, a, b); }
+static int compare_terms(const void *dictionary, uint32_t a, uint32_t b) {
+  return dictionary_compare(dictionary, a, b);
+}
 
 static int compare_pairs(const void *self, uint32_t a, uint32_t b) {
   const Table *pairs = self;
@@ -53,7 +59,8 @@ static int compare_pairs(const void *self, uint32_t a, uint32_t b) {
   return dictionary_compare(pairs->meter->dictionary, x[column], y[column]);
 }
 
-void accumulators_init(Accumulators *shared, const AggregateSpec *specs, size_t count, Meter *meter) {
+void accumulators_init(Accumulators *shared, const AggregateSpec *specs, size_t count,
+                       Meter *meter) {
   shared->pairs = table_make(2, sizeof(Weight), meter);
   shared->terms = (Forest){compare_terms, meter->dictionary, .meter = meter};
   shared->arrivals = (Forest){compare_pairs, &shared->pairs, .meter = meter};
@@ -68,7 +75,7 @@ void accumulators_clear(Accumulators *shared) {
 void accumulators_free(Accumulators *shared) {
   forest_free(&shared->terms);
   forest_free(&shared->arrivals);
- vec_free(&shared->unused);
+  vec_free(&shared->unused);
 }
 
 static void add_whole(Whole *whole, Int128 value, Weight weight) {
@@ -83,8 +90,11 @@ static void add_whole(Whole *whole, Int128 value, Weight weight) {
 
 static void add_to_sum(Sum *sum, const Value *value, Weight weight, Meter *meter) {
   if (value->type != VALUE_INTEGER) sum->counts[value->type - VALUE_DECIMAL] += weight;
-  if (value->type >= VALUE_FLOAT) exact_sum_add(&sum->reals, value->real, weight, meter);
-  else add_whole(value->type == VALUE_INTEGER ? &sum->integers : &sum->decimals, value->integer, weight);
+  if (value->type >= VALUE_FLOAT)
+    exact_sum_add(&sum->reals, value->real, weight, meter);
+  else
+    add_whole(value->type == VALUE_INTEGER ? &sum->integers : &sum->decimals, value->integer,
+              weight);
 }
 
 static void add_to_moments(Moments *moments, double x, Weight weight, Meter *meter) {
@@ -93,7 +103,8 @@ static void add_to_moments(Moments *moments, double x, Weight weight, Meter *met
   exact_sum_add(&moments->squares, fma(x, x, -(x * x)), weight, meter); // what rounding lost
 }
 
-static void add_arrival(Accumulators *shared, Sorted *sorted, TermId arrival, TermId value, Weight weight) {
+static void add_arrival(Accumulators *shared, Sorted *sorted, TermId arrival, TermId value,
+                        Weight weight) {
   Slot slot = table_put(&shared->pairs, (TermId[]){arrival, value});
   tree_add(&shared->arrivals, &sorted->tree, slot, weight);
   if (!(*table_weight(&shared->pairs, slot) += weight)) vec_push(&shared->unused, slot);
@@ -102,24 +113,33 @@ static void add_arrival(Accumulators *shared, Sorted *sorted, TermId arrival, Te
 // Within a step, one group's removal can cancel another's addition while both trees hold the pair.
 void accumulators_settle(Accumulators *shared) {
   VEC_EACH(slot, &shared->unused)
-    if (*table_hash(&shared->pairs, *slot) && !*table_weight(&shared->pairs, *slot)) table_remove(&shared->pairs, *slot);
+    if (*table_hash(&shared->pairs, *slot) && !*table_weight(&shared->pairs, *slot))
+      table_remove(&shared->pairs, *slot);
   shared->unused.len = 0;
 }
 
-void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev, const TermId *row, const Value *value, Weight weight) {
+void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev,
+                     const TermId *row, const Value *value, Weight weight) {
   AggregateKind kind = spec->kind;
   Counter *counter = state;
   bool needs_number = is_sum(kind) || is_moment(kind) || kind == AGGREGATE_MEDIAN;
-  if (needs_number ? !value_is_number(value) : kind == AGGREGATE_GROUP_CONCAT && value->type <= VALUE_BLANK) {
+  if (needs_number ? !value_is_number(value)
+                   : kind == AGGREGATE_GROUP_CONCAT && value->type <= VALUE_BLANK) {
     counter->errors += weight;
     return;
   }
   if (!value->type) return;
   counter->count += weight;
-  if (is_sum(kind)) add_to_sum(state, value, weight, ev->meter);
-  else if (is_moment(kind)) add_to_moments(state, value_to_double(value), weight, ev->meter);
-  else if (is_by_value(kind)) tree_add(&shared->terms, &((Sorted *)state)->tree, dictionary_add_value(ev->dictionary, value), weight);
-  else if (is_by_arrival(kind)) add_arrival(shared, state, row[spec->columns.items[0]], dictionary_add_value(ev->dictionary, value), weight);
+  if (is_sum(kind))
+    add_to_sum(state, value, weight, ev->meter);
+  else if (is_moment(kind))
+    add_to_moments(state, value_to_double(value), weight, ev->meter);
+  else if (is_by_value(kind))
+    tree_add(&shared->terms, &((Sorted *)state)->tree, dictionary_add_value(ev->dictionary, value),
+             weight);
+  else if (is_by_arrival(kind))
+    add_arrival(shared, state, row[spec->columns.items[0]],
+                dictionary_add_value(ev->dictionary, value), weight);
 }
 
 static Value sum_result(const Sum *sum) {
@@ -128,7 +148,8 @@ static Value sum_result(const Sum *sum) {
   Value decimals = value_decimal(sum->decimals.total);
   if (sum->counts[0]) exact = number_arithmetic('+', &exact, &decimals);
   if (!exact.type || (!sum->counts[1] && !sum->counts[2])) return exact;
-  return (sum->counts[2] ? value_double : value_float)(exact_sum_value(&sum->reals, value_to_double(&exact)));
+  return (sum->counts[2] ? value_double
+                         : value_float)(exact_sum_value(&sum->reals, value_to_double(&exact)));
 }
 
 static Value mean(Value total, Weight count) {
@@ -140,7 +161,8 @@ static Value moments_result(const Moments *moments, AggregateKind kind, Meter *m
   Weight count = moments->counter.count;
   Weight freedom = count - (kind == AGGREGATE_VAR_SAMP || kind == AGGREGATE_STDEV_SAMP);
   if (freedom < 1) return VALUE_NONE;
-  double variance = exact_sum_spread(&moments->values, &moments->squares, count, meter) / ((double)count * (double)freedom);
+  double variance = exact_sum_spread(&moments->values, &moments->squares, count, meter) /
+                    ((double)count * (double)freedom);
   return value_double(kind >= AGGREGATE_STDEV_SAMP ? sqrt(variance) : variance);
 }
 
@@ -148,7 +170,10 @@ static Value median(const Forest *forest, const Sorted *sorted, const Dictionary
   Weight count = sorted->counter.count;
   const Value *high = dictionary_value(dictionary, tree_at(forest, sorted->tree, count / 2));
   if (count % 2) return *high;
-  return mean(number_arithmetic('+', dictionary_value(dictionary, tree_at(forest, sorted->tree, count / 2 - 1)), high), 2);
+  return mean(
+      number_arithmetic(
+          '+', dictionary_value(dictionary, tree_at(forest, sorted->tree, count / 2 - 1)), high),
+      2);
 }
 
 typedef struct {
@@ -167,7 +192,8 @@ static bool concatenate(void *self, uint32_t item, Weight weight) {
   return !weight;
 }
 
-Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state, Evaluator *ev) {
+Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state,
+                         Evaluator *ev) {
   AggregateKind kind = spec->kind;
   const Counter *counter = state;
   const Sorted *sorted = state;
@@ -177,12 +203,15 @@ Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, 
   if (is_moment(kind)) return moments_result(state, kind, ev->meter);
   if (kind == AGGREGATE_GROUP_CONCAT) {
     ev->text.len = 0;
-    tree_visit(&shared->terms, sorted->tree, concatenate, &(Concatenation){ev, spec->separator, false});
+    tree_visit(&shared->terms, sorted->tree, concatenate,
+               &(Concatenation){ev, spec->separator, false});
     return value_of_text(ev, buf_str(&ev->text), STR_NONE);
   }
   if (!sorted->tree) return VALUE_NONE;
   if (kind == AGGREGATE_MEDIAN) return median(&shared->terms, sorted, ev->dictionary);
-  if (is_by_value(kind)) return *dictionary_value(ev->dictionary, tree_extreme(&shared->terms, sorted->tree, kind == AGGREGATE_MAX));
+  if (is_by_value(kind))
+    return *dictionary_value(ev->dictionary,
+                             tree_extreme(&shared->terms, sorted->tree, kind == AGGREGATE_MAX));
   Slot pair = tree_extreme(&shared->arrivals, sorted->tree, kind == AGGREGATE_LAST);
   return *dictionary_value(ev->dictionary, table_key(&shared->pairs, pair)[1]);
 }
@@ -192,8 +221,10 @@ static bool mark_term(void *dictionary, uint32_t item, UNUSED Weight weight) {
   return true;
 }
 
-void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state, Dictionary *dictionary) {
-  if (is_by_value(kind)) tree_visit(&shared->terms, ((const Sorted *)state)->tree, mark_term, dictionary);
+void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state,
+                      Dictionary *dictionary) {
+  if (is_by_value(kind))
+    tree_visit(&shared->terms, ((const Sorted *)state)->tree, mark_term, dictionary);
 }
 
 void accumulator_release(AggregateKind kind, void *state, Meter *meter) {

@@ -10,18 +10,22 @@ typedef struct {
   Forest terms;    // of TermId
   Forest arrivals; // of slots in `pairs`
   Table pairs;     // an element's place in time and a value, for FIRST and LAST
-VEC(Slot) unused;
+  VEC(Slot) unused;
 } Accumulators;
 
-void accumulators_init(Accumulators *shared, const AggregateSpec *specs, size_t count, Meter *meter);
+void accumulators_init(Accumulators *shared, const AggregateSpec *specs, size_t count,
+                       Meter *meter);
 // To be called at the end of each step.
 void accumulators_settle(Accumulators *shared);
 void accumulators_clear(Accumulators *shared);
 void accumulators_free(Accumulators *shared);
 
 size_t accumulator_size(AggregateKind kind);
-void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev, const TermId *row, const Value *value, Weight weight);
-Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state, Evaluator *ev);
-void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state, Dictionary *dictionary);
+void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev,
+                     const TermId *row, const Value *value, Weight weight);
+Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state,
+                         Evaluator *ev);
+void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state,
+                      Dictionary *dictionary);
 // Frees what the state itself holds. Its trees are empty by then, or go with their forest.
 void accumulator_release(AggregateKind kind, void *state, Meter *meter);

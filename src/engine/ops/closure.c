@@ -19,8 +19,12 @@ typedef struct {
 
 static const TermId *cells_of(const Pair *pair) { return (const TermId *)pair; }
 static Pair pair_at(const Bag *bag, Slot slot) { return *(const Pair *)bag_row(bag, slot); }
-static Slot first_at(const Bag *bag, TermId scope, TermId node) { return bag_first(bag, (TermId[]){scope, node}); }
-static bool reaches(const Closure *closure, Pair pair) { return table_find(&closure->reach.rows, cells_of(&pair)); }
+static Slot first_at(const Bag *bag, TermId scope, TermId node) {
+  return bag_first(bag, (TermId[]){scope, node});
+}
+static bool reaches(const Closure *closure, Pair pair) {
+  return table_find(&closure->reach.rows, cells_of(&pair));
+}
 
 static Pair edge_at(const Rows *in, size_t index) {
   const TermId *row = rows_at(in, index);
@@ -30,7 +34,8 @@ static Pair edge_at(const Rows *in, size_t index) {
 // Queues the pairs whose path ends with this edge.
 static void queue_through(Closure *closure, Pair edge) {
   if (!closure->start || closure->start == edge.from) vec_push(&closure->work, edge);
-  for (Slot slot = first_at(&closure->reach, edge.scope, edge.from); slot; slot = bag_entry(&closure->reach, slot)->next)
+  for (Slot slot = first_at(&closure->reach, edge.scope, edge.from); slot;
+       slot = bag_entry(&closure->reach, slot)->next)
     vec_push(&closure->work, (Pair){edge.scope, pair_at(&closure->reach, slot).from, edge.to});
 }
 
@@ -42,15 +47,18 @@ static void spread(Closure *closure, Meter *meter, Weight weight) {
     bag_add(&closure->reach, cells_of(&pair), weight);
     rows_put(&closure->op.out, cells_of(&pair) + 3 - closure->op.out.width, weight);
     if (weight < 0) vec_push(&closure->doubtful, pair);
-    for (Slot slot = first_at(&closure->by_tail, pair.scope, pair.to); slot; slot = bag_entry(&closure->by_tail, slot)->next)
+    for (Slot slot = first_at(&closure->by_tail, pair.scope, pair.to); slot;
+         slot = bag_entry(&closure->by_tail, slot)->next)
       vec_push(&closure->work, (Pair){pair.scope, pair.from, pair_at(&closure->by_tail, slot).to});
   }
 }
 
 static bool is_supported(const Closure *closure, Pair pair, Meter *meter) {
   if (table_find(&closure->by_tail.rows, cells_of(&pair))) return true;
-  for (Slot slot = first_at(&closure->by_head, pair.scope, pair.to); slot && meter_tick(meter); slot = bag_entry(&closure->by_head, slot)->next)
-    if (reaches(closure, (Pair){pair.scope, pair.from, pair_at(&closure->by_head, slot).from})) return true;
+  for (Slot slot = first_at(&closure->by_head, pair.scope, pair.to); slot && meter_tick(meter);
+       slot = bag_entry(&closure->by_head, slot)->next)
+    if (reaches(closure, (Pair){pair.scope, pair.from, pair_at(&closure->by_head, slot).from}))
+      return true;
   return false;
 }
 
@@ -72,7 +80,8 @@ static void step(Op *op, Evaluator *ev) {
   spread(closure, ev->meter, 1);
   for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
     Pair edge = edge_at(in, i);
-    if (in->weights[i] > 0 && table_find(&closure->by_tail.rows, cells_of(&edge))) queue_through(closure, edge);
+    if (in->weights[i] > 0 && table_find(&closure->by_tail.rows, cells_of(&edge)))
+      queue_through(closure, edge);
     spread(closure, ev->meter, 1);
   }
 }

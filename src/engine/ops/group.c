@@ -34,10 +34,13 @@ static Slot touch(Grouping *grouping) {
 }
 
 // By how much a change alters the set of distinct values: 1, -1 or 0.
-static Weight distinct_change(Grouping *grouping, Member *member, Evaluator *ev, const TermId *row, const Value *value, Weight weight) {
+static Weight distinct_change(Grouping *grouping, Member *member, Evaluator *ev, const TermId *row,
+                              const Value *value, Weight weight) {
   TermId *after_key = grouping->scratch + grouping->keys.len;
-  if (member->spec.argument) *after_key = dictionary_add_value(ev->dictionary, value);
-  else row_pick(after_key, row, member->spec.columns.items, member->spec.columns.len);
+  if (member->spec.argument)
+    *after_key = dictionary_add_value(ev->dictionary, value);
+  else
+    row_pick(after_key, row, member->spec.columns.items, member->spec.columns.len);
   Weight before = table_add_weight(&member->seen, grouping->scratch, weight);
   return (before + weight > 0) - (before > 0);
 }
@@ -47,9 +50,13 @@ static void absorb(Grouping *grouping, Evaluator *ev, const TermId *row, Weight 
   GroupHead *head = table_payload(&grouping->groups, touch(grouping));
   head->rows += weight;
   VEC_EACH(member, &grouping->members) {
-    Value value = member->spec.argument ? formula_value(member->spec.argument, ev, row) : value_boolean(true);
-    Weight change = member->spec.distinct ? distinct_change(grouping, member, ev, row, &value, weight) : weight;
-    if (change) accumulator_add(&grouping->shared, &member->spec, (char *)head + member->offset, ev, row, &value, change);
+    Value value =
+        member->spec.argument ? formula_value(member->spec.argument, ev, row) : value_boolean(true);
+    Weight change =
+        member->spec.distinct ? distinct_change(grouping, member, ev, row, &value, weight) : weight;
+    if (change)
+      accumulator_add(&grouping->shared, &member->spec, (char *)head + member->offset, ev, row,
+                      &value, change);
   }
 }
 
@@ -62,7 +69,8 @@ static void emit(Grouping *grouping, Slot slot, Weight weight) {
 
 static void release_group(Grouping *grouping, Slot slot) {
   char *payload = table_payload(&grouping->groups, slot);
-  VEC_EACH(member, &grouping->members) accumulator_release(member->spec.kind, payload + member->offset, grouping->groups.meter);
+  VEC_EACH(member, &grouping->members)
+    accumulator_release(member->spec.kind, payload + member->offset, grouping->groups.meter);
 }
 
 static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
@@ -77,7 +85,8 @@ static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
   bool same = head->shown;
   for (size_t i = 0; i < grouping->members.len; i++) {
     const Member *member = &grouping->members.items[i];
-    Value result = accumulator_result(&grouping->shared, &member->spec, (char *)head + member->offset, ev);
+    Value result =
+        accumulator_result(&grouping->shared, &member->spec, (char *)head + member->offset, ev);
     grouping->scratch[i] = dictionary_add_value(ev->dictionary, &result);
     same = same && grouping->scratch[i] == head->results[i];
   }
@@ -91,9 +100,12 @@ static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
 static void step(Op *op, Evaluator *ev) {
   Grouping *grouping = (Grouping *)op;
   const Rows *in = op_input(op, 0);
-  if (!grouping->keys.len && !grouping->groups.count) touch(grouping); // without keys there is always one group
-  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) absorb(grouping, ev, rows_at(in, i), in->weights[i]);
-  for (size_t i = 0; i < grouping->changed.len && meter_tick(ev->meter); i++) publish(grouping, ev, grouping->changed.items[i]);
+  if (!grouping->keys.len && !grouping->groups.count)
+    touch(grouping); // without keys there is always one group
+  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++)
+    absorb(grouping, ev, rows_at(in, i), in->weights[i]);
+  for (size_t i = 0; i < grouping->changed.len && meter_tick(ev->meter); i++)
+    publish(grouping, ev, grouping->changed.items[i]);
   grouping->changed.len = 0;
   accumulators_settle(&grouping->shared);
 }
@@ -109,7 +121,9 @@ static void mark(const Op *op, Dictionary *dictionary) {
   TABLE_EACH(slot, &grouping->groups) {
     const GroupHead *head = table_payload(&grouping->groups, slot);
     dictionary_mark(dictionary, head->results, grouping->members.len);
-    VEC_EACH(member, &grouping->members) accumulator_mark(&grouping->shared, member->spec.kind, (const char *)head + member->offset, dictionary);
+    VEC_EACH(member, &grouping->members)
+      accumulator_mark(&grouping->shared, member->spec.kind, (const char *)head + member->offset,
+                       dictionary);
   }
 }
 
@@ -119,7 +133,8 @@ static void release(Op *op) {
   vec_free(&((Grouping *)op)->changed);
 }
 
-Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates, size_t count) {
+Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates,
+             size_t count) {
   static const OpClass class = {"group", step, forget, mark, release};
   Grouping *grouping = op_new(shop, &class, sizeof *grouping, keys.len + count);
   Op *op = &grouping->op;
@@ -129,7 +144,8 @@ Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec 
   op_sign_columns(op, &keys);
   size_t size = sizeof(GroupHead) + (count + 1) / 2 * 2 * sizeof(TermId);
   for (const AggregateSpec *spec = aggregates; spec < aggregates + count; spec++) {
-    Table seen = table_make(keys.len + (spec->argument ? 1 : spec->columns.len), sizeof(Weight), shop->meter);
+    Table seen = table_make(keys.len + (spec->argument ? 1 : spec->columns.len), sizeof(Weight),
+                            shop->meter);
     arena_push(shop->arena, &grouping->members, (Member){*spec, size, seen});
     size += accumulator_size(spec->kind);
     op_sign(op, hash_bytes(spec->separator, spec->kind * 2 + spec->distinct + 1));

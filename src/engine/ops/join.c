@@ -47,9 +47,13 @@ static bool merge(Join *join, const TermId *left, const TermId *right) {
 // Emits the pair if the two match and the join gives pairs.
 static bool meet(const Probe *probe, const TermId *left, const TermId *right, Weight other_weight) {
   Join *join = probe->join;
-  if (!merge(join, left, right) || (join->spec.condition && !formula_holds(join->spec.condition, probe->ev, join->pair))) return false;
+  if (!merge(join, left, right) ||
+      (join->spec.condition && !formula_holds(join->spec.condition, probe->ev, join->pair)))
+    return false;
   Weight weight = 0;
-  if (join->spec.kind <= JOIN_OPTIONAL && weight_multiply(probe->ev->meter, probe->weight, other_weight, &weight)) rows_put(&join->op.out, join->pair, weight);
+  if (join->spec.kind <= JOIN_OPTIONAL &&
+      weight_multiply(probe->ev->meter, probe->weight, other_weight, &weight))
+    rows_put(&join->op.out, join->pair, weight);
   return true;
 }
 
@@ -59,7 +63,8 @@ static void emit_alone(Join *join, const TermId *left, bool matched, Weight weig
   if (kind == JOIN_INNER || (matched && kind != JOIN_EXISTS)) return;
   TermId *row = rows_add(&join->op.out, weight);
   row_copy(row, left, join->left_width);
-  for (size_t i = join->left_width; i < join->op.out.width; i++) row[i] = kind == JOIN_EXISTS ? join->spec.truths[matched] : 0;
+  for (size_t i = join->left_width; i < join->op.out.width; i++)
+    row[i] = kind == JOIN_EXISTS ? join->spec.truths[matched] : 0;
 }
 
 static void visit_left(Probe *probe, const Bag *bag, Slot slot) {
@@ -86,10 +91,12 @@ static inline Bag *probe_other(Probe *probe, int side, void (*visit)(Probe *, co
   bool wild = false;
   for (size_t i = 0; join->loose_key && i < own->key.len; i++) wild |= !join->key[i];
   const Bag *bag = &other->rows;
-  for (Slot slot = wild ? table_next(&bag->rows, 0) : bag_first(bag, join->key); slot && meter_tick(probe->ev->meter);
+  for (Slot slot = wild ? table_next(&bag->rows, 0) : bag_first(bag, join->key);
+       slot && meter_tick(probe->ev->meter);
        slot = wild ? table_next(&bag->rows, slot) : bag_entry(bag, slot)->next)
     visit(probe, bag, slot);
-  for (Slot slot = 0; (slot = table_next(&other->wild.rows, slot)) && meter_tick(probe->ev->meter);) visit(probe, &other->wild, slot);
+  for (Slot slot = 0; (slot = table_next(&other->wild.rows, slot)) && meter_tick(probe->ev->meter);)
+    visit(probe, &other->wild, slot);
   return wild ? &own->wild : &own->rows;
 }
 
@@ -118,7 +125,8 @@ static void choose_key(const Workshop *shop, Join *join) {
   VEC_EACH(shared, &join->spec.shared) {
     join->loose_key &= !shared->certain;
     join->checks |= !shared->certain;
-    op_sign(&join->op, (uint64_t)shared->left << 32 | shared->right << 2 | shared->certain << 1 | shared->carried);
+    op_sign(&join->op, (uint64_t)shared->left << 32 | shared->right << 2 | shared->certain << 1 |
+                           shared->carried);
   }
   VEC_EACH(shared, &join->spec.shared) {
     if (!shared->certain && !join->loose_key) continue;
@@ -128,8 +136,12 @@ static void choose_key(const Workshop *shop, Join *join) {
 }
 
 Op *op_join(const Workshop *shop, Op *left, Op *right, const JoinSpec *spec) {
-  static const OpClass classes[] = {{"join", .step = step}, {"optional", .step = step}, {"minus", .step = step}, {"exists", .step = step}};
-  size_t width = left->out.width + (spec->kind <= JOIN_OPTIONAL ? spec->added.len : spec->kind == JOIN_EXISTS);
+  static const OpClass classes[] = {{"join", .step = step},
+                                    {"optional", .step = step},
+                                    {"minus", .step = step},
+                                    {"exists", .step = step}};
+  size_t width =
+      left->out.width + (spec->kind <= JOIN_OPTIONAL ? spec->added.len : spec->kind == JOIN_EXISTS);
   Join *join = op_new(shop, &classes[spec->kind], sizeof *join, width);
   join->spec = *spec;
   join->left_width = left->out.width;
@@ -141,7 +153,8 @@ Op *op_join(const Workshop *shop, Op *left, Op *right, const JoinSpec *spec) {
   for (int i = LEFT; i <= RIGHT; i++) {
     Side *side = &join->sides[i];
     Op *input = i == LEFT ? left : right;
-    side->rows = bag_make(input->out.width, side->key.items, side->key.len, shop->arena, shop->meter);
+    side->rows =
+        bag_make(input->out.width, side->key.items, side->key.len, shop->arena, shop->meter);
     side->wild = bag_make(input->out.width, NULL, 0, shop->arena, shop->meter);
     op_connect(shop, &join->op, input);
     op_own_bag(shop, &join->op, &side->rows, i);

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 
-
 typedef struct {
   Op op;
   const TermId *cells;
@@ -11,7 +10,8 @@ typedef struct {
 
 static void step_values(Op *op, UNUSED Evaluator *ev) {
   const Values *values = (Values *)op;
-  for (size_t i = 0; i < values->count; i++) rows_put(&op->out, values->cells + i * op->out.width, 1);
+  for (size_t i = 0; i < values->count; i++)
+    rows_put(&op->out, values->cells + i * op->out.width, 1);
 }
 
 Op *op_values(const Workshop *shop, size_t width, const TermId *cells, size_t count) {
@@ -19,7 +19,8 @@ Op *op_values(const Workshop *shop, size_t width, const TermId *cells, size_t co
   Values *values = op_new(shop, &class, sizeof *values, width);
   values->cells = cells;
   values->count = count;
-  op_sign(&values->op, hash_bytes((Str){(const char *)cells, count * width * sizeof *cells}, count + 1));
+  op_sign(&values->op,
+          hash_bytes((Str){(const char *)cells, count * width * sizeof *cells}, count + 1));
   return &values->op;
 }
 
@@ -28,7 +29,8 @@ typedef struct {
   const Formula *formula;
 } Computing;
 
-static Op *computing_new(const Workshop *shop, const OpClass *class, Op *input, const Formula *formula, size_t width) {
+static Op *computing_new(const Workshop *shop, const OpClass *class, Op *input,
+                         const Formula *formula, size_t width) {
   Computing *computing = op_new(shop, class, sizeof *computing, width);
   computing->formula = formula;
   op_connect(shop, &computing->op, input);
@@ -37,13 +39,16 @@ static Op *computing_new(const Workshop *shop, const OpClass *class, Op *input, 
 }
 
 // A volatile formula is evaluated for each copy of a row, and any other once for them all.
-static inline void each_solution(Op *op, Evaluator *ev, void (*apply)(Computing *, Evaluator *, const TermId *, Weight)) {
+static inline void each_solution(Op *op, Evaluator *ev,
+                                 void (*apply)(Computing *, Evaluator *, const TermId *, Weight)) {
   Computing *computing = (Computing *)op;
   const Rows *in = op_input(op, 0);
   uint64_t step = ev->solution;
   for (size_t i = 0, number = 0; i < in->count && meter_tick(ev->meter); i++) {
     if (!computing->formula->is_volatile) apply(computing, ev, rows_at(in, i), in->weights[i]);
-    for (Weight copy = 0; computing->formula->is_volatile && copy < in->weights[i] && meter_tick(ev->meter); copy++) {
+    for (Weight copy = 0;
+         computing->formula->is_volatile && copy < in->weights[i] && meter_tick(ev->meter);
+         copy++) {
       ev->solution = hash_mix(step, number++);
       apply(computing, ev, rows_at(in, i), 1);
     }
@@ -86,7 +91,8 @@ static void step_project(Op *op, UNUSED Evaluator *ev) {
   const Rows *in = op_input(op, 0);
   for (size_t i = 0; i < in->count; i++) {
     TermId *row = rows_add(&op->out, in->weights[i]);
-    for (size_t c = 0; c < op->out.width; c++) row[c] = columns[c] == UNBOUND_COLUMN ? 0 : rows_at(in, i)[columns[c]];
+    for (size_t c = 0; c < op->out.width; c++)
+      row[c] = columns[c] == UNBOUND_COLUMN ? 0 : rows_at(in, i)[columns[c]];
   }
 }
 
@@ -102,7 +108,8 @@ Op *op_project(const Workshop *shop, Op *input, Columns columns) {
 static void step_union(Op *op, Evaluator *ev) {
   VEC_EACH(input, &op->inputs) {
     const Rows *in = &(*input)->out;
-    for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) rows_put(&op->out, rows_at(in, i), in->weights[i]);
+    for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++)
+      rows_put(&op->out, rows_at(in, i), in->weights[i]);
   }
 }
 

@@ -63,7 +63,8 @@ typedef struct {
 } AggregateSpec;
 
 // The output has the keys, then the aggregates.
-Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates, size_t count);
+Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates,
+             size_t count);
 
 // order.c
 
@@ -87,4 +88,5 @@ Op *op_slice(const Workshop *shop, Op *input, Slice slice);
 Op *op_closure(const Workshop *shop, Op *edges, TermId start);
 
 // service.c: asks each endpoint in the one-column input, and gives it with the answer's rows.
-Op *op_service(const Workshop *shop, Op *endpoints, const Service *service, Str query, const Str *variables, size_t count, bool silent);
+Op *op_service(const Workshop *shop, Op *endpoints, const Service *service, Str query,
+               const Str *variables, size_t count, bool silent);

@@ -23,7 +23,8 @@ static bool offer(Order *order, const TermId *row, Weight weight) {
     order->skipped = order->taken = 0;
   }
   Weight skip = MIN(weight, order->slice.offset - order->skipped);
-  Weight take = order->slice.limit < 0 ? weight - skip : MIN(weight - skip, order->slice.limit - order->taken);
+  Weight take = order->slice.limit < 0 ? weight - skip
+                                       : MIN(weight - skip, order->slice.limit - order->taken);
   order->skipped += skip;
   order->taken += take;
   if (take) rows_put(&order->op.out, row, take);
@@ -67,7 +68,9 @@ static int compare_rows(const void *self, uint32_t a, uint32_t b) {
   return 0;
 }
 
-static bool visit(void *self, uint32_t slot, Weight weight) { return offer(self, table_key(&((Order *)self)->rows, slot), weight); }
+static bool visit(void *self, uint32_t slot, Weight weight) {
+  return offer(self, table_key(&((Order *)self)->rows, slot), weight);
+}
 
 static void step_order(Op *op, Evaluator *ev) {
   Order *order = (Order *)op;

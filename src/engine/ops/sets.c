@@ -15,12 +15,14 @@ static Op *counting_new(const Workshop *shop, const OpClass *class, Op *input) {
 }
 
 static void add_rows(Table *table, const Rows *rows) {
-  for (size_t i = 0; i < rows->count && meter_tick(table->meter); i++) table_add_weight(table, rows_at(rows, i), rows->weights[i]);
+  for (size_t i = 0; i < rows->count && meter_tick(table->meter); i++)
+    table_add_weight(table, rows_at(rows, i), rows->weights[i]);
 }
 
 static void put_table(Rows *rows, const Table *table) {
   TABLE_EACH(slot, table)
-    if (*table_weight(table, slot)) rows_put(rows, table_key(table, slot), *table_weight(table, slot));
+    if (*table_weight(table, slot))
+      rows_put(rows, table_key(table, slot), *table_weight(table, slot));
 }
 
 static void step_distinct(Op *op, Evaluator *ev) {
@@ -86,7 +88,8 @@ Op *op_difference(const Workshop *shop, Op *input, bool lasting) {
   static const OpClass class = {"difference", step_difference, .forget = forget_difference};
   Difference *difference = op_new(shop, &class, sizeof *difference, input->out.width);
   Op *op = &difference->op;
-  difference->current = difference->changes = table_make(input->out.width, sizeof(Weight), shop->meter);
+  difference->current = difference->changes =
+      table_make(input->out.width, sizeof(Weight), shop->meter);
   difference->lasting = lasting;
   op_connect(shop, op, input);
   op_sign(op, lasting);
@@ -96,4 +99,6 @@ Op *op_difference(const Workshop *shop, Op *input, bool lasting) {
   return op;
 }
 
-bool op_difference_is_empty(const Op *difference) { return !((const Difference *)difference)->current.count; }
+bool op_difference_is_empty(const Op *difference) {
+  return !((const Difference *)difference)->current.count;
+}

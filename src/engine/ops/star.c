@@ -21,7 +21,8 @@ static void emit(Star *star, const Cell *cells, size_t arm, size_t changed, Weig
     if (arm == changed) continue;
     TermId *object = &star->row[star->columns[arm]];
     const Bag *overflow = &star->overflows[arm];
-    for (Slot slot = cells[arm].others ? bag_first(overflow, star->row) : 0; slot && meter_tick(star->subjects.meter); slot = bag_entry(overflow, slot)->next) {
+    for (Slot slot = cells[arm].others ? bag_first(overflow, star->row) : 0;
+         slot && meter_tick(star->subjects.meter); slot = bag_entry(overflow, slot)->next) {
       *object = bag_row(overflow, slot)[star->subjects.width];
       emit(star, cells, arm + 1, changed, weight);
     }
@@ -32,7 +33,8 @@ static void emit(Star *star, const Cell *cells, size_t arm, size_t changed, Weig
 }
 
 // Counts one statement more or less. True if that made the triple appear or vanish.
-static bool count_statement(Cell *cell, Bag *overflow, const TermId *row, TermId object, Weight weight) {
+static bool count_statement(Cell *cell, Bag *overflow, const TermId *row, TermId object,
+                            Weight weight) {
   if (cell->statements && cell->object == object) return !(cell->statements += (uint32_t)weight);
   bool overflowed = cell->others && table_find(&overflow->rows, row);
   if (!overflowed && !cell->statements) {
@@ -57,13 +59,15 @@ static void apply(Star *star, size_t arm, Weight weight) {
     Cell *cells = table_payload(&star->subjects, subject);
     if (!count_statement(&cells[arm], &star->overflows[arm], row, object, weight)) continue;
     size_t filled = 0;
-    for (size_t other = 0; other < arms; other++) filled += other != arm && (cells[other].statements || cells[other].others);
+    for (size_t other = 0; other < arms; other++)
+      filled += other != arm && (cells[other].statements || cells[other].others);
     if (filled == arms - 1) {
       row_copy(star->row, row, key_width);
       star->row[star->columns[arm]] = object;
       emit(star, cells, 0, arm, weight);
     }
-    if (!filled && !cells[arm].statements && !cells[arm].others) table_remove(&star->subjects, subject);
+    if (!filled && !cells[arm].statements && !cells[arm].others)
+      table_remove(&star->subjects, subject);
   }
 }
 
@@ -77,7 +81,8 @@ static void mark(const Op *op, Dictionary *dictionary) {
   const Table *subjects = &((const Star *)op)->subjects;
   TABLE_EACH(slot, subjects) {
     const Cell *cells = table_payload(subjects, slot);
-    for (size_t arm = 0; arm < op->inputs.len; arm++) dictionary_mark(dictionary, &cells[arm].object, cells[arm].statements > 0);
+    for (size_t arm = 0; arm < op->inputs.len; arm++)
+      dictionary_mark(dictionary, &cells[arm].object, cells[arm].statements > 0);
   }
 }
 
@@ -95,7 +100,8 @@ Op *op_star(const Workshop *shop, Op *const *arms, size_t count, size_t key_widt
   op_sign(&star->op, key_width);
   for (size_t arm = 0, next = key_width; arm < count; arm++) {
     star->columns[arm] = (uint32_t)(arms[arm]->out.width > key_width ? next++ : width);
-    star->overflows[arm] = bag_make(arms[arm]->out.width, key_columns, key_width, shop->arena, shop->meter);
+    star->overflows[arm] =
+        bag_make(arms[arm]->out.width, key_columns, key_width, shop->arena, shop->meter);
     op_connect(shop, &star->op, arms[arm]);
     op_own_bag(shop, &star->op, &star->overflows[arm], arm);
   }

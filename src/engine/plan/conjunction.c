@@ -18,7 +18,8 @@ static int appeal(const Relation *joined, const Relation *part, const Scope *sco
     if (other) shared += is_graph || !other->certain || !binding->certain ? 1 : 4;
   }
   bool only_filters = (size_t)shared == 4 * part->bindings.len;
-  return only_filters * 2000 + MIN(shared, 4) * 200 + (part->op->flow == FLOW_CONSTANT) * 100 + MIN(shared, 99);
+  return only_filters * 2000 + MIN(shared, 4) * 200 + (part->op->flow == FLOW_CONSTANT) * 100 +
+         MIN(shared, 99);
 }
 
 static Relation take(Relations *parts, size_t index) {
@@ -42,7 +43,9 @@ static Relation join_parts(Conjunction *c, const Scope *scope) {
       int candidate = appeal(&joined, &parts->items[i], scope);
       if (candidate > best_appeal) best = i, best_appeal = candidate;
     }
-    joined = plan_conditions(c->p, relation_join(c->p, JOIN_INNER, joined, take(parts, best), NULL, scope), scope, c->conditions);
+    joined = plan_conditions(
+        c->p, relation_join(c->p, JOIN_INNER, joined, take(parts, best), NULL, scope), scope,
+        c->conditions);
   }
   return joined;
 }
@@ -55,7 +58,9 @@ static Relation plan_graph(Conjunction *c, const Pattern *graph, const Scope *sc
   Relation names = plan_graph_names(p, &inner);
   inner.graphs = &names;
   Relation relation = plan_pattern(p, graph->left, &inner, c->conditions);
-  return graph->name.term || p->failed ? relation : plan_rename(p, relation, inner.graph.var, graph->name.var, scope);
+  return graph->name.term || p->failed
+             ? relation
+             : plan_rename(p, relation, inner.graph.var, graph->name.var, scope);
 }
 
 // An endpoint that is a variable takes its values from the patterns before it.
@@ -80,7 +85,8 @@ static Relation plan_service(Conjunction *c, const Pattern *service, const Scope
     arena_push(p->arena, &names, p->query->variables.items[*var]);
     answer = relation_with(p, answer, *var, (uint32_t)names.len, false);
   }
-  Op *op = op_service(p->shop, relation_whole(p, endpoints).op, &p->plan->service, service->text, names.items, names.len, service->silent);
+  Op *op = op_service(p->shop, relation_whole(p, endpoints).op, &p->plan->service, service->text,
+                      names.items, names.len, service->silent);
   answer.op = planner_share(p, op, label_expr(p, planner_atom(p, service->name)));
   return answer;
 }
@@ -88,7 +94,8 @@ static Relation plan_service(Conjunction *c, const Pattern *service, const Scope
 static Relation plan_part(Conjunction *c, const Pattern *pattern, const Scope *scope) {
   Planner *p = c->p;
   switch (pattern->kind) {
-  case PATTERN_VALUES: return relation_values(p, &pattern->vars, pattern->cells.items, pattern->rows);
+  case PATTERN_VALUES:
+    return relation_values(p, &pattern->vars, pattern->cells.items, pattern->rows);
   case PATTERN_GRAPH: return plan_graph(c, pattern, scope);
   case PATTERN_SERVICE: return plan_service(c, pattern, scope);
   case PATTERN_SELECT: return plan_select(p, pattern, scope, false);
@@ -105,7 +112,8 @@ static void gather(Conjunction *c, const Pattern *pattern, const Scope *scope) {
     gather(c, pattern->left, scope);
     gather(c, pattern->right, scope);
   } else if (pattern->kind == PATTERN_WINDOW) {
-    gather(c, pattern->left, &(Scope){pattern->source, .graphs = scope->graphs, .seed = scope->seed});
+    gather(c, pattern->left,
+           &(Scope){pattern->source, .graphs = scope->graphs, .seed = scope->seed});
   } else if (pattern->kind == PATTERN_TRIPLES) {
     plan_triples(c->p, &pattern->triples, scope, &c->parts);
     VEC_EACH(triple, &pattern->triples) c->reads_graph |= scope->in_graph && !triple->path;
@@ -115,7 +123,8 @@ static void gather(Conjunction *c, const Pattern *pattern, const Scope *scope) {
   }
 }
 
-Relation plan_conjunction(Planner *p, const Pattern *pattern, const Scope *scope, const Conditions *conditions) {
+Relation plan_conjunction(Planner *p, const Pattern *pattern, const Scope *scope,
+                          const Conditions *conditions) {
   Conjunction c = {p, .conditions = conditions};
   gather(&c, pattern, scope);
   if (scope->graphs && !c.reads_graph) arena_push(p->arena, &c.parts, *scope->graphs);

@@ -3,7 +3,9 @@
 
 #include "base/hash.h"
 
-const Expr *planner_atom(Planner *p, Atom atom) { return arena_copy(p->arena, &(Expr){EXPR_ATOM, .atom = atom}, sizeof(Expr)); }
+const Expr *planner_atom(Planner *p, Atom atom) {
+  return arena_copy(p->arena, &(Expr){EXPR_ATOM, .atom = atom}, sizeof(Expr));
+}
 
 const Expr *planner_call(Planner *p, const char *name, const Expr *first, const Expr *second) {
   Expr *call = arena_copy(p->arena, &(Expr){EXPR_CALL, .name = str_of(name)}, sizeof(Expr));
@@ -34,14 +36,22 @@ static const Function *resolve(Planner *p, const Expr *call) {
   Nearest nearest = {.wanted = call->name};
   const Function *function = function_named(call->name, &nearest);
   size_t count = call->args.len;
-  if (p->failed || (function && count >= function->least && (count <= function->most || function->most == ANY_COUNT))) return function;
+  if (p->failed || (function && count >= function->least &&
+                    (count <= function->most || function->most == ANY_COUNT)))
+    return function;
   if (!function) {
-    planner_refuse(p, call->where, arena_printf(p->arena, "there is no function '%.*s'", STR_SHORT(call->name)).ptr);
+    planner_refuse(
+        p, call->where,
+        arena_printf(p->arena, "there is no function '%.*s'", STR_SHORT(call->name)).ptr);
     error_suggest(p->err, &nearest);
     return NULL;
   }
-  Str range = function->least == function->most ? STR("") : arena_printf(p->arena, " or %d", function->most);
-  planner_refuse(p, call->where, arena_printf(p->arena, "%s takes %d%s argument%s, not %zu", function->name, function->least, range.ptr, function->most == 1 ? "" : "s", count).ptr);
+  Str range = function->least == function->most ? STR("")
+                                                : arena_printf(p->arena, " or %d", function->most);
+  planner_refuse(p, call->where,
+                 arena_printf(p->arena, "%s takes %d%s argument%s, not %zu", function->name,
+                              function->least, range.ptr, function->most == 1 ? "" : "s", count)
+                     .ptr);
   return NULL;
 }
 
@@ -58,10 +68,13 @@ const Formula *plan_formula(Planner *p, Relation *relation, const Expr *expr, co
   if (!function) return leaf(p, -1, NULL);
   Formula *formula = ARENA_NEW(p->arena, Formula);
   *formula = (Formula){function, .args = ARENA_ARRAY(p->arena, const Formula *, expr->args.len + 1),
-                       .is_volatile = function->flags & VOLATILE, .hash = hash_bytes(str_of(function->name), 0)};
+                       .is_volatile = function->flags & VOLATILE,
+                       .hash = hash_bytes(str_of(function->name), 0)};
   if (formula->is_volatile) formula->hash ^= (uintptr_t)formula; // two RAND() are not one
-  VEC_EACH(arg, &expr->args) formula->args[formula->count++] = plan_formula(p, relation, *arg, scope);
-  if (function->flags & USES_BASE) formula->args[formula->count++] = leaf(p, -1, term_new(p->arena, term_iri(p->query->base)));
+  VEC_EACH(arg, &expr->args)
+    formula->args[formula->count++] = plan_formula(p, relation, *arg, scope);
+  if (function->flags & USES_BASE)
+    formula->args[formula->count++] = leaf(p, -1, term_new(p->arena, term_iri(p->query->base)));
   for (size_t i = 0; i < formula->count; i++) {
     formula->is_volatile |= formula->args[i]->is_volatile;
     formula->hash = hash_mix(formula->hash, formula->args[i]->hash);
@@ -81,7 +94,11 @@ Relation plan_rename(Planner *p, Relation relation, Var from, Var var, const Sco
   if (relation_find(&relation, var)) {
     const Expr *own = planner_atom(p, (Atom){.var = var});
     const Expr *same = planner_call(p, "sameTerm", own, planner_atom(p, (Atom){.var = from}));
-    relation = plan_filter(p, relation, planner_call(p, "||", planner_call(p, "!", planner_call(p, "BOUND", own, NULL), NULL), same), scope);
+    relation = plan_filter(
+        p, relation,
+        planner_call(p, "||", planner_call(p, "!", planner_call(p, "BOUND", own, NULL), NULL),
+                     same),
+        scope);
   }
   Vars others = {0};
   VEC_EACH(binding, &relation.bindings)
@@ -95,12 +112,16 @@ Relation plan_bind(Planner *p, Relation relation, Var var, const Expr *expr, con
     return plan_rename(p, plan_bind(p, relation, fresh, expr, scope), fresh, var, scope);
   }
   // Two variables may share a column unless a later join could fill it in for just one of them.
-  const Binding *same = expr->kind == EXPR_ATOM && !expr->atom.term ? relation_find(&relation, expr->atom.var) : NULL;
-  if (same && (same->certain || variable_is_hidden(p->query, same->var))) return relation_with(p, relation, var, same->column, same->certain);
+  const Binding *same =
+      expr->kind == EXPR_ATOM && !expr->atom.term ? relation_find(&relation, expr->atom.var) : NULL;
+  if (same && (same->certain || variable_is_hidden(p->query, same->var)))
+    return relation_with(p, relation, var, same->column, same->certain);
 
   const Formula *formula = plan_formula(p, &relation, expr, scope);
   if (formula->is_volatile) relation = relation_whole(p, relation);
-  Str label = arena_printf(p->arena, "%s as %s", label_expr(p, expr).ptr, label_vars(p, &(Vars){&var, 1, 1}).ptr);
+  Str label = arena_printf(p->arena, "%s as %s", label_expr(p, expr).ptr,
+                           label_vars(p, &(Vars){&var, 1, 1}).ptr);
   relation.op = planner_share(p, op_extend(p->shop, relation.op, formula), label);
-  return relation_with(p, relation, var, (uint32_t)relation.op->out.width - 1, expr->kind == EXPR_ATOM && expr->atom.term);
+  return relation_with(p, relation, var, (uint32_t)relation.op->out.width - 1,
+                       expr->kind == EXPR_ATOM && expr->atom.term);
 }

@@ -10,7 +10,8 @@ static bool is_var(Atom atom, Var var) { return !atom.term && atom.var == var; }
 
 static bool find_origin(Planner *p, const Pattern *pattern, Var var, Source source, Origin *origin);
 
-static bool find_origin_of_expr(Planner *p, const Pattern *pattern, const Expr *expr, Source source, Origin *origin) {
+static bool find_origin_of_expr(Planner *p, const Pattern *pattern, const Expr *expr, Source source,
+                                Origin *origin) {
   Vars vars = {0};
   expr_add_mentioned(expr, &vars, p->arena);
   VEC_EACH(var, &vars)
@@ -19,8 +20,10 @@ static bool find_origin_of_expr(Planner *p, const Pattern *pattern, const Expr *
 }
 
 // Finds the pattern that takes a variable's value from a window, preferring it as an object.
-static bool find_origin(Planner *p, const Pattern *pattern, Var var, Source source, Origin *origin) {
-  if (pattern->kind == PATTERN_BIND && pattern->var == var) return find_origin_of_expr(p, pattern->left, pattern->expr, source, origin);
+static bool find_origin(Planner *p, const Pattern *pattern, Var var, Source source,
+                        Origin *origin) {
+  if (pattern->kind == PATTERN_BIND && pattern->var == var)
+    return find_origin_of_expr(p, pattern->left, pattern->expr, source, origin);
   if (pattern->kind >= PATTERN_SERVICE || pattern->kind == PATTERN_UNION) return false;
   if (pattern->kind == PATTERN_WINDOW) source = pattern->source;
   for (int as_subject = 0; source.windows && as_subject < 2; as_subject++) {
@@ -31,18 +34,23 @@ static bool find_origin(Planner *p, const Pattern *pattern, Var var, Source sour
     }
   }
   bool found = (pattern->left && find_origin(p, pattern->left, var, source, origin)) ||
-               (pattern->right && pattern->kind != PATTERN_MINUS && find_origin(p, pattern->right, var, source, origin));
-  if (found && pattern->kind == PATTERN_GRAPH && !origin->scope.in_graph) origin->scope = (Scope){origin->scope.source, true, .graph = pattern->name};
+               (pattern->right && pattern->kind != PATTERN_MINUS &&
+                find_origin(p, pattern->right, var, source, origin));
+  if (found && pattern->kind == PATTERN_GRAPH && !origin->scope.in_graph)
+    origin->scope = (Scope){origin->scope.source, true, .graph = pattern->name};
   return found;
 }
 
 // FIRST and LAST order rows by the element that stated their value. Several may have, so this joins
 // each row with the earliest or the latest of them, which leaves the other aggregates as they were.
-static Columns join_arrival(Planner *p, Relation *input, const Pattern *group, const Aggregate *aggregate, const Scope *scope) {
+static Columns join_arrival(Planner *p, Relation *input, const Pattern *group,
+                            const Aggregate *aggregate, const Scope *scope) {
   Origin origin;
   Columns columns = {0};
   if (!find_origin_of_expr(p, group->left, aggregate->argument, scope->source, &origin)) {
-    planner_refuse(p, aggregate->name.ptr, "FIRST and LAST need a variable that a triple pattern in a window binds, outside any UNION or subquery");
+    planner_refuse(p, aggregate->name.ptr,
+                   "FIRST and LAST need a variable that a triple pattern in a window binds, "
+                   "outside any UNION or subquery");
     return columns;
   }
   Var arrival = planner_new_var(p);
@@ -51,7 +59,8 @@ static Columns join_arrival(Planner *p, Relation *input, const Pattern *group, c
   AggregateSpec *extreme = ARENA_NEW(p->arena, AggregateSpec);
   extreme->kind = aggregate->kind == AGGREGATE_FIRST ? AGGREGATE_MIN : AGGREGATE_MAX;
   extreme->argument = plan_formula(p, &stated, planner_atom(p, (Atom){.var = arrival}), scope);
-  stated.op = planner_share(p, op_group(p->shop, stated.op, columns, extreme, 1), STR("to the element that stated each triple"));
+  stated.op = planner_share(p, op_group(p->shop, stated.op, columns, extreme, 1),
+                            STR("to the element that stated each triple"));
 
   // Under twins, so that a row in which OPTIONAL left the triple out matches nothing.
   Vars own = relation_vars(p, input);
@@ -69,7 +78,8 @@ static Columns join_arrival(Planner *p, Relation *input, const Pattern *group, c
   return columns;
 }
 
-static AggregateSpec plan_aggregate(Planner *p, Relation *input, const Pattern *group, const Aggregate *aggregate, const Scope *scope) {
+static AggregateSpec plan_aggregate(Planner *p, Relation *input, const Pattern *group,
+                                    const Aggregate *aggregate, const Scope *scope) {
   AggregateSpec spec = {aggregate->kind, aggregate->distinct, .separator = aggregate->separator};
   if (aggregate->kind == AGGREGATE_FIRST || aggregate->kind == AGGREGATE_LAST) {
     spec.columns = join_arrival(p, input, group, aggregate, scope);
@@ -83,7 +93,8 @@ static AggregateSpec plan_aggregate(Planner *p, Relation *input, const Pattern *
     spec.argument = plan_formula(p, input, planner_atom(p, (Atom){.var = value}), scope);
   } else if (spec.distinct) {
     VEC_EACH(binding, &input->bindings)
-      if (!variable_is_hidden(p->query, binding->var)) arena_push(p->arena, &spec.columns, binding->column);
+      if (!variable_is_hidden(p->query, binding->var))
+        arena_push(p->arena, &spec.columns, binding->column);
   }
   return spec;
 }
@@ -95,7 +106,8 @@ Relation plan_group(Planner *p, const Pattern *group, const Scope *scope) {
   for (size_t i = 0; i < group->aggregates.len; i++) {
     const Aggregate *aggregate = &group->aggregates.items[i];
     specs[i] = plan_aggregate(p, &input, group, aggregate, scope);
-    label = arena_printf(p->arena, "%.200s%.*s(%s%s) ", label.ptr, STR_ARG(aggregate->name), aggregate->distinct ? "DISTINCT " : "",
+    label = arena_printf(p->arena, "%.200s%.*s(%s%s) ", label.ptr, STR_ARG(aggregate->name),
+                         aggregate->distinct ? "DISTINCT " : "",
                          aggregate->argument ? label_expr(p, aggregate->argument).ptr : "*");
   }
 
@@ -104,14 +116,20 @@ Relation plan_group(Planner *p, const Pattern *group, const Scope *scope) {
   Relation result = {0};
   Columns columns = {0};
   VEC_EACH(var, &keys) {
-    if (!relation_find(&input, *var)) input = plan_bind(p, input, *var, planner_atom(p, (Atom){.var = *var}), scope);
+    if (!relation_find(&input, *var))
+      input = plan_bind(p, input, *var, planner_atom(p, (Atom){.var = *var}), scope);
     const Binding *binding = relation_find(&input, *var);
-    arena_push(p->arena, &result.bindings, (Binding){*var, (uint32_t)columns.len, binding->certain});
+    arena_push(p->arena, &result.bindings,
+               (Binding){*var, (uint32_t)columns.len, binding->certain});
     arena_push(p->arena, &columns, binding->column);
   }
   VEC_EACH(aggregate, &group->aggregates)
-    arena_push(p->arena, &result.bindings, (Binding){aggregate->result, (uint32_t)result.bindings.len, aggregate->kind == AGGREGATE_COUNT});
-  label = keys.len ? arena_printf(p->arena, "%sby %s", label.ptr, label_vars(p, &keys).ptr) : str_trim(label);
-  result.op = planner_share(p, op_group(p->shop, input.op, columns, specs, group->aggregates.len), label);
+    arena_push(p->arena, &result.bindings,
+               (Binding){aggregate->result, (uint32_t)result.bindings.len,
+                         aggregate->kind == AGGREGATE_COUNT});
+  label = keys.len ? arena_printf(p->arena, "%sby %s", label.ptr, label_vars(p, &keys).ptr)
+                   : str_trim(label);
+  result.op =
+      planner_share(p, op_group(p->shop, input.op, columns, specs, group->aggregates.len), label);
   return result;
 }

@@ -7,16 +7,22 @@
 
 static void write_atom(Buf *out, const Query *query, Atom atom) {
   Value value = atom.term ? value_of(atom.term) : VALUE_NONE;
-  if (value_is_number(&value) || value.type == VALUE_BOOLEAN) buf_add(out, atom.term->text);
-  else if (atom.term) write_term(out, atom.term);
-  else if (variable_is_hidden(query, atom.var)) buf_printf(out, "_:v%u", atom.var);
-  else buf_printf(out, "?%.*s", STR_ARG(query->variables.items[atom.var]));
+  if (value_is_number(&value) || value.type == VALUE_BOOLEAN)
+    buf_add(out, atom.term->text);
+  else if (atom.term)
+    write_term(out, atom.term);
+  else if (variable_is_hidden(query, atom.var))
+    buf_printf(out, "_:v%u", atom.var);
+  else
+    buf_printf(out, "?%.*s", STR_ARG(query->variables.items[atom.var]));
 }
 
 static void write_expr(Buf *out, const Query *query, const Expr *expr, bool nested) {
   if (expr->kind != EXPR_CALL) {
-    if (expr->kind == EXPR_ATOM) write_atom(out, query, expr->atom);
-    else buf_add_text(out, "EXISTS {...}");
+    if (expr->kind == EXPR_ATOM)
+      write_atom(out, query, expr->atom);
+    else
+      buf_add_text(out, "EXISTS {...}");
     return;
   }
   bool infix = expr->args.len == 2 && !is_letter(expr->name.ptr[0]);
@@ -24,8 +30,10 @@ static void write_expr(Buf *out, const Query *query, const Expr *expr, bool nest
   if (!infix) buf_printf(out, str_find(name, STR(":")) ? "<%.*s>" : "%.*s", STR_ARG(name));
   if (!infix || nested) buf_add_char(out, '(');
   for (size_t i = 0; i < expr->args.len && out->len < LONGEST_LABEL; i++) {
-    if (i && infix) buf_printf(out, " %.*s ", STR_ARG(name));
-    else if (i) buf_add_text(out, ", ");
+    if (i && infix)
+      buf_printf(out, " %.*s ", STR_ARG(name));
+    else if (i)
+      buf_add_text(out, ", ");
     write_expr(out, query, expr->args.items[i], infix);
   }
   if (!infix || nested) buf_add_char(out, ')');
@@ -56,7 +64,8 @@ Str label_expr(Planner *p, const Expr *expr) {
 // With no triple, it describes the names of the graphs.
 Str label_triple(Planner *p, const TriplePattern *triple, const Scope *scope) {
   Buf text = {0};
-  const Atom *atoms[] = {scope->in_graph ? &scope->graph : NULL, triple ? &triple->subject : NULL, triple ? &triple->predicate : NULL, triple ? &triple->object : NULL};
+  const Atom *atoms[] = {scope->in_graph ? &scope->graph : NULL, triple ? &triple->subject : NULL,
+                         triple ? &triple->predicate : NULL, triple ? &triple->object : NULL};
   if (scope->in_graph) buf_add_text(&text, "GRAPH ");
   for (size_t i = 0; i < POSITIONS; i++) {
     if (!atoms[i]) continue;

@@ -22,8 +22,10 @@ static Op *plan_solutions(Planner *p) {
 Op *plan_query(Plan *plan, const Query *query, Error *err) {
   Planner p = {plan, &plan->shop, plan->shop.arena, query, (Var)query->variables.len, .err = err};
   Op *root = plan_solutions(&p);
-  if (query->emit == EMIT_RSTREAM || plan->runs_once) root = relation_whole(&p, (Relation){.op = root}).op;
-  else root = planner_share(&p, op_difference(p.shop, root, true), STR_NONE);
+  if (query->emit == EMIT_RSTREAM || plan->runs_once)
+    root = relation_whole(&p, (Relation){.op = root}).op;
+  else
+    root = planner_share(&p, op_difference(p.shop, root, true), STR_NONE);
   if (p.failed) return NULL;
   schedule(plan, root);
   return root;

@@ -18,5 +18,6 @@ typedef struct {
 } Plan;
 
 // Adds a query's operators, and returns the one whose rows are its report: all its solutions for
-// RSTREAM, and otherwise their changes. Its columns are the projected variables, or for ASK a truth.
+// RSTREAM, and otherwise their changes. Its columns are the projected variables, or for ASK a
+// truth.
 MUST_USE Op *plan_query(Plan *plan, const Query *query, Error *err);

@@ -67,7 +67,8 @@ Relation relation_union(Planner *p, Relation left, Relation right);
 // Flowing whole, as what reads a volatile formula must.
 Relation relation_whole(Planner *p, Relation relation);
 // For JOIN_EXISTS the truth is the last column, which no variable names. `condition` may be NULL.
-Relation relation_join(Planner *p, JoinKind kind, Relation left, Relation right, const Expr *condition, const Scope *scope);
+Relation relation_join(Planner *p, JoinKind kind, Relation left, Relation right,
+                       const Expr *condition, const Scope *scope);
 
 // formulas.c
 
@@ -85,13 +86,16 @@ bool expr_is_plain(const Expr *expr);
 // patterns.c
 
 // `conditions` may be NULL. Those that it applies are marked as placed.
-Relation plan_pattern(Planner *p, const Pattern *pattern, const Scope *scope, const Conditions *conditions);
-Relation plan_conditions(Planner *p, Relation relation, const Scope *scope, const Conditions *conditions);
+Relation plan_pattern(Planner *p, const Pattern *pattern, const Scope *scope,
+                      const Conditions *conditions);
+Relation plan_conditions(Planner *p, Relation relation, const Scope *scope,
+                         const Conditions *conditions);
 // Adds the column that says whether the pattern matches.
 Relation plan_exists(Planner *p, Relation relation, const Pattern *pattern, const Scope *scope);
 
 // conjunction.c
-Relation plan_conjunction(Planner *p, const Pattern *pattern, const Scope *scope, const Conditions *conditions);
+Relation plan_conjunction(Planner *p, const Pattern *pattern, const Scope *scope,
+                          const Conditions *conditions);
 
 // triples.c
 
@@ -100,7 +104,8 @@ typedef VEC(Relation) Relations;
 // Adds relations whose join matches the triple patterns.
 void plan_triples(Planner *p, const TriplePatterns *triples, const Scope *scope, Relations *parts);
 // Each statement of a triple, so perhaps with repeats. `arrival` may be NULL.
-Relation plan_statements(Planner *p, const TriplePattern *triple, const Scope *scope, const Var *arrival);
+Relation plan_statements(Planner *p, const TriplePattern *triple, const Scope *scope,
+                         const Var *arrival);
 Relation plan_graph_names(Planner *p, const Scope *scope);
 
 // paths.c

@@ -59,10 +59,12 @@ Relation relation_project(Planner *p, Relation relation, const Vars *vars) {
   for (uint32_t i = 0; i < vars->len; i++) {
     const Binding *binding = relation_find(&relation, vars->items[i]);
     arena_push(p->arena, &columns, binding ? binding->column : UNBOUND_COLUMN);
-    arena_push(p->arena, &result.bindings, (Binding){vars->items[i], i, binding && binding->certain});
+    arena_push(p->arena, &result.bindings,
+               (Binding){vars->items[i], i, binding && binding->certain});
     unchanged = unchanged && columns.items[i] == i;
   }
-  if (!unchanged) result.op = planner_share(p, op_project(p->shop, relation.op, columns), label_vars(p, vars));
+  if (!unchanged)
+    result.op = planner_share(p, op_project(p->shop, relation.op, columns), label_vars(p, vars));
   return result;
 }
 
@@ -91,7 +93,8 @@ Relation relation_unit(Planner *p) { return relation_values(p, &(Vars){0}, NULL,
 
 Relation relation_whole(Planner *p, Relation relation) {
   // In a single step, only changes that cancel each other set the flows apart.
-  if (relation.op->flow != FLOW_WHOLE && !(p->plan->runs_once && relation.op->flow == FLOW_CONSTANT))
+  if (relation.op->flow != FLOW_WHOLE &&
+      !(p->plan->runs_once && relation.op->flow == FLOW_CONSTANT))
     relation.op = planner_share(p, op_snapshot(p->shop, relation.op), STR_NONE);
   return relation;
 }
@@ -109,13 +112,15 @@ Relation relation_union(Planner *p, Relation left, Relation right) {
   left = relation_project(p, left, &vars);
   right = relation_project(p, right, &vars);
   align_flows(p, &left, &right);
-  for (size_t i = 0; i < vars.len; i++) left.bindings.items[i].certain &= right.bindings.items[i].certain;
+  for (size_t i = 0; i < vars.len; i++)
+    left.bindings.items[i].certain &= right.bindings.items[i].certain;
   left.op = planner_share(p, op_union(p->shop, left.op, right.op), STR_NONE);
   return left;
 }
 
 static bool is_carried(const Scope *scope, Var var) {
-  return (scope->seed && relation_find(scope->seed, var)) || (scope->graphs && relation_find(scope->graphs, var));
+  return (scope->seed && relation_find(scope->seed, var)) ||
+         (scope->graphs && relation_find(scope->graphs, var));
 }
 
 static Vars shared_vars(Planner *p, const Relation *left, const Relation *right) {
@@ -126,26 +131,34 @@ static Vars shared_vars(Planner *p, const Relation *left, const Relation *right)
 }
 
 // Fills in how the two sides' columns pair up, and returns the bindings of a pair.
-static Relation pair_columns(Planner *p, const Relation *left, const Relation *right, const Scope *scope, JoinSpec *spec) {
+static Relation pair_columns(Planner *p, const Relation *left, const Relation *right,
+                             const Scope *scope, JoinSpec *spec) {
   Relation pair = {.op = left->op};
   VEC_EACH(binding, &left->bindings) {
     const Binding *other = relation_find(right, binding->var);
     Binding merged = *binding;
     merged.certain |= other && other->certain && spec->kind == JOIN_INNER;
     arena_push(p->arena, &pair.bindings, merged);
-    if (other) arena_push(p->arena, &spec->shared, (SharedColumn){binding->column, other->column, binding->certain && other->certain, is_carried(scope, binding->var)});
+    if (other)
+      arena_push(p->arena, &spec->shared,
+                 (SharedColumn){binding->column, other->column, binding->certain && other->certain,
+                                is_carried(scope, binding->var)});
   }
   VEC_EACH(binding, &right->bindings) {
     if (relation_find(left, binding->var)) continue;
-    arena_push(p->arena, &pair.bindings, (Binding){binding->var, (uint32_t)(left->op->out.width + spec->added.len), binding->certain && spec->kind == JOIN_INNER});
+    arena_push(p->arena, &pair.bindings,
+               (Binding){binding->var, (uint32_t)(left->op->out.width + spec->added.len),
+                         binding->certain && spec->kind == JOIN_INNER});
     arena_push(p->arena, &spec->added, binding->column);
   }
   return pair;
 }
 
-Relation relation_join(Planner *p, JoinKind kind, Relation left, Relation right, const Expr *condition, const Scope *scope) {
+Relation relation_join(Planner *p, JoinKind kind, Relation left, Relation right,
+                       const Expr *condition, const Scope *scope) {
   // A constant side goes on the right, so that the stream's rows only look it up and are not kept.
-  if (kind == JOIN_INNER && left.op->flow == FLOW_CONSTANT && right.op->flow != FLOW_CONSTANT) return relation_join(p, kind, right, left, condition, scope);
+  if (kind == JOIN_INNER && left.op->flow == FLOW_CONSTANT && right.op->flow != FLOW_CONSTANT)
+    return relation_join(p, kind, right, left, condition, scope);
   Vars shared = shared_vars(p, &left, &right);
   // Where only existence matters, a left row need meet one row, however many match.
   if (kind >= JOIN_MINUS && !condition) right = relation_distinct(p, right, &shared);
@@ -156,8 +169,10 @@ Relation relation_join(Planner *p, JoinKind kind, Relation left, Relation right,
   if (condition) spec.condition = plan_formula(p, &pair, condition, scope);
   spec.truths[false] = planner_pin(p, term_literal(STR("false"), STR(XSD "boolean")));
   spec.truths[true] = planner_pin(p, term_literal(STR("true"), STR(XSD "boolean")));
-  Str label = shared.len ? arena_concat(p->arena, STR("on "), label_vars(p, &shared)) : STR("on nothing");
-  if (condition) label = arena_printf(p->arena, "%s where %s", label.ptr, label_expr(p, condition).ptr);
+  Str label =
+      shared.len ? arena_concat(p->arena, STR("on "), label_vars(p, &shared)) : STR("on nothing");
+  if (condition)
+    label = arena_printf(p->arena, "%s where %s", label.ptr, label_expr(p, condition).ptr);
   Relation result = kind <= JOIN_OPTIONAL ? pair : left;
   result.op = planner_share(p, op_join(p->shop, left.op, right.op, &spec), label);
   return result;

@@ -4,7 +4,8 @@
 #include <inttypes.h>
 
 static Str label_slice(Planner *p, Str label, Slice slice) {
-  if (slice.offset) label = arena_printf(p->arena, "%soffset %" PRId64 " ", label.ptr, slice.offset);
+  if (slice.offset)
+    label = arena_printf(p->arena, "%soffset %" PRId64 " ", label.ptr, slice.offset);
   if (slice.limit >= 0) label = arena_printf(p->arena, "%slimit %" PRId64, label.ptr, slice.limit);
   return str_trim(label);
 }
@@ -21,7 +22,8 @@ static bool order_follows_from(Planner *p, const Pattern *select) {
   return true;
 }
 
-static Relation plan_order(Planner *p, Relation relation, const Pattern *select, const Vars *projected, Slice slice, const Scope *scope) {
+static Relation plan_order(Planner *p, Relation relation, const Pattern *select,
+                           const Vars *projected, Slice slice, const Scope *scope) {
   Vars vars = {0};
   VEC_EACH(var, projected) arena_push(p->arena, &vars, *var);
   SortKey *keys = ARENA_ARRAY(p->arena, SortKey, select->order.len);
@@ -34,10 +36,12 @@ static Relation plan_order(Planner *p, Relation relation, const Pattern *select,
     vars_add(&vars, p->arena, var);
     while (vars.items[keys[i].column] != var) keys[i].column++;
     keys[i].descending = key->descending;
-    label = arena_printf(p->arena, "%.200s%s%s ", label.ptr, label_expr(p, key->expr).ptr, key->descending ? " descending" : "");
+    label = arena_printf(p->arena, "%.200s%s%s ", label.ptr, label_expr(p, key->expr).ptr,
+                         key->descending ? " descending" : "");
   }
   relation = relation_project(p, relation, &vars);
-  relation.op = planner_share(p, op_order(p->shop, relation.op, keys, select->order.len, slice), label_slice(p, label, slice));
+  relation.op = planner_share(p, op_order(p->shop, relation.op, keys, select->order.len, slice),
+                              label_slice(p, label, slice));
   return relation;
 }
 
@@ -56,7 +60,9 @@ Relation plan_select(Planner *p, const Pattern *select, const Scope *scope, bool
   if (select->distinct && ordered && !order_follows_from(p, select)) {
     relation = plan_order(p, relation, select, &vars, (Slice){0, -1, slice.partitioned}, &inner);
     relation = relation_distinct(p, relation, &vars);
-    if (sliced) relation.op = planner_share(p, op_slice(p->shop, relation.op, slice), label_slice(p, STR(""), slice));
+    if (sliced)
+      relation.op =
+          planner_share(p, op_slice(p->shop, relation.op, slice), label_slice(p, STR(""), slice));
     return relation;
   }
   if (select->distinct) relation = relation_distinct(p, relation, &vars);

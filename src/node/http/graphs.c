@@ -22,7 +22,9 @@ bool get_graph(const Exchange *x, Error *err) {
 
 bool put_graph(const Exchange *x, Error *err) {
   Node *node = x->node;
-  ParserOptions options = {.base = arena_printf(&x->request->message.arena, "%s/graphs/%s", node->base, x->name), .loader = contexts_loader(&node->contexts)};
+  ParserOptions options = {
+      .base = arena_printf(&x->request->message.arena, "%s/graphs/%s", node->base, x->name),
+      .loader = contexts_loader(&node->contexts)};
   if (!request_format(x->request, &options.format, err)) return false;
   Graph *graph = load_graph(&options, buf_str(&x->request->message.body), err);
   if (!graph) return routes_retry_for_context(x);

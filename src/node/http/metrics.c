@@ -39,22 +39,35 @@ static void measure(const Stream *stream, double *values) {
   double up = task ? !reason.code : stream->mirror ? !mirror_trouble(stream->mirror) : NAN;
   const Receipt *totals = &stream->totals;
   const Log *log = stream->log;
-  const double measured[COUNT_OF(metrics)] = {(double)totals->accepted, (double)totals->duplicates, (double)totals->late, (double)totals->missed, (double)stream->rejected,
-                             (double)log->bytes, seconds(log->durable.mark.time), seconds(log->durable.arrival), subscribers, up,
-                             task && task->runner ? (double)runner_memory(task->runner) : NAN};
+  const double measured[COUNT_OF(metrics)] = {
+      (double)totals->accepted,
+      (double)totals->duplicates,
+      (double)totals->late,
+      (double)totals->missed,
+      (double)stream->rejected,
+      (double)log->bytes,
+      seconds(log->durable.mark.time),
+      seconds(log->durable.arrival),
+      subscribers,
+      up,
+      task && task->runner ? (double)runner_memory(task->runner) : NAN};
   memcpy(values, measured, sizeof measured);
 }
 
 bool get_metrics(const Exchange *x, UNUSED Error *err) {
   const Node *node = x->node;
-  double(*values)[COUNT_OF(metrics)] = arena_alloc(&x->request->message.arena, node->streams.len * sizeof *values);
+  double(*values)[COUNT_OF(metrics)] =
+      arena_alloc(&x->request->message.arena, node->streams.len * sizeof *values);
   for (size_t s = 0; s < node->streams.len; s++) measure(node->streams.items[s], values[s]);
   Buf text = {0};
   for (size_t m = 0; m < COUNT_OF(metrics); m++) {
     const char *name = metrics[m].name;
-    buf_printf(&text, "# HELP wesp_%s %s\n# TYPE wesp_%s %s\n", name, metrics[m].help, name, str_ends(str_of(name), STR("_total")) ? "counter" : "gauge");
+    buf_printf(&text, "# HELP wesp_%s %s\n# TYPE wesp_%s %s\n", name, metrics[m].help, name,
+               str_ends(str_of(name), STR("_total")) ? "counter" : "gauge");
     for (size_t s = 0; s < node->streams.len; s++)
-      if (!isnan(values[s][m])) buf_printf(&text, "wesp_%s{stream=\"%s\"} %.16g\n", name, stream_name(node->streams.items[s]), values[s][m]);
+      if (!isnan(values[s][m]))
+        buf_printf(&text, "wesp_%s{stream=\"%s\"} %.16g\n", name,
+                   stream_name(node->streams.items[s]), values[s][m]);
   }
   reply(x->request, 200, "text/plain; version=0.0.4", buf_str(&text));
   buf_free(&text);

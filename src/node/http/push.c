@@ -30,12 +30,15 @@ typedef struct {
 static void send_bytes(const Subscriber *subscriber, Str bytes) {
   if (!bytes.len) return;
   char size[20];
-  Str chunk[] = {{size, (size_t)snprintf(size, sizeof size, "%zx\r\n", bytes.len)}, bytes, STR_INIT("\r\n")};
-  connection_write(subscriber->connection, subscriber->chunked ? chunk : &bytes, subscriber->chunked ? COUNT_OF(chunk) : 1);
+  Str chunk[] = {
+      {size, (size_t)snprintf(size, sizeof size, "%zx\r\n", bytes.len)}, bytes, STR_INIT("\r\n")};
+  connection_write(subscriber->connection, subscriber->chunked ? chunk : &bytes,
+                   subscriber->chunked ? COUNT_OF(chunk) : 1);
 }
 
 static void detach(Subscriber *subscriber) {
-  if (subscriber->stream) subscriber->stream->watermark_subscribers -= subscriber->framing == AS_ENVELOPES;
+  if (subscriber->stream)
+    subscriber->stream->watermark_subscribers -= subscriber->framing == AS_ENVELOPES;
   subscriber->stream = NULL;
   list_remove(&subscriber->link);
   list_remove(&subscriber->watcher.link);
@@ -82,14 +85,18 @@ static void frame_envelope(Buf *out, Subscriber *subscriber, Envelope envelope, 
   subscriber->mark = envelope.after;
 }
 
-// Adds the rest of a batch to `out`, or returns it as the batch's own frames, which all subscribers share.
+// Adds the rest of a batch to `out`, or returns it as the batch's own frames, which all subscribers
+// share.
 static Str frame_batch(Buf *out, Subscriber *subscriber, Batch *batch) {
   const LogState *state = &subscriber->stream->log->durable;
   int64_t position = subscriber->position;
   if (subscriber->framing == AS_ENVELOPES) {
     Watermark after = batch_end(batch) == state->next ? state->mark : batch->mark;
-    frame_envelope(out, subscriber, (Envelope){position, batch_end(batch) - position, batch->mark, after, TIME_MIN}, batch_text_from(batch, position));
-  } else if (position > batch->position || batch->latest > subscriber->until || !subscriber->stream->subscribers.first->next) {
+    frame_envelope(out, subscriber,
+                   (Envelope){position, batch_end(batch) - position, batch->mark, after, TIME_MIN},
+                   batch_text_from(batch, position));
+  } else if (position > batch->position || batch->latest > subscriber->until ||
+             !subscriber->stream->subscribers.first->next) {
     frame_elements(out, subscriber, batch);
   } else {
     Buf *shared = &batch->framed[subscriber->framing];
@@ -106,7 +113,8 @@ static void pump(void *self) {
   if (!subscriber->stream) return;
   Log *log = subscriber->stream->log;
   Error err = {0};
-  for (size_t sent = 0; subscriber->position < log->durable.next && !connection_is_blocked(subscriber->connection);) {
+  for (size_t sent = 0; subscriber->position < log->durable.next &&
+                        !connection_is_blocked(subscriber->connection);) {
     if (sent > TURN_SIZE) connection_yield(subscriber->connection);
     Batch *batch = sent > TURN_SIZE ? NULL : log_read(log, subscriber->position, &err);
     if (!batch) break;
@@ -122,19 +130,25 @@ static void pump(void *self) {
   }
   Watermark mark = log->durable.mark;
   bool caught_up = subscriber->position == log->durable.next;
-  if (caught_up && subscriber->framing == AS_ENVELOPES && !watermark_eq(mark, subscriber->mark) && !connection_is_blocked(subscriber->connection))
-    frame_envelope(&out, subscriber, (Envelope){subscriber->position, 0, mark, mark, TIME_MIN}, STR_NONE);
+  if (caught_up && subscriber->framing == AS_ENVELOPES && !watermark_eq(mark, subscriber->mark) &&
+      !connection_is_blocked(subscriber->connection))
+    frame_envelope(&out, subscriber, (Envelope){subscriber->position, 0, mark, mark, TIME_MIN},
+                   STR_NONE);
   send_bytes(subscriber, buf_str(&out));
   out.len = 0;
   if (out.cap > TURN_SIZE) buf_free(&out);
-  if (err.code) dismiss(subscriber, err.code == ERROR_GONE ? CLOSE_GONE : 1011, err.message);
-  else if (caught_up && mark.time > subscriber->until) dismiss(subscriber, 1000, "the stream has passed 'until'");
+  if (err.code)
+    dismiss(subscriber, err.code == ERROR_GONE ? CLOSE_GONE : 1011, err.message);
+  else if (caught_up && mark.time > subscriber->until)
+    dismiss(subscriber, 1000, "the stream has passed 'until'");
 }
 
 static void on_log_changed(LogWatcher *watcher) {
   Subscriber *subscriber = CONTAINER_OF(watcher, Subscriber, watcher);
-  if (subscriber->stream->log->deleted) dismiss(subscriber, 1001, "the stream was deleted");
-  else pump(subscriber);
+  if (subscriber->stream->log->deleted)
+    dismiss(subscriber, 1001, "the stream was deleted");
+  else
+    pump(subscriber);
 }
 
 static void subscriber_free(void *self, UNUSED const char *reason) {
@@ -160,34 +174,45 @@ void subscribers_dismiss(Stream *stream) {
 }
 
 static bool read_wishes(const Exchange *x, Subscriber *wishes, Error *err) {
-  *wishes = (Subscriber){.stream = node_require_stream(x->node, str_of(x->name), err), .until = TIME_MAX};
-  return wishes->stream && request_position(x->request, wishes->stream, STR("now"), &wishes->position, err) &&
+  *wishes =
+      (Subscriber){.stream = node_require_stream(x->node, str_of(x->name), err), .until = TIME_MAX};
+  return wishes->stream &&
+         request_position(x->request, wishes->stream, STR("now"), &wishes->position, err) &&
          request_time(x->request, "until", wishes->stream, &wishes->until, err);
 }
 
 static void on_message(void *self, UNUSED Str data, UNUSED bool binary) {
   Subscriber *subscriber = self;
-  if (subscriber->stream) dismiss(subscriber, 1003, "this channel only sends; POST elements to the stream's URL");
+  if (subscriber->stream)
+    dismiss(subscriber, 1003, "this channel only sends; POST elements to the stream's URL");
 }
 
-static void on_socket_closed(void *self, UNUSED int code, const char *reason) { subscriber_free(self, reason); }
+static void on_socket_closed(void *self, UNUSED int code, const char *reason) {
+  subscriber_free(self, reason);
+}
 
 static bool read_fill(const Request *request, Subscriber *wishes, Time *begin, Error *err) {
   Str text = request_parameter(request, "fill");
   Fill fill;
   if (!text.ptr) return true;
-  if (!fill_read(text, &fill)) return fail(err, ERROR_INVALID, "'fill' is three whole numbers: MOMENT,SPAN,COUNT");
-  return log_find_mark(wishes->stream->log, fill.moment, begin, err) && stream_find_fill(wishes->stream, *begin, fill, &wishes->position, err);
+  if (!fill_read(text, &fill))
+    return fail(err, ERROR_INVALID, "'fill' is three whole numbers: MOMENT,SPAN,COUNT");
+  return log_find_mark(wishes->stream->log, fill.moment, begin, err) &&
+         stream_find_fill(wishes->stream, *begin, fill, &wishes->position, err);
 }
 
 bool get_websocket(const Exchange *x, Error *err) {
-  static const WebSocketEvents events = {.message = on_message, .drained = pump, .closed = on_socket_closed};
+  static const WebSocketEvents events = {
+      .message = on_message, .drained = pump, .closed = on_socket_closed};
   Subscriber wishes;
   Time begin = TIME_MIN;
   if (!read_wishes(x, &wishes, err) || !read_fill(x->request, &wishes, &begin, err)) return false;
-  bool negotiated = header_lists(request_header(x->request, "Sec-WebSocket-Protocol"), PROTOCOL_NAME) && wishes.until == TIME_MAX;
+  bool negotiated =
+      header_lists(request_header(x->request, "Sec-WebSocket-Protocol"), PROTOCOL_NAME) &&
+      wishes.until == TIME_MAX;
   Subscriber *subscriber = mem_copy(&wishes, sizeof wishes);
-  subscriber->socket = websocket_accept(x->request, negotiated ? PROTOCOL_NAME : NULL, &events, subscriber);
+  subscriber->socket =
+      websocket_accept(x->request, negotiated ? PROTOCOL_NAME : NULL, &events, subscriber);
   if (!subscriber->socket) {
     free(subscriber);
     return true;
@@ -195,7 +220,10 @@ bool get_websocket(const Exchange *x, Error *err) {
   subscriber->connection = websocket_connection(subscriber->socket);
   subscriber->framing = negotiated ? AS_ENVELOPES : AS_FRAMES;
   Buf greeting = {0};
-  if (negotiated) frame_envelope(&greeting, subscriber, (Envelope){subscriber->position, 0, WATERMARK_START, WATERMARK_START, begin}, STR_NONE);
+  if (negotiated)
+    frame_envelope(&greeting, subscriber,
+                   (Envelope){subscriber->position, 0, WATERMARK_START, WATERMARK_START, begin},
+                   STR_NONE);
   send_bytes(subscriber, buf_str(&greeting));
   buf_free(&greeting);
   attach(subscriber);
@@ -206,7 +234,8 @@ static void ignore(UNUSED void *self, UNUSED Str bytes) {}
 
 static void beat(void *self) {
   const Subscriber *subscriber = self;
-  if (!connection_is_blocked(subscriber->connection)) send_bytes(subscriber, STR(": heartbeat\n\n"));
+  if (!connection_is_blocked(subscriber->connection))
+    send_bytes(subscriber, STR(": heartbeat\n\n"));
   connection_set_deadline(subscriber->connection, HEARTBEAT);
 }
 
@@ -215,12 +244,15 @@ bool get_events(const Exchange *x, Error *err) {
   Request *request = x->request;
   Str last = request_header(request, "Last-Event-ID");
   int64_t last_position = 0;
-  if (last.len && (!str_to_count(last, &last_position) || last_position == INT64_MAX)) return fail(err, ERROR_INVALID, "the Last-Event-ID is not a position");
+  if (last.len && (!str_to_count(last, &last_position) || last_position == INT64_MAX))
+    return fail(err, ERROR_INVALID, "the Last-Event-ID is not a position");
   // A browser that reconnects repeats its first URL, whose `from` no longer counts.
   VEC_EACH(parameter, &request->parameters)
     if (last.len && str_is(parameter->name, "from")) parameter->value = STR("now");
   Subscriber wishes;
-  if (!read_wishes(x, &wishes, err) || (last.len && !position_check(wishes.stream, wishes.position = last_position + 1, err))) return false;
+  if (!read_wishes(x, &wishes, err) ||
+      (last.len && !position_check(wishes.stream, wishes.position = last_position + 1, err)))
+    return false;
   reply_header(request, "Cache-Control", "no-cache");
   reply_header(request, "X-Accel-Buffering", "no");
   reply_header(request, "Wesp-Next", "%" PRId64, wishes.position);
@@ -231,7 +263,8 @@ bool get_events(const Exchange *x, Error *err) {
   wishes.framing = AS_EVENTS;
   wishes.chunked = request->message.parser.http_minor > 0;
   reply_header(request, "Content-Type", "text/event-stream");
-  reply_header(request, wishes.chunked ? "Transfer-Encoding" : "Connection", wishes.chunked ? "chunked" : "close");
+  reply_header(request, wishes.chunked ? "Transfer-Encoding" : "Connection",
+               wishes.chunked ? "chunked" : "close");
   Subscriber *subscriber = mem_copy(&wishes, sizeof wishes);
   subscriber->connection = reply_and_take_over(request, 200);
   connection_hand_over(subscriber->connection, &events, subscriber);

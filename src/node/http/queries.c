@@ -20,9 +20,12 @@ static json_t *status_of(const Exchange *x, const Stream *stream) {
   Error reason;
   const char *status = task_status(stream->task, &reason);
   const Runner *runner = stream->task->runner;
-  return json_pack("{ss so ss ss* sI sI ss}", "name", stream_name(stream), "stream", json_sprintf("%s/streams/%s", x->base, stream_name(stream)),
-                   "status", status, "reason", reason.code ? reason.message : NULL, "memory", (json_int_t)(runner ? runner_memory(runner) : 0),
-                   "shares_with", (json_int_t)(runner ? runner_task_count(runner) - 1 : 0), "query", stream->settings.query);
+  return json_pack("{ss so ss ss* sI sI ss}", "name", stream_name(stream), "stream",
+                   json_sprintf("%s/streams/%s", x->base, stream_name(stream)), "status", status,
+                   "reason", reason.code ? reason.message : NULL, "memory",
+                   (json_int_t)(runner ? runner_memory(runner) : 0), "shares_with",
+                   (json_int_t)(runner ? runner_task_count(runner) - 1 : 0), "query",
+                   stream->settings.query);
 }
 
 bool get_queries(const Exchange *x, UNUSED Error *err) {
@@ -38,8 +41,10 @@ bool get_query(const Exchange *x, Error *err) {
   const Stream *stream = require_query(x, err);
   if (!stream) return false;
   reply_header(x->request, "Vary", "Accept");
-  if (request_choose(x->request, types, COUNT_OF(types))) reply_json(x->request, 200, types[1], status_of(x, stream));
-  else reply(x->request, 200, types[0], str_of(stream->settings.query));
+  if (request_choose(x->request, types, COUNT_OF(types)))
+    reply_json(x->request, 200, types[1], status_of(x, stream));
+  else
+    reply(x->request, 200, types[0], str_of(stream->settings.query));
   return true;
 }
 
@@ -49,16 +54,23 @@ bool put_query(const Exchange *x, Error *err) {
   query_free(query);
   Str from = request_parameter(x->request, "from");
   if (!query) return false;
-  if (from.ptr && !str_is(from, "start") && !str_is(from, "now")) return fail(err, ERROR_INVALID, "a query starts 'from' start or now, not '%.*s'", STR_SHORT(from));
+  if (from.ptr && !str_is(from, "start") && !str_is(from, "now"))
+    return fail(err, ERROR_INVALID, "a query starts 'from' start or now, not '%.*s'",
+                STR_SHORT(from));
 
   // What describes the stream and bounds its log outlasts a change of query.
-  static const char *const kept[] = {"title", "description", "publisher", "license", "retain", "max_size"};
+  static const char *const kept[] = {"title",   "description", "publisher",
+                                     "license", "retain",      "max_size"};
   const Stream *old = node_find_stream(x->node, str_of(x->name));
   bool created = !old || !old->task;
-  json_t *given = json_pack("{ss% ss*}", "query", text.ptr, text.len, "start", str_is(from, "start") ? from.ptr : NULL);
-  for (size_t i = 0; old && i < COUNT_OF(kept); i++) json_object_set(given, kept[i], json_object_get(old->settings.given, kept[i]));
+  json_t *given = json_pack("{ss% ss*}", "query", text.ptr, text.len, "start",
+                            str_is(from, "start") ? from.ptr : NULL);
+  for (size_t i = 0; old && i < COUNT_OF(kept); i++)
+    json_object_set(given, kept[i], json_object_get(old->settings.given, kept[i]));
   const Stream *stream = define_stream(x, given, err);
   return stream && reply_defined(x, stream, created, err);
 }
 
-bool delete_query(const Exchange *x, Error *err) { return require_query(x, err) && delete_stream(x, err); }
+bool delete_query(const Exchange *x, Error *err) {
+  return require_query(x, err) && delete_stream(x, err);
+}

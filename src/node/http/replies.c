@@ -13,7 +13,8 @@ void reply_json(Request *request, int status, const char *type, json_t *json) {
 }
 
 Format request_choose_syntax(Request *request, Format usual) {
-  const Format formats[] = {usual, FORMAT_JSONLD, FORMAT_TURTLE, FORMAT_NTRIPLES, FORMAT_TRIG, FORMAT_NQUADS, FORMAT_JSONLD};
+  const Format formats[] = {usual,       FORMAT_JSONLD, FORMAT_TURTLE, FORMAT_NTRIPLES,
+                            FORMAT_TRIG, FORMAT_NQUADS, FORMAT_JSONLD};
   const char *types[COUNT_OF(formats)];
   for (size_t i = 0; i < COUNT_OF(formats); i++) types[i] = format_media_type(formats[i]);
   types[COUNT_OF(formats) - 1] = "application/json";
@@ -28,7 +29,9 @@ static void send_graph(Request *request, int status, Format format, const Graph 
   buf_free(&text);
 }
 
-void reply_graph(Request *request, const Graph *graph) { send_graph(request, 200, request_choose_syntax(request, FORMAT_TURTLE), graph); }
+void reply_graph(Request *request, const Graph *graph) {
+  send_graph(request, 200, request_choose_syntax(request, FORMAT_TURTLE), graph);
+}
 
 bool reply_description(Request *request, int status, json_t *document, Error *err) {
   Format format = request_choose_syntax(request, FORMAT_JSONLD);
@@ -47,18 +50,24 @@ bool reply_description(Request *request, int status, json_t *document, Error *er
 
 bool request_format(const Request *request, Format *format, Error *err) {
   // What clients send when their user has named no type.
-  static const char *const vague[] = {"", "text/plain", "application/octet-stream", "application/x-www-form-urlencoded"};
+  static const char *const vague[] = {"", "text/plain", "application/octet-stream",
+                                      "application/x-www-form-urlencoded"};
   Str rest = request_header(request, "Content-Type");
   *format = format_of_media_type(rest);
   Str type = str_trim(str_cut(&rest, ';'));
   Str encoding = request_header(request, "Content-Encoding");
-  if (encoding.len && !str_eq_nocase(encoding, STR("identity"))) return fail(err, ERROR_UNSUPPORTED, "send the body without Content-Encoding");
-  bool readable = format_is_rdf(*format);
+  if (encoding.len && !str_eq_nocase(encoding, STR("identity")))
+    return fail(err, ERROR_UNSUPPORTED, "send the body without Content-Encoding");
+  bool readable = format_is_rdf(*format) || *format == FORMAT_RDFXML;
   for (size_t i = 0; i < COUNT_OF(vague); i++) readable |= str_eq_nocase(type, str_of(vague[i]));
-  return readable || fail(err, ERROR_UNSUPPORTED, "cannot read '%.*s'; send application/ld+json, application/x-ndjson, application/trig, application/n-quads or text/turtle", STR_SHORT(type));
+  return readable || fail(err, ERROR_UNSUPPORTED,
+                          "cannot read '%.*s'; send application/ld+json, application/x-ndjson, "
+                          "application/trig, application/n-quads or text/turtle",
+                          STR_SHORT(type));
 }
 
-bool request_time(const Request *request, const char *name, const Stream *stream, Time *time, Error *err) {
+bool request_time(const Request *request, const char *name, const Stream *stream, Time *time,
+                  Error *err) {
   Str given = request_parameter(request, name);
   if (!given.ptr) return true;
   // A zone's plus sign that was not escaped arrives as a space.
@@ -66,7 +75,8 @@ bool request_time(const Request *request, const char *name, const Stream *stream
   char *space = strrchr(text, ' ');
   if (space && space > strchr(text, ':') && strchr(text, ':') && is_digit(space[1])) *space = '+';
   if (str_is(given, "now")) *time = clock_wall();
-  bool ok = str_is(given, "now") || timestamp_parse(str_of(text), stream->settings.timezone, time, err);
+  bool ok =
+      str_is(given, "now") || timestamp_parse(str_of(text), stream->settings.timezone, time, err);
   if (!ok) error_prefix(err, "%s", name);
   free(text);
   return ok;

@@ -47,13 +47,18 @@ static bool matches(const Route *route, Str path, Str *name) {
   return true;
 }
 
-// An option that is not understood must not be passed over. Names that start with _ are cache-busters.
+// An option that is not understood must not be passed over. Names that start with _ are
+// cache-busters.
 static bool check_parameters(const Route *route, const Request *request, Error *err) {
   VEC_EACH(parameter, &request->parameters) {
     Nearest nearest = {.wanted = parameter->name};
-    for (Str known = str_of(route->parameters); known.len;) nearest_offer(&nearest, str_cut(&known, ' '));
-    if (str_eq(nearest.best, parameter->name) || str_is(nearest.best, "*") || parameter->name.ptr[0] == '_') continue;
-    error_set(err, ERROR_INVALID, "this request takes no parameter '%.*s'", STR_SHORT(parameter->name));
+    for (Str known = str_of(route->parameters); known.len;)
+      nearest_offer(&nearest, str_cut(&known, ' '));
+    if (str_eq(nearest.best, parameter->name) || str_is(nearest.best, "*") ||
+        parameter->name.ptr[0] == '_')
+      continue;
+    error_set(err, ERROR_INVALID, "this request takes no parameter '%.*s'",
+              STR_SHORT(parameter->name));
     error_suggest(err, &nearest);
     return false;
   }
@@ -62,7 +67,8 @@ static bool check_parameters(const Route *route, const Request *request, Error *
 
 static bool run(const Route *route, Exchange *x, Str name, Error *err) {
   if (route->access != PUBLIC && !access_admit(x, err)) return false;
-  if (route->access == WRITES && !x->is_admin) return fail(err, ERROR_FORBIDDEN, "this node listens beyond loopback, and so is read-only");
+  if (route->access == WRITES && !x->is_admin)
+    return fail(err, ERROR_FORBIDDEN, "this node listens beyond loopback, and so is read-only");
   if (name.ptr) {
     name = iri_decode(&x->request->message.arena, name);
     x->name = name.ptr;
@@ -79,17 +85,20 @@ static void answer_otherwise(Exchange *x, Buf *methods) {
   Request *request = x->request;
   Error err;
   if (!methods->len) {
-    error_set(&err, ERROR_NOT_FOUND, "there is nothing at %.*s; / lists the streams", STR_SHORT(request->path));
+    error_set(&err, ERROR_NOT_FOUND, "there is nothing at %.*s; / lists the streams",
+              STR_SHORT(request->path));
     reply_error(request, 0, &err);
     return;
   }
   reply_header(request, "Allow", "%s", buf_text(methods));
   if (strcmp(request->method, "OPTIONS") != 0) {
-    error_set(&err, ERROR_INVALID, "%.*s takes %s, not %s", STR_SHORT(request->path), buf_text(methods), request->method);
+    error_set(&err, ERROR_INVALID, "%.*s takes %s, not %s", STR_SHORT(request->path),
+              buf_text(methods), request->method);
     reply_error(request, 405, &err);
   } else if (access_admit(x, &err)) {
     reply_header(request, "Access-Control-Allow-Methods", "%s", buf_text(methods));
-    reply_header(request, "Access-Control-Allow-Headers", "Content-Type, Idempotency-Key, Last-Event-ID");
+    reply_header(request, "Access-Control-Allow-Headers",
+                 "Content-Type, Idempotency-Key, Last-Event-ID");
     reply(request, 204, NULL, STR_NONE);
   } else {
     reply_error(request, 0, &err);
@@ -108,8 +117,10 @@ void routes_handle(void *self, Request *request) {
     buf_printf(&methods, "%s%s", methods.len ? ", " : "", route->method);
   }
   Error err;
-  if (route == routes + COUNT_OF(routes)) answer_otherwise(&x, &methods);
-  else if (!run(route, &x, name, &err)) reply_error(request, 0, &err);
+  if (route == routes + COUNT_OF(routes))
+    answer_otherwise(&x, &methods);
+  else if (!run(route, &x, name, &err))
+    reply_error(request, 0, &err);
   buf_free(&methods);
 }
 
@@ -119,4 +130,7 @@ static void retry(void *self) {
   routes_handle(x->node, x->request);
 }
 
-bool routes_retry_for_context(const Exchange *x) { return contexts_retry(&x->node->contexts, retry, arena_copy(&x->request->message.arena, x, sizeof *x)); }
+bool routes_retry_for_context(const Exchange *x) {
+  return contexts_retry(&x->node->contexts, retry,
+                        arena_copy(&x->request->message.arena, x, sizeof *x));
+}

@@ -17,7 +17,8 @@ typedef bool Handler(const Exchange *x, Error *err);
 
 // A RequestHandler whose `self` is the node.
 void routes_handle(void *self, Request *request);
-// If a parse has just failed for want of a remote context, routes the request again once that has come.
+// If a parse has just failed for want of a remote context, routes the request again once that has
+// come.
 bool routes_retry_for_context(const Exchange *x);
 
 // access.c: refuses callers that must not reach the node, and fills in `base` and `is_admin`.
@@ -33,7 +34,8 @@ Format request_choose_syntax(Request *request, Format usual);
 // The syntax of the body; unknown if the caller did not really say, and the bytes must tell.
 MUST_USE bool request_format(const Request *request, Format *format, Error *err);
 // Leaves `time` as it is if the parameter is not given.
-MUST_USE bool request_time(const Request *request, const char *name, const Stream *stream, Time *time, Error *err);
+MUST_USE bool request_time(const Request *request, const char *name, const Stream *stream,
+                           Time *time, Error *err);
 
 // descriptors.c
 json_t *descriptor_of(const Exchange *x, const Stream *stream);
@@ -51,7 +53,8 @@ MUST_USE bool reply_defined(const Exchange *x, const Stream *stream, bool create
 // pull.c and push.c
 Handler get_elements, get_element, get_websocket, get_events;
 // Reads `from`, or else takes `usual` for it.
-MUST_USE bool request_position(const Request *request, Stream *stream, Str usual, int64_t *position, Error *err);
+MUST_USE bool request_position(const Request *request, Stream *stream, Str usual, int64_t *position,
+                               Error *err);
 MUST_USE bool position_check(const Stream *stream, int64_t position, Error *err);
 void subscribers_dismiss(Stream *stream);
 

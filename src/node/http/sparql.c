@@ -40,7 +40,8 @@ static bool should_stop(void *self, Error *reason) {
   const Answer *answer = self;
   if (answer->cancelled) return !fail(reason, ERROR_SYSTEM, "the node is stopping");
   return answer->timeout && clock_steady() - answer->started > answer->timeout &&
-         !fail(reason, ERROR_LIMIT, "the query took longer than the limit of %g s", (double)answer->timeout / SECOND);
+         !fail(reason, ERROR_LIMIT, "the query took longer than the limit of %g s",
+               (double)answer->timeout / SECOND);
 }
 
 static bool evaluate(Answer *answer, Error *err) {
@@ -50,7 +51,8 @@ static bool evaluate(Answer *answer, Error *err) {
   if (!answer->loaded) return true;
   engine_finish(answer->engine);
   ReportWriter writer = {answer->query, answer->format, .out = &answer->text};
-  bool ok = engine_step(answer->engine, err) != STEP_FAILED && report_write(&writer, engine_solutions(answer->engine, 0), err);
+  bool ok = engine_step(answer->engine, err) != STEP_FAILED &&
+            report_write(&writer, engine_solutions(answer->engine, 0), err);
   report_writer_free(&writer);
   return ok;
 }
@@ -64,7 +66,9 @@ static Stream *input_of(const Answer *answer, size_t input, Error *err) {
   Str iri = answer->query->streams.items[input].iri;
   Str name = references_stream_name(answer->node->base, iri);
   if (name.ptr) return node_require_stream(answer->node, name, err);
-  error_set(err, ERROR_INVALID, "<%.*s> is not a stream of this node; ask its own node, or copy it here with 'from'", STR_SHORT(iri));
+  error_set(err, ERROR_INVALID,
+            "<%.*s> is not a stream of this node; ask its own node, or copy it here with 'from'",
+            STR_SHORT(iri));
   return NULL;
 }
 
@@ -75,7 +79,8 @@ static bool begin_turn(Answer *answer, Error *err) {
   for (size_t i = 0; i < answer->query->streams.len; i++) {
     const Stream *stream = input_of(answer, i, err);
     if (!stream) return false;
-    if (stream->log->id != answer->inputs[i].log) return fail(err, ERROR_CONFLICT, "'%s' was deleted while the query ran", stream_name(stream));
+    if (stream->log->id != answer->inputs[i].log)
+      return fail(err, ERROR_CONFLICT, "'%s' was deleted while the query ran", stream_name(stream));
     if (!feed_load(&answer->inputs[i].feed, stream->log, answer->inputs[i].end, err)) return false;
     answer->loaded &= answer->inputs[i].feed.cursor >= answer->inputs[i].end;
   }
@@ -90,8 +95,14 @@ static void end_turn(uv_work_t *work, UNUSED int status) {
     if (!should_stop(answer, err) && begin_turn(answer, err)) return;
     answer->failed = true;
   }
-  if (answer->failed) reply_error(answer->request, err->code == ERROR_LIMIT ? 422 : 0, err);
-  else reply(answer->request, 200, arena_printf(&answer->request->message.arena, "%s; charset=utf-8", format_media_type(answer->format)).ptr, buf_str(&answer->text));
+  if (answer->failed)
+    reply_error(answer->request, err->code == ERROR_LIMIT ? 422 : 0, err);
+  else
+    reply(answer->request, 200,
+          arena_printf(&answer->request->message.arena, "%s; charset=utf-8",
+                       format_media_type(answer->format))
+              .ptr,
+          buf_str(&answer->text));
   answer_free(answer);
 }
 
@@ -110,12 +121,14 @@ static bool read_query_text(Request *request, Str *text, Error *err) {
   bool posted = !strcmp(request->method, "POST");
   if (posted && str_eq_nocase(type, STR("application/sparql-query"))) return true;
   if (posted && !str_eq_nocase(type, STR("application/x-www-form-urlencoded")))
-    return fail(err, ERROR_UNSUPPORTED, "POST a query as application/sparql-query, or as a form with a 'query' field");
+    return fail(err, ERROR_UNSUPPORTED,
+                "POST a query as application/sparql-query, or as a form with a 'query' field");
   if (posted) request_add_parameters(request, body);
   size_t count = 0;
   VEC_EACH(parameter, &request->parameters) count += str_is(parameter->name, "query");
   *text = request_parameter(request, "query");
-  return count == 1 || fail(err, ERROR_INVALID, "give exactly one 'query'; this endpoint does not update");
+  return count == 1 ||
+         fail(err, ERROR_INVALID, "give exactly one 'query'; this endpoint does not update");
 }
 
 // The protocol's dataset replaces the query's own.
@@ -124,8 +137,10 @@ static void read_dataset(const Request *request, Query *query) {
   References named = {0};
   VEC_EACH(parameter, &request->parameters) {
     Reference graph = {arena_str(&query->arena, parameter->value), NULL};
-    if (graph.iri.len && str_is(parameter->name, "default-graph-uri")) arena_push(&query->arena, &from, graph);
-    if (graph.iri.len && str_is(parameter->name, "named-graph-uri")) arena_push(&query->arena, &named, graph);
+    if (graph.iri.len && str_is(parameter->name, "default-graph-uri"))
+      arena_push(&query->arena, &from, graph);
+    if (graph.iri.len && str_is(parameter->name, "named-graph-uri"))
+      arena_push(&query->arena, &named, graph);
   }
   if (!from.len && !named.len) return;
   query->from = from;
@@ -153,7 +168,9 @@ static bool open_inputs(Answer *answer, Time now, Error *err) {
     answer->inputs[i].log = stream->log->id;
     answer->inputs[i].end = stream->log->durable.next;
     int64_t *cursor = &answer->inputs[i].feed.cursor;
-    if (!stream_find_fill(stream, now, fill, &by_time, err) || !stream_find_fill(stream, settled, (Fill){.count = fill.count}, cursor, err)) return false;
+    if (!stream_find_fill(stream, now, fill, &by_time, err) ||
+        !stream_find_fill(stream, settled, (Fill){.count = fill.count}, cursor, err))
+      return false;
     if (!fill.count || by_time < *cursor) *cursor = by_time;
   }
   return true;
@@ -169,12 +186,17 @@ static bool prepare(const Exchange *x, Answer *answer, Str text, Error *err) {
   vec_free(&known.streams);
   vec_free(&known.graphs);
   if (!exists) return false;
-  if (query->uses_service && !x->is_admin) return fail(err, ERROR_FORBIDDEN, "only an admin may have this node ask another with SERVICE");
+  if (query->uses_service && !x->is_admin)
+    return fail(err, ERROR_FORBIDDEN, "only an admin may have this node ask another with SERVICE");
 
-  EngineOptions options = {{(size_t)node->config->query_memory, should_stop, answer}, service_over_http(), .once = true, .now = clock_wall()};
+  EngineOptions options = {{(size_t)node->config->query_memory, should_stop, answer},
+                           service_over_http(),
+                           .once = true,
+                           .now = clock_wall()};
   answer->engine = engine_new((const Query *const *)&query, 1, &options, err);
   Dataset dataset = {0};
-  if (!answer->engine || !graphs_dataset(&node->graphs, query, node->graphs.epoch, &dataset, err)) return false;
+  if (!answer->engine || !graphs_dataset(&node->graphs, query, node->graphs.epoch, &dataset, err))
+    return false;
   engine_set_dataset(answer->engine, &dataset);
   answer->format = choose_format(x->request, query);
   return open_inputs(answer, options.now, err);
@@ -182,10 +204,13 @@ static bool prepare(const Exchange *x, Answer *answer, Str text, Error *err) {
 
 bool answer_sparql(const Exchange *x, Error *err) {
   Request *request = x->request;
-  if (strcmp(request->method, "POST") != 0 && !request->parameters.len) return reply_description(request, 200, service_description(x), err);
+  if (strcmp(request->method, "POST") != 0 && !request->parameters.len)
+    return reply_description(request, 200, service_description(x), err);
   size_t running = 0;
   LIST_EACH(link, &x->node->answers) running++;
-  if (running >= MAX_ANSWERS) return fail(err, ERROR_SYSTEM, "the node is answering its limit of %d queries; try again", MAX_ANSWERS);
+  if (running >= MAX_ANSWERS)
+    return fail(err, ERROR_SYSTEM, "the node is answering its limit of %d queries; try again",
+                MAX_ANSWERS);
   Str text;
   if (!read_query_text(request, &text, err)) return false;
   Answer *answer = NEW(Answer);

@@ -8,7 +8,9 @@
 #define MAX_KEY 255
 
 static bool check_changeable(const Stream *stream, Error *err) {
-  return !stream || !stream->configured || fail(err, ERROR_CONFLICT, "'%s' is in this node's configuration file; change it there", stream_name(stream));
+  return !stream || !stream->configured ||
+         fail(err, ERROR_CONFLICT, "'%s' is in this node's configuration file; change it there",
+              stream_name(stream));
 }
 
 static bool check_query(const Exchange *x, const char *text, Error *err) {
@@ -24,9 +26,13 @@ static bool check_query(const Exchange *x, const char *text, Error *err) {
 Stream *define_stream(const Exchange *x, json_t *given, Error *err) {
   const Stream *old = node_find_stream(x->node, str_of(x->name));
   Settings settings = settings_default();
-  bool ok = check_changeable(old, err) && settings_set_all(&settings, given, err) && settings_check(&settings, err) && (!settings.query || check_query(x, settings.query, err));
+  bool ok = check_changeable(old, err) && settings_set_all(&settings, given, err) &&
+            settings_check(&settings, err) &&
+            (!settings.query || check_query(x, settings.query, err));
   if (ok && old && old->log->head.next && !old->settings.query != !settings.query)
-    ok = fail(err, ERROR_CONFLICT, "'%s' already holds elements of another origin; delete it, or choose another name", x->name);
+    ok = fail(err, ERROR_CONFLICT,
+              "'%s' already holds elements of another origin; delete it, or choose another name",
+              x->name);
   Stream *stream = ok ? node_define_stream(x->node, x->name, &settings, err) : NULL;
   settings_free(&settings);
   json_decref(given);
@@ -41,7 +47,8 @@ bool reply_defined(const Exchange *x, const Stream *stream, bool created, Error 
 
 static json_t *read_settings(Str body, Error *err) {
   json_error_t problem;
-  json_t *given = body.len ? json_loadb(body.ptr, body.len, JSON_REJECT_DUPLICATES, &problem) : json_object();
+  json_t *given =
+      body.len ? json_loadb(body.ptr, body.len, JSON_REJECT_DUPLICATES, &problem) : json_object();
   if (given) return given;
   error_set(err, ERROR_INVALID, "the settings are not valid JSON: %s", problem.text);
   err->line = (size_t)MAX(problem.line, 0);
@@ -60,7 +67,8 @@ bool put_stream(const Exchange *x, Error *err) {
   bool keeps_origin = stream && !json_object_get(given, "from") && !json_object_get(given, "query");
   for (size_t i = 0; keeps_origin && i < COUNT_OF(origin_keys); i++) {
     json_t *value = json_object_get(stream->settings.given, origin_keys[i]);
-    if (value && !json_object_get(given, origin_keys[i])) json_object_set(given, origin_keys[i], value);
+    if (value && !json_object_get(given, origin_keys[i]))
+      json_object_set(given, origin_keys[i], value);
   }
   const Stream *defined = define_stream(x, given, err);
   return defined && reply_defined(x, defined, !stream, err);
@@ -68,7 +76,8 @@ bool put_stream(const Exchange *x, Error *err) {
 
 bool delete_stream(const Exchange *x, Error *err) {
   Stream *stream = node_require_stream(x->node, str_of(x->name), err);
-  if (!stream || !check_changeable(stream, err) || !node_delete_stream(x->node, stream, err)) return false;
+  if (!stream || !check_changeable(stream, err) || !node_delete_stream(x->node, stream, err))
+    return false;
   tasks_schedule(x->node);
   reply(x->request, 204, NULL, STR_NONE);
   return true;
@@ -81,8 +90,10 @@ typedef struct {
 
 static void on_stored(void *self, const Error *failure) {
   Posting posting = *(Posting *)self; // it lives in the request
-  if (failure) reply_error(posting.request, 0, failure);
-  else reply(posting.request, 200, "application/json", buf_str(&posting.receipt));
+  if (failure)
+    reply_error(posting.request, 0, failure);
+  else
+    reply(posting.request, 200, "application/json", buf_str(&posting.receipt));
   buf_free(&posting.receipt);
 }
 
@@ -91,22 +102,31 @@ static bool take_body(const Exchange *x, Stream *stream, Error *err) {
   Posting *posting = ARENA_NEW(&request->message.arena, Posting);
   posting->request = request;
   Str key = request_header(request, "Idempotency-Key");
-  Intake intake = {.until = TIME_MIN, .key = key.len ? key.ptr : NULL, .done = on_stored, .self = posting};
+  Intake intake = {
+      .until = TIME_MIN, .key = key.len ? key.ptr : NULL, .done = on_stored, .self = posting};
   Format format = FORMAT_UNKNOWN;
-  if (key.len > MAX_KEY) return fail(err, ERROR_INVALID, "the Idempotency-Key is longer than the limit of %d bytes", MAX_KEY);
-  if (!request_time(request, "until", stream, &intake.until, err) || (request->message.body.len && !request_format(request, &format, err))) return false;
-  if (!str_trim(buf_str(&request->message.body)).len && intake.until == TIME_MIN) return fail(err, ERROR_INVALID, "the body is empty; send elements, or give 'until'");
+  if (key.len > MAX_KEY)
+    return fail(err, ERROR_INVALID, "the Idempotency-Key is longer than the limit of %d bytes",
+                MAX_KEY);
+  if (!request_time(request, "until", stream, &intake.until, err) ||
+      (request->message.body.len && !request_format(request, &format, err)))
+    return false;
+  if (!str_trim(buf_str(&request->message.body)).len && intake.until == TIME_MIN)
+    return fail(err, ERROR_INVALID, "the body is empty; send elements, or give 'until'");
   intake.parsed = stream_parse(stream, format, &request->message.body, err);
-  return intake.parsed ? stream_take(stream, &intake, &posting->receipt, err) : routes_retry_for_context(x);
+  return intake.parsed ? stream_take(stream, &intake, &posting->receipt, err)
+                       : routes_retry_for_context(x);
 }
 
 bool post_stream(const Exchange *x, Error *err) {
   Stream *stream = node_require_stream(x->node, str_of(x->name), err);
   if (!stream) return false;
   if (stream->settings.query || stream->settings.from)
-    return fail(err, ERROR_CONFLICT, "'%s' gets its elements from %s, and takes no others", x->name, stream->settings.query ? "a query" : "another stream");
+    return fail(err, ERROR_CONFLICT, "'%s' gets its elements from %s, and takes no others", x->name,
+                stream->settings.query ? "a query" : "another stream");
   if (take_body(x, stream, err)) return true;
   stream->rejected++;
-  log_line("%s: a request from %s was refused: %s", x->name, request_peer(x->request).text, error_text(err).text);
+  log_line("%s: a request from %s was refused: %s", x->name, request_peer(x->request).text,
+           error_text(err).text);
   return false;
 }

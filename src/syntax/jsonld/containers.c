@@ -8,15 +8,18 @@ static Json *key_as_json(Document *document, const Json *entry) {
 }
 
 static bool is_none(Document *document, const Context *context, Str key) {
-  return keyword_of(context_expand_iri(context, key, RELATIVE_TO_VOCAB, document->scratch)) == KW_NONE;
+  return keyword_of(context_expand_iri(context, key, RELATIVE_TO_VOCAB, document->scratch)) ==
+         KW_NONE;
 }
 
-static bool expand_language_map(Document *document, const Context *context, const Definition *term, const Json *map, Items *out) {
+static bool expand_language_map(Document *document, const Context *context, const Definition *term,
+                                const Json *map, Items *out) {
   JSON_EACH(entry, map) {
     bool many = entry->kind == JV_ARRAY;
     for (Json *text = many ? entry->first : entry; text; text = many ? text->next : NULL) {
       if (text->kind == JV_NULL) continue;
-      if (text->kind != JV_STRING) return document_refuse(document, text, "invalid language map value: expected a string");
+      if (text->kind != JV_STRING)
+        return document_refuse(document, text, "invalid language map value: expected a string");
       Item *item = item_new(document, BIT(KW_VALUE));
       item->value.json = text;
       if (!is_none(document, context, entry->key)) item->value.recipe.language = entry->key;
@@ -38,12 +41,18 @@ static bool is_graph_object(const Item *item) {
 }
 
 // Gives an item what its key in an index, id or type map says about it.
-static bool apply_key(Document *document, const Context *context, const Definition *term, const Json *entry, Item *item) {
+static bool apply_key(Document *document, const Context *context, const Definition *term,
+                      const Json *entry, Item *item) {
   Json *key = key_as_json(document, entry);
   if (term->index.ptr) {
-    if (item->has & BIT(KW_VALUE)) return document_refuse(document, entry, "invalid value object: a property index cannot apply to a value");
-    Property property = {context_expand_iri(context, term->index, RELATIVE_TO_VOCAB, document->terms), .source = entry};
-    items_add(&property.values, expand_scalar(document, context, context_term(context, term->index), key));
+    if (item->has & BIT(KW_VALUE))
+      return document_refuse(document, entry,
+                             "invalid value object: a property index cannot apply to a value");
+    Property property = {
+        context_expand_iri(context, term->index, RELATIVE_TO_VOCAB, document->terms),
+        .source = entry};
+    items_add(&property.values,
+              expand_scalar(document, context, context_term(context, term->index), key));
     item_add_property(document, item, property);
   } else if ((term->container & BIT(KW_ID)) && !item->id.json) {
     item->id = (Scalar){key, .recipe = {MAKE_ID, .context = context}};
@@ -54,31 +63,38 @@ static bool apply_key(Document *document, const Context *context, const Definiti
   return true;
 }
 
-static Context *context_for_entry(Document *document, Context *context, const Definition *term, const Json *entry) {
+static Context *context_for_entry(Document *document, Context *context, const Definition *term,
+                                  const Json *entry) {
   if (!(term->container & (BIT(KW_ID) | BIT(KW_TYPE)))) return context;
   if (context->previous) context = context->previous;
-  const Definition *type = term->container & BIT(KW_TYPE) ? context_term(context, entry->key) : NULL;
+  const Definition *type =
+      term->container & BIT(KW_TYPE) ? context_term(context, entry->key) : NULL;
   if (!type || !type->context) return context;
   document->fault = entry;
   return context_scope(document->contexts, context, type, USE_TYPE_SCOPED, document->err);
 }
 
-static bool expand_keyed_map(Document *document, Context *context, const Definition *term, const Json *map, Items *out) {
+static bool expand_keyed_map(Document *document, Context *context, const Definition *term,
+                             const Json *map, Items *out) {
   JSON_EACH(entry, map) {
     Items items = {0};
     Context *inner = context_for_entry(document, context, term, entry);
     if (!inner || !expand_element(document, inner, map->key, entry, true, &items)) return false;
     for (Item *item = items.first, *next; item; item = next) {
       next = item->next;
-      if ((term->container & BIT(KW_GRAPH)) && !is_graph_object(item)) item = wrap_in_graph(document, item);
-      if (!is_none(document, context, entry->key) && !apply_key(document, context, term, entry, item)) return false;
+      if ((term->container & BIT(KW_GRAPH)) && !is_graph_object(item))
+        item = wrap_in_graph(document, item);
+      if (!is_none(document, context, entry->key) &&
+          !apply_key(document, context, term, entry, item))
+        return false;
       items_add(out, item);
     }
   }
   return true;
 }
 
-static bool expand_content(Document *document, Context *context, const Definition *term, Json *member, Items *out) {
+static bool expand_content(Document *document, Context *context, const Definition *term,
+                           Json *member, Items *out) {
   if (keyword_of(term->type) == KW_JSON) {
     Item *item = item_new(document, BIT(KW_VALUE));
     item->value = (Scalar){member, .recipe.datatype = term->type};
@@ -86,12 +102,15 @@ static bool expand_content(Document *document, Context *context, const Definitio
     return true;
   }
   Keywords container = member->kind == JV_OBJECT ? term->container : 0;
-  if (container & BIT(KW_LANGUAGE)) return expand_language_map(document, context, term, member, out);
-  if (container & (BIT(KW_INDEX) | BIT(KW_TYPE) | BIT(KW_ID))) return expand_keyed_map(document, context, term, member, out);
+  if (container & BIT(KW_LANGUAGE))
+    return expand_language_map(document, context, term, member, out);
+  if (container & (BIT(KW_INDEX) | BIT(KW_TYPE) | BIT(KW_ID)))
+    return expand_keyed_map(document, context, term, member, out);
   return expand_element(document, context, member->key, member, false, out);
 }
 
-bool expand_term_value(Document *document, Context *context, const Definition *term, Json *member, Items *out) {
+bool expand_term_value(Document *document, Context *context, const Definition *term, Json *member,
+                       Items *out) {
   if (!term) return expand_element(document, context, member->key, member, false, out);
   Items items = {0};
   if (!expand_content(document, context, term, member, &items)) return false;

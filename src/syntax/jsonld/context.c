@@ -7,11 +7,12 @@
 
 Keyword keyword_of(Str text) {
   static const Str names[] = {
-      STR_INIT(""), STR_INIT("@base"), STR_INIT("@container"), STR_INIT("@context"), STR_INIT("@direction"),
-      STR_INIT("@graph"), STR_INIT("@id"), STR_INIT("@import"), STR_INIT("@included"), STR_INIT("@index"),
-      STR_INIT("@json"), STR_INIT("@language"), STR_INIT("@list"), STR_INIT("@nest"), STR_INIT("@none"),
-      STR_INIT("@prefix"), STR_INIT("@propagate"), STR_INIT("@protected"), STR_INIT("@reverse"),
-      STR_INIT("@set"), STR_INIT("@type"), STR_INIT("@value"), STR_INIT("@version"), STR_INIT("@vocab")};
+      STR_INIT(""),           STR_INIT("@base"),      STR_INIT("@container"), STR_INIT("@context"),
+      STR_INIT("@direction"), STR_INIT("@graph"),     STR_INIT("@id"),        STR_INIT("@import"),
+      STR_INIT("@included"),  STR_INIT("@index"),     STR_INIT("@json"),      STR_INIT("@language"),
+      STR_INIT("@list"),      STR_INIT("@nest"),      STR_INIT("@none"),      STR_INIT("@prefix"),
+      STR_INIT("@propagate"), STR_INIT("@protected"), STR_INIT("@reverse"),   STR_INIT("@set"),
+      STR_INIT("@type"),      STR_INIT("@value"),     STR_INIT("@version"),   STR_INIT("@vocab")};
   if (text.len < 3 || text.ptr[0] != '@') return KW_NOT_ONE;
   for (size_t i = 1; i < COUNT_OF(names); i++)
     if (names[i].ptr[1] == text.ptr[1] && str_eq(names[i], text)) return (Keyword)i;
@@ -31,7 +32,8 @@ Str context_expand_iri(const Context *context, Str value, unsigned relative, Are
   Str prefix = str_cut(&suffix, ':');
   bool compact = suffix.ptr && prefix.len;
   // A term with a colon in it cannot be an alias of a keyword.
-  const Definition *term = compact && !(relative & RELATIVE_TO_VOCAB) ? NULL : context_term(context, value);
+  const Definition *term =
+      compact && !(relative & RELATIVE_TO_VOCAB) ? NULL : context_term(context, value);
   if (term && ((relative & RELATIVE_TO_VOCAB) || keyword_of(term->iri))) return term->iri;
   if (compact) {
     if (str_is(prefix, "_") || str_starts(suffix, STR("//"))) return value;
@@ -39,7 +41,8 @@ Str context_expand_iri(const Context *context, Str value, unsigned relative, Are
     if (term && term->iri.ptr && term->is_prefix) return arena_concat(arena, term->iri, suffix);
     if (iri_has_scheme(value)) return value;
   }
-  if ((relative & RELATIVE_TO_VOCAB) && context->vocab.ptr) return arena_concat(arena, context->vocab, value);
+  if ((relative & RELATIVE_TO_VOCAB) && context->vocab.ptr)
+    return arena_concat(arena, context->vocab, value);
   return relative & RELATIVE_TO_BASE ? iri_resolve(arena, context->base, value) : value;
 }
 
@@ -61,17 +64,21 @@ static const Json *load(Contexts *contexts, Str url, Error *err) {
   if (context) return context;
   Buf text = {0};
   Json *document = NULL;
-  if (!contexts->loader.load) error_set(err, ERROR_FORBIDDEN, "remote contexts are not fetched here; put the context inline");
+  if (!contexts->loader.load)
+    error_set(err, ERROR_FORBIDDEN, "remote contexts are not fetched here; put the context inline");
   else if (contexts->loader.load(contexts->loader.self, url, &text, err))
     document = json_read_whole(arena_str(contexts->arena, buf_str(&text)), contexts->arena, err);
   buf_free(&text);
   if (!document) {
-    error_set(err, ERROR_INVALID, "loading remote context failed: %.*s: %s", STR_SHORT(url), error_text(err).text);
+    error_set(err, ERROR_INVALID, "loading remote context failed: %.*s: %s", STR_SHORT(url),
+              error_text(err).text);
     return NULL;
   }
   context = json_member(document, STR("@context"));
-  if (context) map_put(&contexts->remote, contexts->arena, url, context);
-  else error_set(err, ERROR_INVALID, "invalid remote context: %.*s has no @context", STR_SHORT(url));
+  if (context)
+    map_put(&contexts->remote, contexts->arena, url, context);
+  else
+    error_set(err, ERROR_INVALID, "invalid remote context: %.*s has no @context", STR_SHORT(url));
   return context;
 }
 
@@ -79,7 +86,8 @@ static Context *apply_null(const ContextJob *job, Context *result, bool propagat
   for (size_t i = 0; i < result->terms.cap && !job->override_protected; i++) {
     const Definition *term = result->terms.entries[i].value;
     if (!term || !term->is_protected) continue;
-    error_set(job->err, ERROR_INVALID, "invalid context nullification: '%.*s' is protected", STR_SHORT(result->terms.entries[i].key));
+    error_set(job->err, ERROR_INVALID, "invalid context nullification: '%.*s' is protected",
+              STR_SHORT(result->terms.entries[i].key));
     return NULL;
   }
   Context *fresh = context_initial(job->contexts);
@@ -92,7 +100,8 @@ static Context *apply_remote(const ContextJob *job, Context *result, Str referen
   for (size_t i = 0; i < job->remote_count && job->validating; i++)
     if (str_eq(job->remote[i], url)) return result;
   if (job->remote_count == COUNT_OF(job->remote)) {
-    error_set(job->err, ERROR_LIMIT, "context overflow: %.*s includes itself, or too many others", STR_SHORT(url));
+    error_set(job->err, ERROR_LIMIT, "context overflow: %.*s includes itself, or too many others",
+              STR_SHORT(url));
     return NULL;
   }
   const Json *loaded = load(job->contexts, url, job->err);
@@ -102,25 +111,32 @@ static Context *apply_remote(const ContextJob *job, Context *result, Str referen
 }
 
 static bool gather_import(const ContextJob *job, const Json *import, Map *members) {
-  if (import->kind != JV_STRING) return fail(job->err, ERROR_INVALID, "invalid @import value: expected a string");
+  if (import->kind != JV_STRING)
+    return fail(job->err, ERROR_INVALID, "invalid @import value: expected a string");
   Str url = iri_resolve(job->contexts->arena, job->base_url, import->text);
   const Json *loaded = load(job->contexts, url, job->err);
   if (!loaded) return false;
-  if (loaded->kind != JV_OBJECT) return fail(job->err, ERROR_INVALID, "invalid remote context: an imported context is one object");
-  if (json_member(loaded, STR("@import"))) return fail(job->err, ERROR_INVALID, "invalid context entry: an imported context cannot import another");
+  if (loaded->kind != JV_OBJECT)
+    return fail(job->err, ERROR_INVALID,
+                "invalid remote context: an imported context is one object");
+  if (json_member(loaded, STR("@import")))
+    return fail(job->err, ERROR_INVALID,
+                "invalid context entry: an imported context cannot import another");
   JSON_EACH(member, loaded) map_put(members, job->contexts->arena, member->key, member);
   return true;
 }
 
 bool direction_read(const Json *value, Str *direction, Error *err) {
   *direction = value->kind == JV_NULL ? STR_NONE : value->text;
-  return value->kind == JV_NULL || json_is_text(value, STR("ltr")) || json_is_text(value, STR("rtl")) ||
+  return value->kind == JV_NULL || json_is_text(value, STR("ltr")) ||
+         json_is_text(value, STR("rtl")) ||
          fail(err, ERROR_INVALID, "invalid base direction: expected \"ltr\" or \"rtl\"");
 }
 
 static bool read_optional(const Json *value, Str *text, const char *code, Error *err) {
   *text = value->kind == JV_NULL ? STR_NONE : value->text;
-  return value->kind == JV_NULL || value->kind == JV_STRING || fail(err, ERROR_INVALID, "%s: expected a string or null", code);
+  return value->kind == JV_NULL || value->kind == JV_STRING ||
+         fail(err, ERROR_INVALID, "%s: expected a string or null", code);
 }
 
 static bool apply_settings(const ContextJob *job, Context *result, const Map *members) {
@@ -128,24 +144,30 @@ static bool apply_settings(const ContextJob *job, Context *result, const Map *me
   Error *err = job->err;
   Str text;
   const Json *value = map_get(members, STR("@version"));
-  if (value && !str_is(value->raw, "1.1")) return fail(err, ERROR_INVALID, "invalid @version value: expected the number 1.1");
+  if (value && !str_is(value->raw, "1.1"))
+    return fail(err, ERROR_INVALID, "invalid @version value: expected the number 1.1");
   value = map_get(members, STR("@base"));
   if (value && !job->remote_count) {
     if (!read_optional(value, &text, "invalid base IRI", err)) return false;
     result->base = text.ptr ? iri_resolve(arena, result->base, text) : text;
-    if (text.ptr && !iri_has_scheme(result->base)) return fail(err, ERROR_INVALID, "invalid base IRI: '%.*s' is relative", STR_SHORT(text));
+    if (text.ptr && !iri_has_scheme(result->base))
+      return fail(err, ERROR_INVALID, "invalid base IRI: '%.*s' is relative", STR_SHORT(text));
   }
   value = map_get(members, STR("@vocab"));
   if (value) {
     if (!read_optional(value, &text, "invalid vocab mapping", err)) return false;
-    result->vocab = text.ptr ? context_expand_iri(result, text, RELATIVE_TO_VOCAB | RELATIVE_TO_BASE, arena) : text;
+    result->vocab =
+        text.ptr ? context_expand_iri(result, text, RELATIVE_TO_VOCAB | RELATIVE_TO_BASE, arena)
+                 : text;
   }
   value = map_get(members, STR("@language"));
-  if (value && !read_optional(value, &result->language, "invalid default language", err)) return false;
+  if (value && !read_optional(value, &result->language, "invalid default language", err))
+    return false;
   value = map_get(members, STR("@direction"));
   if (value && !direction_read(value, &result->direction, err)) return false;
   value = map_get(members, STR("@propagate"));
-  return !value || value->kind == JV_BOOLEAN || fail(err, ERROR_INVALID, "invalid @propagate value: expected true or false");
+  return !value || value->kind == JV_BOOLEAN ||
+         fail(err, ERROR_INVALID, "invalid @propagate value: expected true or false");
 }
 
 static Context *apply(const ContextJob *job, Context *result, const Json *local, bool propagate) {
@@ -159,10 +181,13 @@ static Context *apply(const ContextJob *job, Context *result, const Json *local,
   const Json *import = json_member(local, STR("@import"));
   if (import && !gather_import(job, import, &members)) return NULL;
   JSON_EACH(member, local) map_put(&members, job->contexts->arena, member->key, member);
-  return apply_settings(job, result, &members) && context_define_terms(job, result, &members) ? result : NULL;
+  return apply_settings(job, result, &members) && context_define_terms(job, result, &members)
+             ? result
+             : NULL;
 }
 
-Context *context_process(const ContextJob *job, Context *active, const Json *local, bool propagate) {
+Context *context_process(const ContextJob *job, Context *active, const Json *local,
+                         bool propagate) {
   if (++*job->steps > MAX_STEPS || job->contexts->arena->size > MAX_CONTEXT_MEMORY) {
     error_set(job->err, ERROR_LIMIT, "context overflow: the contexts are too many or too large");
     return NULL;
@@ -172,13 +197,19 @@ Context *context_process(const ContextJob *job, Context *active, const Json *loc
   Context *result = clone(job->contexts, active);
   if (!propagate && !result->previous) result->previous = active;
   if (local->kind != JV_ARRAY) return apply(job, result, local, propagate);
-  for (const Json *item = local->first; item && result; item = item->next) result = apply(job, result, item, propagate);
+  for (const Json *item = local->first; item && result; item = item->next)
+    result = apply(job, result, item, propagate);
   return result;
 }
 
-static Context *derive(Contexts *contexts, Context *active, const Json *local, Str base_url, ContextUse use, Error *err) {
+static Context *derive(Contexts *contexts, Context *active, const Json *local, Str base_url,
+                       ContextUse use, Error *err) {
   size_t steps = 0;
-  ContextJob job = {.contexts = contexts, .base_url = base_url, .override_protected = use == USE_PROPERTY_SCOPED, .steps = &steps, .err = err};
+  ContextJob job = {.contexts = contexts,
+                    .base_url = base_url,
+                    .override_protected = use == USE_PROPERTY_SCOPED,
+                    .steps = &steps,
+                    .err = err};
   return context_process(&job, active, local, use != USE_TYPE_SCOPED);
 }
 
@@ -193,7 +224,8 @@ Context *context_embed(Contexts *contexts, Context *active, const Json *local, E
   return result;
 }
 
-Context *context_scope(Contexts *contexts, Context *active, const Definition *term, ContextUse use, Error *err) {
+Context *context_scope(Contexts *contexts, Context *active, const Definition *term, ContextUse use,
+                       Error *err) {
   Str identity = {(const char *)&term->context, sizeof(const Json *)};
   Context *result = map_get(&active->derived[use], identity);
   if (result) return result;

@@ -8,9 +8,29 @@
 
 typedef enum {
   KW_NOT_ONE,
-  KW_BASE, KW_CONTAINER, KW_CONTEXT, KW_DIRECTION, KW_GRAPH, KW_ID, KW_IMPORT, KW_INCLUDED, KW_INDEX,
-  KW_JSON, KW_LANGUAGE, KW_LIST, KW_NEST, KW_NONE, KW_PREFIX, KW_PROPAGATE, KW_PROTECTED, KW_REVERSE,
-  KW_SET, KW_TYPE, KW_VALUE, KW_VERSION, KW_VOCAB,
+  KW_BASE,
+  KW_CONTAINER,
+  KW_CONTEXT,
+  KW_DIRECTION,
+  KW_GRAPH,
+  KW_ID,
+  KW_IMPORT,
+  KW_INCLUDED,
+  KW_INDEX,
+  KW_JSON,
+  KW_LANGUAGE,
+  KW_LIST,
+  KW_NEST,
+  KW_NONE,
+  KW_PREFIX,
+  KW_PROPAGATE,
+  KW_PROTECTED,
+  KW_REVERSE,
+  KW_SET,
+  KW_TYPE,
+  KW_VALUE,
+  KW_VERSION,
+  KW_VOCAB,
 } Keyword;
 
 // A set of keywords, as a container mapping is.
@@ -53,9 +73,12 @@ typedef enum { USE_EMBEDDED, USE_PROPERTY_SCOPED, USE_TYPE_SCOPED } ContextUse;
 Context *context_initial(Contexts *contexts);
 // The result of a document's own @context, or of a term's. Both are cached.
 MUST_USE Context *context_embed(Contexts *contexts, Context *active, const Json *local, Error *err);
-MUST_USE Context *context_scope(Contexts *contexts, Context *active, const Definition *term, ContextUse use, Error *err);
+MUST_USE Context *context_scope(Contexts *contexts, Context *active, const Definition *term,
+                                ContextUse use, Error *err);
 
-static inline const Definition *context_term(const Context *context, Str term) { return map_get(&context->terms, term); }
+static inline const Definition *context_term(const Context *context, Str term) {
+  return map_get(&context->terms, term);
+}
 
 enum { RELATIVE_TO_VOCAB = 1, RELATIVE_TO_BASE = 2 };
 
@@ -74,7 +97,8 @@ typedef struct {
   Error *err;
 } ContextJob;
 
-MUST_USE Context *context_process(const ContextJob *job, Context *active, const Json *local, bool propagate);
+MUST_USE Context *context_process(const ContextJob *job, Context *active, const Json *local,
+                                  bool propagate);
 // Defines in `result` each term of `members`, a map of Json.
 MUST_USE bool context_define_terms(const ContextJob *job, Context *result, const Map *members);
 // Reads a base direction: "ltr", "rtl" or null.

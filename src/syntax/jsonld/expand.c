@@ -10,7 +10,8 @@ bool document_refuse(Document *document, const Json *where, const char *message)
 bool document_is_within_budget(Document *document, const Json *where) {
   if (document->terms->size <= document->budget) return true;
   document->fault = where;
-  return fail(document->err, ERROR_LIMIT, "the document's IRIs expand to far more than the document's size");
+  return fail(document->err, ERROR_LIMIT,
+              "the document's IRIs expand to far more than the document's size");
 }
 
 void items_join(Items *items, const Items *more) {
@@ -36,12 +37,14 @@ void item_add_property(Document *document, Item *node, Property property) {
   node->last_property = added;
 }
 
-Item *expand_scalar(Document *document, const Context *context, const Definition *term, Json *scalar) {
+Item *expand_scalar(Document *document, const Context *context, const Definition *term,
+                    Json *scalar) {
   Keyword coercion = term ? keyword_of(term->type) : KW_NOT_ONE;
   bool is_string = scalar->kind == JV_STRING;
   if (is_string && (coercion == KW_ID || coercion == KW_VOCAB)) {
     Item *node = item_new(document, BIT(KW_ID));
-    node->id = (Scalar){scalar, .recipe = {coercion == KW_ID ? MAKE_ID : MAKE_VOCAB, .context = context}};
+    node->id =
+        (Scalar){scalar, .recipe = {coercion == KW_ID ? MAKE_ID : MAKE_VOCAB, .context = context}};
     return node;
   }
   Item *item = item_new(document, BIT(KW_VALUE));
@@ -77,9 +80,11 @@ static Context *checked(Document *document, const Json *where, Context *context)
   return context;
 }
 
-static Context *scope_to(Document *document, Context *context, const Definition *term, ContextUse use, const Json *where) {
+static Context *scope_to(Document *document, Context *context, const Definition *term,
+                         ContextUse use, const Json *where) {
   if (!term || !term->context) return context;
-  return checked(document, where, context_scope(document->contexts, context, term, use, document->err));
+  return checked(document, where,
+                 context_scope(document->contexts, context, term, use, document->err));
 }
 
 // One JSON object on its way to an Item.
@@ -96,13 +101,18 @@ static bool expand_types(Object *object, Json *value) {
   Document *document = object->document;
   Json *first = value->kind == JV_ARRAY ? value->first : value;
   for (Json *type = first; type; type = value->kind == JV_ARRAY ? type->next : NULL) {
-    if (type->kind != JV_STRING) return document_refuse(document, type, "invalid type value: expected a string");
+    if (type->kind != JV_STRING)
+      return document_refuse(document, type, "invalid type value: expected a string");
     const Definition *term = context_term(object->type_context, type->text);
     bool scopes = term && term->context;
-    Scalar scalar = {type, {scopes ? MAKE_VOCAB : MAKE_TYPE, .context = object->type_context}, scopes, object->item->types};
+    Scalar scalar = {type,
+                     {scopes ? MAKE_VOCAB : MAKE_TYPE, .context = object->type_context},
+                     scopes,
+                     object->item->types};
     object->item->types = arena_copy(document->scratch, &scalar, sizeof scalar);
   }
-  if (value->kind == JV_ARRAY) object->item->has |= BIT(KW_CONTAINER); // which no value object may have
+  if (value->kind == JV_ARRAY)
+    object->item->has |= BIT(KW_CONTAINER); // which no value object may have
   return true;
 }
 
@@ -116,7 +126,8 @@ static bool all_are_nodes(const Items *items) {
 
 static bool add_property(Document *document, Item *node, Property property) {
   if (property.is_reverse && !all_are_nodes(&property.values))
-    return document_refuse(document, property.source, "invalid reverse property value: expected nodes");
+    return document_refuse(document, property.source,
+                           "invalid reverse property value: expected nodes");
   item_add_property(document, node, property);
   return true;
 }
@@ -124,10 +135,13 @@ static bool add_property(Document *document, Item *node, Property property) {
 static bool expand_reverse(Object *object, Context *context, Json *value) {
   Document *document = object->document;
   Items inner = {0};
-  if (value->kind != JV_OBJECT) return document_refuse(document, value, "invalid @reverse value: expected an object");
+  if (value->kind != JV_OBJECT)
+    return document_refuse(document, value, "invalid @reverse value: expected an object");
   if (!expand_element(document, context, STR("@reverse"), value, false, &inner)) return false;
-  for (Property *property = inner.first ? inner.first->properties : NULL; property; property = property->next) {
-    Property turned = {property->iri, !property->is_reverse, property->values, property->source, NULL};
+  for (Property *property = inner.first ? inner.first->properties : NULL; property;
+       property = property->next) {
+    Property turned = {property->iri, !property->is_reverse, property->values, property->source,
+                       NULL};
     if (!add_property(document, object->item, turned)) return false;
   }
   return true;
@@ -149,8 +163,10 @@ static bool expand_list(Document *document, Context *context, Str key, Json *val
 static bool expand_keyword(Object *object, Context *context, Keyword keyword, Json *value) {
   Document *document = object->document;
   Item *item = object->item;
-  if (str_is(object->key, "@reverse")) return document_refuse(document, value, "invalid reverse property map: it holds a keyword");
-  if (item->has & BIT(keyword) & ~(BIT(KW_INCLUDED) | BIT(KW_TYPE))) return document_refuse(document, value, "colliding keywords: the object has this one twice");
+  if (str_is(object->key, "@reverse"))
+    return document_refuse(document, value, "invalid reverse property map: it holds a keyword");
+  if (item->has & BIT(keyword) & ~(BIT(KW_INCLUDED) | BIT(KW_TYPE)))
+    return document_refuse(document, value, "colliding keywords: the object has this one twice");
   item->has |= BIT(keyword);
   bool is_string = value->kind == JV_STRING;
   switch (keyword) {
@@ -158,14 +174,18 @@ static bool expand_keyword(Object *object, Context *context, Keyword keyword, Js
     item->id = (Scalar){value, .recipe = {MAKE_ID, .context = context}};
     return is_string || document_refuse(document, value, "invalid @id value: expected a string");
   case KW_TYPE: return expand_types(object, value);
-  case KW_GRAPH: return expand_element(document, context, STR("@graph"), value, false, &item->graph);
+  case KW_GRAPH:
+    return expand_element(document, context, STR("@graph"), value, false, &item->graph);
   case KW_INCLUDED:
     return expand_element(document, context, STR("@included"), value, false, &item->included) &&
-           (all_are_nodes(&item->included) || document_refuse(document, value, "invalid @included value: expected nodes"));
+           (all_are_nodes(&item->included) ||
+            document_refuse(document, value, "invalid @included value: expected nodes"));
   case KW_VALUE: item->value.json = value; return true;
   case KW_LANGUAGE:
     item->value.recipe.language = value->text;
-    return is_string || document_refuse(document, value, "invalid language-tagged string: the language is not a string");
+    return is_string ||
+           document_refuse(document, value,
+                           "invalid language-tagged string: the language is not a string");
   case KW_DIRECTION:
     document->fault = value;
     return direction_read(value, &item->direction, document->err);
@@ -180,12 +200,14 @@ static bool expand_keyword(Object *object, Context *context, Keyword keyword, Js
 }
 
 static bool expand_nest(Object *object, Context *context, Json *member) {
-  context = scope_to(object->document, context, context_term(context, member->key), USE_PROPERTY_SCOPED, member);
+  context = scope_to(object->document, context, context_term(context, member->key),
+                     USE_PROPERTY_SCOPED, member);
   if (!context) return false;
   bool many = member->kind == JV_ARRAY;
   for (Json *nested = many ? member->first : member; nested; nested = many ? nested->next : NULL) {
     if (nested->kind != JV_OBJECT || has_key(context, nested, KW_VALUE))
-      return document_refuse(object->document, nested, "invalid @nest value: expected an object of properties");
+      return document_refuse(object->document, nested,
+                             "invalid @nest value: expected an object of properties");
     if (!expand_members(object, context, nested)) return false;
   }
   return true;
@@ -195,7 +217,8 @@ static bool expand_property(Object *object, Context *context, Str iri, Json *mem
   const Definition *term = context_term(context, member->key);
   Property property = {iri, term && term->is_reverse, .source = member};
   if (!expand_term_value(object->document, context, term, member, &property.values)) return false;
-  return (!property.values.first && member->kind != JV_ARRAY) || add_property(object->document, object->item, property);
+  return (!property.values.first && member->kind != JV_ARRAY) ||
+         add_property(object->document, object->item, property);
 }
 
 static bool expand_members(Object *object, Context *context, Json *element) {
@@ -205,16 +228,22 @@ static bool expand_members(Object *object, Context *context, Json *element) {
     if (keyword == KW_CONTEXT) continue;
     if (!document_is_within_budget(object->document, member)) return false;
     bool ok = true;
-    if (keyword == KW_NEST) ok = expand_nest(object, context, member);
-    else if (keyword) ok = expand_keyword(object, context, keyword, member);
-    else if (iri.len && memchr(iri.ptr, ':', iri.len)) ok = expand_property(object, context, iri, member);
-    else member->use = &derived_nothing;
+    if (keyword == KW_NEST)
+      ok = expand_nest(object, context, member);
+    else if (keyword)
+      ok = expand_keyword(object, context, keyword, member);
+    else if (iri.len && memchr(iri.ptr, ':', iri.len))
+      ok = expand_property(object, context, iri, member);
+    else
+      member->use = &derived_nothing;
     if (!ok) return false;
   }
   return true;
 }
 
-static int compare_texts(const void *a, const void *b) { return str_compare(*(const Str *)a, *(const Str *)b); }
+static int compare_texts(const void *a, const void *b) {
+  return str_compare(*(const Str *)a, *(const Str *)b);
+}
 
 static Context *apply_type_contexts(Document *document, Context *context, const Json *element) {
   VEC(Str) types = {0};
@@ -226,7 +255,8 @@ static Context *apply_type_contexts(Document *document, Context *context, const 
   if (types.len > 1) qsort(types.items, types.len, sizeof(Str), compare_texts);
   Context *scoped = context;
   for (size_t i = 0; i < types.len && scoped; i++)
-    scoped = scope_to(document, scoped, context_term(context, types.items[i]), USE_TYPE_SCOPED, element);
+    scoped =
+        scope_to(document, scoped, context_term(context, types.items[i]), USE_TYPE_SCOPED, element);
   return scoped;
 }
 
@@ -234,61 +264,86 @@ static Context *apply_type_contexts(Document *document, Context *context, const 
 static bool finish_value(Document *document, Item *item, const Json *element) {
   const Keywords tags = BIT(KW_LANGUAGE) | BIT(KW_DIRECTION);
   Scalar *type = item->types;
-  if (item->properties || (item->has & ~(tags | BIT(KW_INDEX) | BIT(KW_TYPE) | BIT(KW_VALUE) | BIT(KW_CONTAINER))) || (type && (item->has & tags)))
-    return document_refuse(document, element, "invalid value object: it has a key that cannot go with @value");
+  if (item->properties ||
+      (item->has & ~(tags | BIT(KW_INDEX) | BIT(KW_TYPE) | BIT(KW_VALUE) | BIT(KW_CONTAINER))) ||
+      (type && (item->has & tags)))
+    return document_refuse(document, element,
+                           "invalid value object: it has a key that cannot go with @value");
   Str *datatype = &item->value.recipe.datatype;
-  if (type) *datatype = context_expand_iri(type->recipe.context, type->json->text, RELATIVE_TO_VOCAB | RELATIVE_TO_BASE, document->terms);
+  if (type)
+    *datatype = context_expand_iri(type->recipe.context, type->json->text,
+                                   RELATIVE_TO_VOCAB | RELATIVE_TO_BASE, document->terms);
   JsonKind kind = item->value.json->kind;
   if (keyword_of(*datatype) == KW_JSON) return true;
-  if (kind == JV_NULL) item->value.json = NULL;
-  else if (kind >= JV_ARRAY) return document_refuse(document, item->value.json, "invalid value object value: expected a scalar");
-  else if (kind != JV_STRING && (item->has & BIT(KW_LANGUAGE))) return document_refuse(document, element, "invalid language-tagged value: expected a string");
+  if (kind == JV_NULL)
+    item->value.json = NULL;
+  else if (kind >= JV_ARRAY)
+    return document_refuse(document, item->value.json,
+                           "invalid value object value: expected a scalar");
+  else if (kind != JV_STRING && (item->has & BIT(KW_LANGUAGE)))
+    return document_refuse(document, element, "invalid language-tagged value: expected a string");
   else if ((item->has & BIT(KW_CONTAINER)) || (type && (type->next || !iri_is_absolute(*datatype))))
     return document_refuse(document, element, "invalid typed value: the type is not one IRI");
   return true;
 }
 
-static bool finish_object(Document *document, Item *item, Str key, const Json *element, Items *out) {
+static bool finish_object(Document *document, Item *item, Str key, const Json *element,
+                          Items *out) {
   Keywords collection = item->has & (BIT(KW_SET) | BIT(KW_LIST));
   if (item->has & BIT(KW_VALUE)) {
     if (!finish_value(document, item, element)) return false;
     if (!item->value.json) return true;
-  } else if (collection && (item->properties || (collection & (collection - 1)) || (item->has & ~(collection | BIT(KW_INDEX))))) {
+  } else if (collection && (item->properties || (collection & (collection - 1)) ||
+                            (item->has & ~(collection | BIT(KW_INDEX))))) {
     return document_refuse(document, element, "invalid set or list object: it has other keys");
   }
-  if (item->has & BIT(KW_SET)) items_join(out, &item->members);
-  else if (item->has == BIT(KW_LANGUAGE) && !item->properties) return true;
-  else if (is_node(item) || !is_top(key)) items_add(out, item);
+  if (item->has & BIT(KW_SET))
+    items_join(out, &item->members);
+  else if (item->has == BIT(KW_LANGUAGE) && !item->properties)
+    return true;
+  else if (is_node(item) || !is_top(key))
+    items_add(out, item);
   return true;
 }
 
 static bool keeps_type_scope(const Context *context, const Json *element) {
-  return has_key(context, element, KW_VALUE) || (element->first && !element->first->next && has_key(context, element, KW_ID));
+  return has_key(context, element, KW_VALUE) ||
+         (element->first && !element->first->next && has_key(context, element, KW_ID));
 }
 
-static bool expand_object(Document *document, Context *context, Str key, Json *element, bool from_map, Items *out) {
+static bool expand_object(Document *document, Context *context, Str key, Json *element,
+                          bool from_map, Items *out) {
   const Definition *term = key.ptr ? context_term(context, key) : NULL;
-  if (context->previous && !from_map && !keeps_type_scope(context, element)) context = context->previous;
+  if (context->previous && !from_map && !keeps_type_scope(context, element))
+    context = context->previous;
   context = scope_to(document, context, term, USE_PROPERTY_SCOPED, element);
   const Json *local = json_member(element, STR("@context"));
-  if (context && local) context = checked(document, local, context_embed(document->contexts, context, local, document->err));
+  if (context && local)
+    context =
+        checked(document, local, context_embed(document->contexts, context, local, document->err));
   Object object = {document, context, key, item_new(document, 0)};
   if (context && context->has_scopes) context = apply_type_contexts(document, context, element);
-  return context && expand_members(&object, context, element) && finish_object(document, object.item, key, element, out);
+  return context && expand_members(&object, context, element) &&
+         finish_object(document, object.item, key, element, out);
 }
 
-bool expand_element(Document *document, Context *context, Str key, Json *element, bool from_map, Items *out) {
-  if (element->kind == JV_OBJECT) return expand_object(document, context, key, element, from_map, out);
+bool expand_element(Document *document, Context *context, Str key, Json *element, bool from_map,
+                    Items *out) {
+  if (element->kind == JV_OBJECT)
+    return expand_object(document, context, key, element, from_map, out);
   const Definition *term = key.ptr ? context_term(context, key) : NULL;
   if (element->kind == JV_ARRAY) {
-    if (term && (term->container & BIT(KW_LIST))) return expand_list(document, context, key, element, out);
+    if (term && (term->container & BIT(KW_LIST)))
+      return expand_list(document, context, key, element, out);
     JSON_EACH(entry, element)
       if (!expand_element(document, context, key, entry, from_map, out)) return false;
     return true;
   }
   if (element->kind == JV_NULL || is_top(key)) return true;
   Context *scoped = scope_to(document, context, term, USE_PROPERTY_SCOPED, element);
-  if (scoped) items_add(out, expand_scalar(document, scoped, scoped == context ? term : context_term(scoped, key), element));
+  if (scoped)
+    items_add(out, expand_scalar(document, scoped,
+                                 scoped == context ? term : context_term(scoped, key), element));
   return scoped != NULL;
 }
 

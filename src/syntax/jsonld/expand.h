@@ -6,7 +6,7 @@
 
 // An identifier or a value, not yet made a term.
 typedef struct Scalar {
-  Json *json;       // NULL if there is none
+  Json *json; // NULL if there is none
   Recipe recipe;
   bool is_constant; // it decided more than its own term
   struct Scalar *next;
@@ -61,7 +61,10 @@ void items_join(Items *items, const Items *more);
 Item *item_new(Document *document, Keywords has);
 void item_add_property(Document *document, Item *node, Property property);
 // `key` is the active property: absent at the top of the document.
-MUST_USE bool expand_element(Document *document, Context *context, Str key, Json *element, bool from_map, Items *out);
+MUST_USE bool expand_element(Document *document, Context *context, Str key, Json *element,
+                             bool from_map, Items *out);
 // Expands the value of a member, honouring the container of its term, if it has one.
-MUST_USE bool expand_term_value(Document *document, Context *context, const Definition *term, Json *member, Items *out);
-Item *expand_scalar(Document *document, const Context *context, const Definition *term, Json *scalar);
+MUST_USE bool expand_term_value(Document *document, Context *context, const Definition *term,
+                                Json *member, Items *out);
+Item *expand_scalar(Document *document, const Context *context, const Definition *term,
+                    Json *scalar);

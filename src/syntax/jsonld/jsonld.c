@@ -42,13 +42,16 @@ static void renew_cache(Jsonld *jsonld) {
   jsonld->cache = NEW(Cache);
   jsonld->cache->references = 1;
   Arena *arena = &jsonld->cache->arena;
-  jsonld->contexts = (Contexts){arena, jsonld->base ? arena_str(arena, str_of(jsonld->base)) : STR_NONE, .loader = jsonld->loader};
+  jsonld->contexts =
+      (Contexts){arena, jsonld->base ? arena_str(arena, str_of(jsonld->base)) : STR_NONE,
+                 .loader = jsonld->loader};
   jsonld->initial = context_initial(&jsonld->contexts);
 }
 
 Jsonld *jsonld_new(Str base, Loader loader, bool strict) {
   Jsonld *jsonld = NEW(Jsonld);
-  *jsonld = (Jsonld){base.ptr ? str_dup(base) : NULL, loader, strict, .use_shapes = true, .credit = MOST_CREDIT};
+  *jsonld = (Jsonld){base.ptr ? str_dup(base) : NULL, loader, strict, .use_shapes = true,
+                     .credit = MOST_CREDIT};
   renew_cache(jsonld);
   return jsonld;
 }
@@ -69,19 +72,29 @@ static bool check_not_plain_json(Document *document, const Json *root) {
   JSON_EACH(member, root) {
     if (member->use != &derived_nothing) continue;
     document->fault = member;
-    return fail(document->err, ERROR_INVALID, "the document holds no RDF: no @context defines the key '%.*s'", STR_SHORT(member->key));
+    return fail(document->err, ERROR_INVALID,
+                "the document holds no RDF: no @context defines the key '%.*s'",
+                STR_SHORT(member->key));
   }
   return document_refuse(document, root, "the document holds no RDF");
 }
 
 static bool process(Jsonld *jsonld, Json *root, Piece *piece) {
-  Document document = {&jsonld->contexts, &jsonld->scratch, piece->arena, jsonld->strict,
-                       .budget = piece->arena->size + 64 * MIB + 128 * root->raw.len, .fault = root, .err = piece->err};
+  Document document = {&jsonld->contexts,
+                       &jsonld->scratch,
+                       piece->arena,
+                       jsonld->strict,
+                       .budget = piece->arena->size + 64 * MIB + 128 * root->raw.len,
+                       .fault = root,
+                       .err = piece->err};
   size_t before = piece->quads->len;
   Items nodes = {0};
-  bool ok = root->kind >= JV_ARRAY || document_refuse(&document, root, "expected a JSON-LD document: an object or an array");
-  ok = ok && jsonld_expand(&document, jsonld->initial, root, &nodes) && jsonld_to_quads(&document, &nodes, piece->quads);
-  if (ok && jsonld->strict && piece->quads->len == before && root->first) ok = check_not_plain_json(&document, root);
+  bool ok = root->kind >= JV_ARRAY ||
+            document_refuse(&document, root, "expected a JSON-LD document: an object or an array");
+  ok = ok && jsonld_expand(&document, jsonld->initial, root, &nodes) &&
+       jsonld_to_quads(&document, &nodes, piece->quads);
+  if (ok && jsonld->strict && piece->quads->len == before && root->first)
+    ok = check_not_plain_json(&document, root);
   piece->fault = document.fault->raw.ptr;
   return ok;
 }
@@ -93,7 +106,8 @@ static const char *read_generally(Jsonld *jsonld, Piece *piece) {
   if (!root || !process(jsonld, root, piece)) return NULL;
   if (jsonld->use_shapes && root->raw.len <= LARGEST_SHAPE && ++jsonld->credit >= LEARNING_COST) {
     jsonld->credit -= LEARNING_COST;
-    shapes_learn(&jsonld->shapes, &jsonld->cache->arena, root, piece->quads->items + before, piece->quads->len - before);
+    shapes_learn(&jsonld->shapes, &jsonld->cache->arena, root, piece->quads->items + before,
+                 piece->quads->len - before);
   }
   piece->lines = str_count(root->raw, '\n');
   return str_end(root->raw);
@@ -105,9 +119,12 @@ bool jsonld_read(Jsonld *jsonld, Piece *piece) {
     atomic_fetch_add(&jsonld->cache->references, 1);
     arena_defer(piece->arena, release_cache, jsonld->cache);
   }
-  const char *end = shapes_match(&jsonld->shapes, piece->text, piece->arena, piece->quads, &piece->lines);
-  if (end) jsonld->credit = MIN(jsonld->credit + LEARNING_COST, MOST_CREDIT);
-  else end = read_generally(jsonld, piece);
+  const char *end =
+      shapes_match(&jsonld->shapes, piece->text, piece->arena, piece->quads, &piece->lines);
+  if (end)
+    jsonld->credit = MIN(jsonld->credit + LEARNING_COST, MOST_CREDIT);
+  else
+    end = read_generally(jsonld, piece);
   if (end) piece->text = str_between(end, str_end(piece->text));
   return end != NULL;
 }

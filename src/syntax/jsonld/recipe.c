@@ -9,9 +9,12 @@
 const Derived derived_nothing = {0};
 
 bool identifier_term(Str expanded, Term *term) {
-  if (is_blank_id(expanded)) *term = term_blank(str_from(expanded, 2), STR_NONE);
-  else if (iri_is_absolute(expanded)) *term = term_iri(expanded);
-  else return false;
+  if (is_blank_id(expanded))
+    *term = term_blank(str_from(expanded, 2), STR_NONE);
+  else if (iri_is_absolute(expanded))
+    *term = term_iri(expanded);
+  else
+    return false;
   return true;
 }
 
@@ -24,15 +27,19 @@ static bool is_plain_integer(Str spelling) {
 static Term number_term(Str spelling, Str datatype, Arena *arena) {
   bool as_double = str_eq(datatype, STR(XSD "double"));
   // Through a double, an integer above 2^53 would lose digits.
-  if (!as_double && is_plain_integer(spelling)) return term_literal(spelling, datatype.ptr ? datatype : STR(XSD "integer"));
+  if (!as_double && is_plain_integer(spelling))
+    return term_literal(spelling, datatype.ptr ? datatype : STR(XSD "integer"));
   double value = 0;
   if (!double_parse(spelling, &value)) value = NAN;
   as_double = as_double || fabs(value) >= 1e21 || value != trunc(value);
   enum { ROOM = 32 }; // more than either form needs, so the buffer never leaves the arena
   Buf text = {arena_alloc(arena, ROOM), 0, ROOM};
-  if (as_double) double_write(&text, value);
-  else if (value == 0) buf_add_char(&text, '0');
-  else double_write_plain(&text, value);
+  if (as_double)
+    double_write(&text, value);
+  else if (value == 0)
+    buf_add_char(&text, '0');
+  else
+    double_write_plain(&text, value);
   if (!datatype.ptr) datatype = as_double ? STR(XSD "double") : STR(XSD "integer");
   return term_literal(buf_str(&text), datatype);
 }
@@ -44,9 +51,13 @@ bool recipe_apply(const Recipe *recipe, JsonKind kind, Str text, Arena *arena, T
     unsigned relative = RELATIVE_TO_BASE | (recipe->kind == MAKE_ID ? 0 : RELATIVE_TO_VOCAB);
     return identifier_term(context_expand_iri(recipe->context, text, relative, arena), term);
   }
-  if (kind == JV_NUMBER) *term = number_term(text, recipe->datatype, arena);
-  else if (kind == JV_BOOLEAN && !recipe->datatype.ptr) *term = term_literal(text, STR(XSD "boolean"));
-  else if (recipe->language.ptr) *term = term_tagged(text, recipe->language);
-  else *term = term_literal(text, recipe->datatype);
+  if (kind == JV_NUMBER)
+    *term = number_term(text, recipe->datatype, arena);
+  else if (kind == JV_BOOLEAN && !recipe->datatype.ptr)
+    *term = term_literal(text, STR(XSD "boolean"));
+  else if (recipe->language.ptr)
+    *term = term_tagged(text, recipe->language);
+  else
+    *term = term_literal(text, recipe->datatype);
   return true;
 }

@@ -32,7 +32,8 @@ void shapes_free(Shapes *shapes) {
 
 static bool fill(Shapes *shapes, const Shape *shape, Arena *arena, Quads *quads) {
   vec_reserve(&shapes->terms, shape->term_count);
-  const Term **terms = memcpy(shapes->terms.items, shape->terms, shape->term_count * sizeof(const Term *));
+  const Term **terms =
+      memcpy(shapes->terms.items, shape->terms, shape->term_count * sizeof(const Term *));
   for (size_t i = 0; i < shape->slot_count; i++) {
     const Slot *slot = &shape->slots[i];
     Str text = shapes->scalars.items[i];
@@ -44,7 +45,8 @@ static bool fill(Shapes *shapes, const Shape *shape, Arena *arena, Quads *quads)
   vec_reserve(quads, shape->quad_count);
   for (size_t i = 0; i < shape->quad_count; i++) {
     const uint32_t *quad = shape->quads[i];
-    quads->items[quads->len++] = (Quad){{terms[quad[0]], terms[quad[1]], terms[quad[2]]}, terms[quad[3]]};
+    quads->items[quads->len++] =
+        (Quad){{terms[quad[0]], terms[quad[1]], terms[quad[2]]}, terms[quad[3]]};
   }
   return true;
 }
@@ -58,7 +60,9 @@ const char *shapes_match(Shapes *shapes, Str text, Arena *arena, Quads *quads, s
       return fill(shapes, step->shape, arena, quads) ? after : NULL;
     }
     vec_reserve(&shapes->scalars, 1);
-    if (after) after = json_scan(step->scalar, after, str_end(text), arena, &shapes->scalars.items[shapes->scalars.len]);
+    if (after)
+      after = json_scan(step->scalar, after, str_end(text), arena,
+                        &shapes->scalars.items[shapes->scalars.len]);
     step = after ? step->next : step->alternative;
     if (!after) continue;
     shapes->scalars.len++;
@@ -78,7 +82,8 @@ typedef struct {
 static Step *add_step(Learner *learner, const char *until, JsonKind scalar) {
   Str bytes = str_between(learner->done, until);
   Step **place = learner->place;
-  for (size_t tried = 0; place && *place && !((*place)->scalar == scalar && str_eq((*place)->bytes, bytes)); tried++)
+  for (size_t tried = 0;
+       place && *place && !((*place)->scalar == scalar && str_eq((*place)->bytes, bytes)); tried++)
     place = tried < MAX_ALTERNATIVES ? &(*place)->alternative : NULL;
   learner->place = NULL;
   if (!place) return NULL;
@@ -127,8 +132,10 @@ static Shape *make_shape(Learner *learner, const Quad *quads, size_t count) {
   Shape *shape = ARENA_NEW(arena, Shape);
   shape->quads = arena_alloc(arena, count * sizeof *shape->quads);
   for (size_t i = 0; i < count; i++) {
-    const Term *terms[] = {quads[i].triple.subject, quads[i].triple.predicate, quads[i].triple.object, quads[i].graph};
-    for (size_t j = 0; j < COUNT_OF(terms); j++) shape->quads[i][j] = number_term(learner, terms[j]);
+    const Term *terms[] = {quads[i].triple.subject, quads[i].triple.predicate,
+                           quads[i].triple.object, quads[i].graph};
+    for (size_t j = 0; j < COUNT_OF(terms); j++)
+      shape->quads[i][j] = number_term(learner, terms[j]);
   }
   shape->quad_count = count;
   shape->slot_count = learner->slots.len;

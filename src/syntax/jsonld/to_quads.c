@@ -43,18 +43,21 @@ static const Term *make_term(Emitter *emitter, const Scalar *scalar) {
   }
   Derived *derived = ARENA_NEW(emitter->document->terms, Derived);
   derived->recipe = scalar->recipe;
-  if (!recipe_apply(&scalar->recipe, json->kind, json->text, emitter->document->terms, &derived->term))
+  if (!recipe_apply(&scalar->recipe, json->kind, json->text, emitter->document->terms,
+                    &derived->term))
     return drop(emitter, json, json->text, "a valid absolute IRI");
   if (!scalar->is_constant) json->use = derived;
   return &derived->term;
 }
 
-static void emit(Emitter *emitter, const Term *subject, const Term *predicate, const Term *object, const Term *graph) {
+static void emit(Emitter *emitter, const Term *subject, const Term *predicate, const Term *object,
+                 const Term *graph) {
   if (subject != &invalid && predicate != &invalid && object != &invalid && graph != &invalid)
     vec_push(emitter->quads, (Quad){{subject, predicate, object}, graph});
 }
 
-static void emit_rdf(Emitter *emitter, const Term *subject, Str predicate, const Term *object, const Term *graph) {
+static void emit_rdf(Emitter *emitter, const Term *subject, Str predicate, const Term *object,
+                     const Term *graph) {
   emit(emitter, subject, constant(emitter, term_iri(predicate)), object, graph);
 }
 
@@ -68,7 +71,8 @@ static const Term *value_term(Emitter *emitter, const Item *item) {
     return constant(emitter, term_literal(canonical, STR(RDF "JSON")));
   }
   Str language = value->recipe.language;
-  if (language.ptr && !language_is_valid(language)) return drop(emitter, value->json, language, "a language tag");
+  if (language.ptr && !language_is_valid(language))
+    return drop(emitter, value->json, language, "a language tag");
   return make_term(emitter, value);
 }
 
@@ -78,7 +82,8 @@ static void describe(Emitter *emitter, const Item *item, const Term *term, const
 static void emit_list(Emitter *emitter, const Item *list, const Term *cell, const Term *graph) {
   for (const Item *item = list->members.first; item; item = item->next) {
     const Term *first = term_of(emitter, item);
-    const Term *rest = item->next ? new_blank(emitter) : constant(emitter, term_iri(STR(RDF "nil")));
+    const Term *rest =
+        item->next ? new_blank(emitter) : constant(emitter, term_iri(STR(RDF "nil")));
     emit_rdf(emitter, cell, STR(RDF "first"), first, graph);
     emit_rdf(emitter, cell, STR(RDF "rest"), rest, graph);
     describe(emitter, item, first, graph);
@@ -88,23 +93,30 @@ static void emit_list(Emitter *emitter, const Item *list, const Term *cell, cons
 
 static void emit_nodes(Emitter *emitter, const Items *nodes, const Term *graph) {
   for (const Item *item = nodes->first; item; item = item->next)
-    if (!(item->has & (BIT(KW_VALUE) | BIT(KW_LIST)))) describe(emitter, item, term_of(emitter, item), graph);
+    if (!(item->has & (BIT(KW_VALUE) | BIT(KW_LIST))))
+      describe(emitter, item, term_of(emitter, item), graph);
 }
 
-static void emit_property(Emitter *emitter, const Term *node, const Property *property, const Term *graph) {
-  const Term *predicate = iri_is_absolute(property->iri) ? constant(emitter, term_iri(property->iri))
-                                                         : drop(emitter, property->source, property->iri, "a valid absolute IRI");
+static void emit_property(Emitter *emitter, const Term *node, const Property *property,
+                          const Term *graph) {
+  const Term *predicate =
+      iri_is_absolute(property->iri)
+          ? constant(emitter, term_iri(property->iri))
+          : drop(emitter, property->source, property->iri, "a valid absolute IRI");
   for (const Item *item = property->values.first; item; item = item->next) {
     const Term *other = term_of(emitter, item);
-    if (property->is_reverse) emit(emitter, other, predicate, node, graph);
-    else emit(emitter, node, predicate, other, graph);
+    if (property->is_reverse)
+      emit(emitter, other, predicate, node, graph);
+    else
+      emit(emitter, node, predicate, other, graph);
     describe(emitter, item, other, graph);
   }
 }
 
 static const Term *term_of(Emitter *emitter, const Item *item) {
   if (item->has & BIT(KW_VALUE)) return value_term(emitter, item);
-  if ((item->has & BIT(KW_LIST)) && !item->members.first) return constant(emitter, term_iri(STR(RDF "nil")));
+  if ((item->has & BIT(KW_LIST)) && !item->members.first)
+    return constant(emitter, term_iri(STR(RDF "nil")));
   return item->id.json ? make_term(emitter, &item->id) : new_blank(emitter);
 }
 
@@ -112,8 +124,10 @@ static const Term *term_of(Emitter *emitter, const Item *item) {
 static void describe(Emitter *emitter, const Item *item, const Term *term, const Term *graph) {
   if (item->has & BIT(KW_VALUE)) return;
   if (item->has & BIT(KW_LIST)) emit_list(emitter, item, term, graph);
-  for (const Scalar *type = item->types; type; type = type->next) emit_rdf(emitter, term, STR(RDF "type"), make_term(emitter, type), graph);
-  for (const Property *property = item->properties; property; property = property->next) emit_property(emitter, term, property, graph);
+  for (const Scalar *type = item->types; type; type = type->next)
+    emit_rdf(emitter, term, STR(RDF "type"), make_term(emitter, type), graph);
+  for (const Property *property = item->properties; property; property = property->next)
+    emit_property(emitter, term, property, graph);
   if ((item->has & BIT(KW_GRAPH)) && !item->graph.first) emit(emitter, NULL, NULL, NULL, term);
   emit_nodes(emitter, &item->graph, term);
   emit_nodes(emitter, &item->included, graph);

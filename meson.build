@@ -1,0 +1,35 @@
+project('wesp', 'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'optimization=3', 'debug=true', 'b_lto=true'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DWESP_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+libraries = [cc.find_library('m'), cc.find_library('http_parser'), cc.find_library('wslay')]
+foreach name : [
+  'threads', 'libuv', 'serd-0', 'raptor2', 'jansson', 'sqlite3', 'liblz4', 'zlib', 'yaml-0.1',
+  'libcurl', 'libcrypto', 'libxxhash', 'liburiparser', 'libpcre2-8', 'libutf8proc',
+]
+  libraries += dependency(name, include_type: 'system')
+endforeach
+
+embedded = custom_target('embedded.c',
+  input: files(
+    'descriptors/context.jsonld', 'descriptors/service.jsonld', 'src/store/schema.sql',
+    'examples/air/wesp.yaml', 'examples/air/sensors.ttl', 'examples/air/reading.template',
+    'examples/air/districts.rq', 'examples/air/alerts.rq',
+  ),
+  output: 'embedded.c',
+  command: [find_program('tools/embed.py'), '@OUTPUT@', meson.project_source_root(), '@INPUT@'],
+)
+
+subdir('src')
+executable('wesp', cli_sources, dependencies: core, install: true)
+subdir('test/unit')

@@ -1,0 +1,63 @@
+#include "cli/files.h"
+
+#include "base/file.h"
+#include "rdf/iri.h"
+#include "syntax/load.h"
+
+#include <unistd.h>
+
+const char *files_split_pair(const char *pair, Str *iri) {
+  // Either half may hold an equals sign, so the file is the longest ending that exists.
+  const char *equals = strchr(pair, '=');
+  while (access(equals + 1, F_OK) != 0 && strchr(equals + 1, '=')) equals = strchr(equals + 1, '=');
+  *iri = str_between(pair, equals);
+  if (str_starts(*iri, STR("<")) && str_ends(*iri, STR(">")))
+    *iri = str_between(pair + 1, equals - 1);
+  return equals + 1;
+}
+
+void files_init(Files *files, const Invocation *call) {
+  *files =
+      (Files){config_default(),
+              {&files->config, .trusting = true, .may_block = true},
+              call_option(call, OPTION_BASE),
+              {str_of(call_option(call, OPTION_TIMESTAMP)), call_option(call, OPTION_TIMEZONE)}};
+  Arena *arena = &files->config.arena;
+  VEC_EACH(pair, &call->values[OPTION_CONTEXT]) {
+    Str url;
+    const char *path = files_split_pair(*pair, &url);
+    arena_push(arena, &files->config.contexts,
+               (LocalContext){arena_str(arena, url).ptr, .path = path});
+  }
+}
+
+void files_free(Files *files) {
+  contexts_free(&files->contexts);
+  config_free(&files->config);
+}
+
+static Str base_of(Files *files, const char *path) {
+  return files->base ? str_of(files->base)
+                     : iri_of_file(&files->config.arena, strcmp(path, "-") ? path : "stdin");
+}
+
+ParserOptions files_parser_options(Files *files, const char *path) {
+  return (ParserOptions){format_of_path(path), base_of(files, path),
+                         contexts_loader(&files->contexts)};
+}
+
+Query *files_load_query(Files *files, const char *path, Error *err) {
+  Buf text = {0};
+  Query *query = NULL;
+  if (file_read(path, QUERY_MAX_SIZE, &text, err)) {
+    query = query_parse(buf_str(&text), base_of(files, path), err);
+    if (!query) error_in(err, file_label(path));
+  }
+  buf_free(&text);
+  return query;
+}
+
+Graph *files_load_graph(Files *files, const char *path, Error *err) {
+  ParserOptions options = files_parser_options(files, path);
+  return load_graph_file(&options, path, err);
+}

@@ -1,0 +1,51 @@
+// A stream's elements from a file, which may be gzipped, or from a pipe.
+#pragma once
+
+#include "base/file.h"
+#include "cli/files.h"
+#include "store/sorter.h"
+#include "syntax/reader.h"
+
+typedef struct {
+  const char *path;
+  bool is_file; // and so can be read again
+  bool ended;
+  // A file has proved not to be what a single pass assumes: `input_mend` puts that right.
+  bool disordered, scattered;
+  Elements elements; // the latest that were read
+
+  int fd;
+  gzFile file;
+  Format format;
+  TimeRules rules;
+  Reader *reader;
+  Sorter *sorter;
+  bool gathers, paused;
+  Buf text;
+  size_t used;
+  Time latest;
+} Input;
+
+// `input` must stay where it is, and be closed even if this fails.
+MUST_USE bool input_open(Input *input, Files *files, const char *path, Error *err);
+void input_close(Input *input);
+
+// Replaces `elements` with the next ones. A pipe that stays silent for `patience` gives none.
+MUST_USE bool input_read(Input *input, Time patience, Error *err);
+
+// Whether a pipe has more to be read at once.
+bool input_has_more(const Input *input);
+
+// For files only.
+
+MUST_USE bool input_rewind(Input *input, Error *err);
+// Starts again, in a way that gives whole elements in time order.
+MUST_USE bool input_mend(Input *input, Error *err);
+// Reads all of it, to find any error and whether it is `disordered`, and starts again. `inspect`
+// sees each element, and may be NULL.
+MUST_USE bool input_survey(Input *input,
+                           bool (*inspect)(void *self, const Element *element, Error *err),
+                           void *self, Error *err);
+
+// Says that the error is in this input, and is false.
+bool input_blame(const Input *input, Error *err);

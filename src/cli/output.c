@@ -1,0 +1,52 @@
+#include "cli/output.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define HELD_IN_MEMORY MIB
+
+static bool print(Str text, Error *err) {
+  if (file_write(STDOUT_FILENO, text, err)) return true;
+  if (errno == EPIPE) _exit(EXIT_SUCCESS);
+  return false;
+}
+
+bool output_flush(Output *output, Error *err) {
+  if (output->holds && output->text.len < HELD_IN_MEMORY) return true;
+  if (output->holds && !output->has_spool) {
+    output->spool = file_temporary(err);
+    output->has_spool = output->spool >= 0;
+    if (!output->has_spool) return false;
+  }
+  Str text = buf_str(&output->text);
+  output->text.len = 0;
+  return output->holds ? file_write(output->spool, text, err) : print(text, err);
+}
+
+static bool print_spool(int spool, Error *err) {
+  char block[64 * KIB];
+  for (off_t at = 0;;) {
+    ssize_t got = pread(spool, block, sizeof block, at);
+    if (got <= 0)
+      return !got || fail(err, ERROR_SYSTEM, "cannot read a temporary file: %s", strerror(errno));
+    if (!print((Str){block, (size_t)got}, err)) return false;
+    at += got;
+  }
+}
+
+bool output_release(Output *output, Error *err) {
+  bool ok =
+      (!output->has_spool || print_spool(output->spool, err)) && print(buf_str(&output->text), err);
+  output_discard(output);
+  return ok;
+}
+
+void output_discard(Output *output) {
+  if (output->has_spool) close(output->spool);
+  output->has_spool = false;
+  buf_free(&output->text);
+}
+
+bool output_is_terminal(void) { return isatty(STDOUT_FILENO); }

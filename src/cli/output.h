@@ -1,0 +1,23 @@
+// Standard output, which can be held back until a run is known to be good.
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+// All zeros writes as it goes.
+typedef struct {
+  Buf text; // for the caller to append to
+  bool holds;
+  bool has_spool;
+  int spool;
+} Output;
+
+// Passes on what has been appended: to standard output, or to a temporary file if it holds much.
+// The program ends quietly here if the reader has gone, as in `wesp sub URL | head`.
+MUST_USE bool output_flush(Output *output, Error *err);
+// Prints all that is held.
+MUST_USE bool output_release(Output *output, Error *err);
+// Drops what is held. It may be used again.
+void output_discard(Output *output);
+
+bool output_is_terminal(void);

@@ -1,0 +1,157 @@
+// wesp query: matches the options with what the query names, and runs it.
+#include "base/file.h"
+#include "cli/output.h"
+#include "cli/run.h"
+#include "node/task.h"
+#include "rdf/iri.h"
+#include "syntax/load.h"
+
+// The file that an IRI=FILE option gives for an IRI, or NULL.
+static const char *file_for(const Arguments *pairs, Files *files, const Query *query, Str iri) {
+  VEC_EACH(pair, pairs) {
+    Str given;
+    const char *path = files_split_pair(*pair, &given);
+    if (str_eq(iri_resolve(&files->config.arena, query->base, given), iri)) return path;
+  }
+  return NULL;
+}
+
+static bool check_streams(const Invocation *call, Files *files, const Query *query, Error *err) {
+  const Arguments *pairs = &call->values[OPTION_STREAM];
+  VEC_EACH(pair, pairs) {
+    Str given;
+    const char *path = files_split_pair(*pair, &given);
+    Nearest nearest = {.wanted = iri_resolve(&files->config.arena, query->base, given)};
+    VEC_EACH(stream, &query->streams) nearest_offer(&nearest, stream->iri);
+    if (file_for(pairs, files, query, nearest.wanted) != path)
+      return fail(err, ERROR_INVALID, "--stream: <%.*s> is given twice; join the files",
+                  STR_SHORT(given));
+    if (str_eq(nearest.best, nearest.wanted)) continue;
+    error_set(err, ERROR_INVALID, "--stream: the query reads no stream <%.*s>", STR_SHORT(given));
+    error_suggest(err, &nearest);
+    return false;
+  }
+  return true;
+}
+
+static bool add_graph(Run *run, Files *files, const char *path, Str name, bool in_default,
+                      Error *err) {
+  Graph *graph = files_load_graph(files, path, err);
+  if (graph) dataset_add(&run->dataset, graph, name, in_default);
+  graph_release(graph);
+  return graph != NULL;
+}
+
+static bool refuse_reference(const Invocation *call, const Query *query, const Reference *reference,
+                             const char *option, Error *err) {
+  error_set(err, ERROR_INVALID, "no file is given for <%.*s>; use --%s IRI=FILE",
+            STR_SHORT(reference->iri), option);
+  if (reference->where) error_locate(err, query->text, reference->where);
+  error_in(err, file_label(call->operands.items[0]));
+  return false;
+}
+
+static bool add_listed(Run *run, const Invocation *call, Files *files, const References *list,
+                       Error *err) {
+  bool named = list == &run->query->from_named;
+  VEC_EACH(reference, list) {
+    const char *path = file_for(&call->values[OPTION_GRAPH], files, run->query, reference->iri);
+    if (!path) path = iri_to_file(&files->config.arena, reference->iri).ptr;
+    if (!path) return refuse_reference(call, run->query, reference, "graph", err);
+    if (!add_graph(run, files, path, named ? reference->iri : STR_NONE, !named, err)) return false;
+  }
+  return true;
+}
+
+static bool load_dataset(Run *run, const Invocation *call, Files *files, Error *err) {
+  const Query *query = run->query;
+  VEC_EACH(path, &call->values[OPTION_DATA]) {
+    ParserOptions options = files_parser_options(files, *path);
+    if (!load_dataset_file(&options, *path, &run->dataset, err)) return false;
+  }
+  if (query->from.len || query->from_named.len)
+    return add_listed(run, call, files, &query->from, err) &&
+           add_listed(run, call, files, &query->from_named, err);
+  VEC_EACH(pair, &call->values[OPTION_GRAPH]) {
+    Str iri;
+    const char *path = files_split_pair(*pair, &iri);
+    if (!add_graph(run, files, path, iri_resolve(&files->config.arena, query->base, iri), false,
+                   err))
+      return false;
+  }
+  return true;
+}
+
+static bool open_supplies(Run *run, const Invocation *call, Files *files, Error *err) {
+  const Query *query = run->query;
+  Arena *arena = &files->config.arena;
+  run->supplies.items = ARENA_ARRAY(arena, Supply, query->streams.len);
+  VEC_EACH(stream, &query->streams) {
+    const char *path = file_for(&call->values[OPTION_STREAM], files, query, stream->iri);
+    if (!path && !url_check(stream->iri, err))
+      return refuse_reference(call, query, stream, "stream", err);
+    Supply *supply = &run->supplies.items[run->supplies.len];
+    *supply = (Supply){run->supplies.len++, .is_remote = !path};
+    if (path && !input_open(&supply->input, files, path, err)) return false;
+    ConsumerOptions options = {arena_str(arena, stream->iri).ptr, .needs_watermarks = true,
+                               .from = call_option(call, OPTION_FROM),
+                               .fill = fill_for(query, supply->number, clock_wall())};
+    if (!path) remote_open(&supply->remote, files, &options);
+  }
+  return true;
+}
+
+static bool choose_format(const Invocation *call, Run *run, Error *err) {
+  bool for_people = output_is_terminal();
+  if (run->query->form != FORM_CONSTRUCT)
+    run->format = for_people ? FORMAT_TABLE : FORMAT_JSON;
+  else
+    run->format = for_people ? FORMAT_TRIG : FORMAT_JSONLD;
+  return call_format(call,
+                     run->query->form == FORM_CONSTRUCT ? RDF_FORMATS
+                                                        : "table json xml csv tsv " RDF_FORMATS,
+                     &run->format, err);
+}
+
+static int run_command(const Invocation *call) {
+  Error err;
+  Run run = {0};
+  if (!call_format(call, "table json xml csv tsv " RDF_FORMATS, &run.format, &err))
+    return exit_bad_options(call, &err);
+  Files files;
+  files_init(&files, call);
+  Query *query = files_load_query(&files, call->operands.items[0], &err);
+  run.query = query;
+  int status = EXIT_SUCCESS;
+  if (query && !(choose_format(call, &run, &err) && check_streams(call, &files, query, &err)))
+    status = exit_bad_options(call, &err);
+  else if (!query || !load_dataset(&run, call, &files, &err) ||
+           !open_supplies(&run, call, &files, &err) || !run_query(&run, &err))
+    status = exit_bad_input(&err);
+  VEC_EACH(supply, &run.supplies) supply_free(supply);
+  dataset_free(&run.dataset);
+  query_free(query);
+  files_free(&files);
+  return status;
+}
+
+const Command query_command = {
+    "query",
+    "FILE",
+    "run a query over files or live streams",
+    "Runs the SPARQL or RSP-QL query in FILE, and prints its results. A stream that is given no\n"
+    "file is followed live at its IRI. A file may be gzipped and in any order; - is standard "
+    "input.\n\n"
+    "  wesp query mean.rq --stream http://example.org/readings=readings.jsonl --data sensors.ttl",
+    1,
+    1,
+    {{OPTION_STREAM, "read the stream with this IRI from a file"},
+     {OPTION_DATA, "add a file to the static data"},
+     {OPTION_GRAPH, "give a named graph, for GRAPH, FROM and FROM NAMED"},
+     {OPTION_FORMAT, "table, json, xml, csv, tsv, jsonld, trig, nquads or turtle"},
+     {OPTION_BASE, "resolve relative IRIs against this, not the file's own URL"},
+     {OPTION_FROM, "where live streams begin: start, now, a position or a time"},
+     {OPTION_TIMESTAMP, "the predicate of timestamps (default: prov:generatedAtTime)"},
+     {OPTION_TIMEZONE, "the zone of timestamps that name none (default: UTC)"},
+     {OPTION_CONTEXT, CONTEXT_HELP}},
+    run_command};

@@ -1,0 +1,75 @@
+#include "cli/remote.h"
+
+#include "base/log.h"
+
+#define MAX_QUEUED (8 * MIB)
+
+static void on_delivery(void *self, const Delivery *delivery) {
+  Remote *remote = self;
+  if (!delivery->text.len && !delivery->envelope) return;
+  Arrival arrival = {.format = delivery->format,
+                     .has_envelope = delivery->envelope,
+                     .is_canonical = delivery->incarnation};
+  if (delivery->envelope) arrival.envelope = *delivery->envelope;
+  buf_add(&arrival.text, delivery->text);
+  vec_push(&remote->queue, arrival);
+  remote->queued += arrival.text.len;
+  consumer_set_reading(remote->consumer, remote->queued < MAX_QUEUED);
+}
+
+static void on_state(void *self, const Error *trouble) {
+  Remote *remote = self;
+  if (trouble && !remote->has_connected)
+    remote->trouble = *trouble;
+  else if (trouble && remote->connected)
+    log_line("lost %s: %s; trying again", remote->url, error_text(trouble).text);
+  else if (!trouble && remote->has_connected)
+    log_line("connected to %s again", remote->url);
+  remote->connected = !trouble;
+  remote->has_connected |= !trouble;
+}
+
+void remote_open(Remote *remote, Files *files, const ConsumerOptions *options) {
+  static const ConsumerEvents events = {on_delivery, on_state};
+  *remote = (Remote){options->url, .fetcher = fetcher_new(uv_default_loop())};
+  remote->consumer = consumer_new(uv_default_loop(), remote->fetcher, options, &events, remote);
+  remote->reader = reader_new(FORMAT_UNKNOWN, str_of(options->url),
+                              contexts_network_loader(&files->contexts), &files->time_rules);
+}
+
+void remote_close(Remote *remote) {
+  consumer_free(remote->consumer);
+  uv_run(uv_default_loop(), UV_RUN_NOWAIT);
+  fetcher_free(remote->fetcher);
+  uv_run(uv_default_loop(), UV_RUN_NOWAIT);
+  VEC_EACH(arrival, &remote->queue) buf_free(&arrival->text);
+  vec_free(&remote->queue);
+  buf_free(&remote->taken.text);
+  elements_free(&remote->elements);
+  reader_free(remote->reader);
+}
+
+bool remote_check(const Remote *remote, Error *err) {
+  return !remote->trouble.code || fail(err, remote->trouble.code, "cannot follow %s: %s",
+                                       remote->url, error_text(&remote->trouble).text);
+}
+
+const Arrival *remote_take(Remote *remote) {
+  if (!remote->queue.len) return NULL;
+  buf_free(&remote->taken.text);
+  remote->taken = remote->queue.items[0];
+  vec_remove(&remote->queue, 0, 1);
+  remote->queued -= remote->taken.text.len;
+  consumer_set_reading(remote->consumer, remote->queued < MAX_QUEUED);
+  return &remote->taken;
+}
+
+void remote_parse(Remote *remote) {
+  Error err;
+  elements_clear(&remote->elements);
+  if (reader_read_all(remote->reader, remote->taken.format, buf_str(&remote->taken.text),
+                      &remote->elements, &err))
+    return;
+  log_line("a message from %s was left out: %s", remote->url, error_text(&err).text);
+  elements_clear(&remote->elements);
+}

@@ -1,0 +1,128 @@
+#include "cli/run.h"
+
+#include "cli/output.h"
+#include "engine/report.h"
+#include "node/service.h"
+
+#define PATIENCE (100 * MILLISECOND)
+
+// One attempt. Files are taken to be in order until they prove not to be.
+typedef struct {
+  Run *run;
+  Engine *engine;
+  ReportWriter writer;
+  Output output;
+} Pass;
+
+static bool print_reports(Pass *pass, Error *err) {
+  for (;;) {
+    StepResult result = engine_step(pass->engine, err);
+    if (result != STEP_REPORTED) return result == STEP_WAITING;
+    if (!report_write(&pass->writer, engine_solutions(pass->engine, 0), err) ||
+        !output_flush(&pass->output, err))
+      return false;
+  }
+}
+
+// Keeps the other inputs moving while the one that is wanted is silent.
+static bool tend_others(Pass *pass, const Supply *wanted, Error *err) {
+  VEC_EACH(supply, &pass->run->supplies) {
+    Watermark mark = supply->keeper.mark;
+    bool untouched =
+        !wanted->position && !wanted->is_led && wanted->keeper.mark.live_since == TIME_MAX;
+    if (untouched && mark.live_since != TIME_MAX)
+      timekeeper_wake((Timekeeper *)&wanted->keeper, mark.time, instant_now());
+    if (supply != wanted && !supply_is_file(supply) && !supply->input.ended &&
+        !supply_give(supply, pass->engine, 0, err))
+      return false;
+  }
+  return true;
+}
+
+// Stops early, without an error, at a file that is unsound.
+static bool feed(Pass *pass, Error *err) {
+  while (pass->run->supplies.len) {
+    Supply *supply = &pass->run->supplies.items[engine_wanted_input(pass->engine)];
+    if (supply->input.ended) break;
+    int64_t before = supply->position;
+    if (!supply_give(supply, pass->engine, PATIENCE, err)) return false;
+    if (supply_is_unsound(supply)) return true;
+    if (!supply_is_file(supply) && supply->position == before && !tend_others(pass, supply, err))
+      return false;
+    bool all_ended = pass->run->supplies.items[engine_wanted_input(pass->engine)].input.ended;
+    if (!all_ended && !print_reports(pass, err)) return false;
+  }
+  engine_finish(pass->engine);
+  return print_reports(pass, err) && output_release(&pass->output, err);
+}
+
+// A wesp node's first message says which closes are past, so that no half-filled window is
+// reported.
+static bool await_remotes(Run *run, Time *begin, Error *err) {
+  VEC_EACH(supply, &run->supplies) {
+    const Remote *remote = &supply->remote;
+    while (supply->is_remote && !remote->queue.len &&
+           !(remote->connected && !consumer_has_positions(remote->consumer))) {
+      if (!remote_check(remote, err)) return false;
+      uv_run(uv_default_loop(), UV_RUN_ONCE);
+    }
+    if (remote->queue.len && remote->queue.items[0].has_envelope)
+      *begin = MAX(*begin, remote->queue.items[0].envelope.begin);
+  }
+  return true;
+}
+
+static bool run_pass(Run *run, Time begin, bool holds, Error *err) {
+  const Query *query = run->query;
+  Pass pass = {
+      run,
+      engine_new(&query, 1, &(EngineOptions){.service = service_over_http(), .now = clock_wall()},
+                 err),
+      {query, run->format, &pass.output.text, query->output.ptr ? query->output : query->base},
+      {.holds = holds}};
+  if (!pass.engine) return false;
+  Dataset dataset = {0};
+  VEC_EACH(entry, &run->dataset)
+    dataset_add(&dataset, entry->graph, entry->name, entry->in_default);
+  Checkpoint start = checkpoint_starting_at(begin);
+  if (begin > TIME_MIN)
+    engine_resume(pass.engine, &start, &dataset);
+  else
+    engine_set_dataset(pass.engine, &dataset);
+  VEC_EACH(supply, &run->supplies) supply_reset(supply);
+  bool ok = feed(&pass, err);
+  output_discard(&pass.output);
+  report_writer_free(&pass.writer);
+  engine_free(pass.engine);
+  return ok;
+}
+
+static bool mend_files(Run *run, Error *err) {
+  VEC_EACH(supply, &run->supplies)
+    if (supply_is_file(supply) && !input_mend(&supply->input, err)) return false;
+  return true;
+}
+
+static bool has_unsound(const Run *run) {
+  VEC_EACH(supply, &run->supplies)
+    if (supply_is_unsound(supply)) return true;
+  return false;
+}
+
+bool run_query(Run *run, Error *err) {
+  bool only_files = true;
+  VEC_EACH(supply, &run->supplies) only_files = only_files && supply_is_file(supply);
+  // Beside a pipe or a live stream there is no starting again, so files are checked beforehand.
+  VEC_EACH(supply, &run->supplies)
+    if (!only_files && supply_is_file(supply) &&
+        !(input_survey(&supply->input, supply_check_timed, NULL, err) &&
+          input_mend(&supply->input, err)))
+      return false;
+  Time begin = TIME_MIN;
+  if (!await_remotes(run, &begin, err)) return false;
+  while (run_pass(run, begin, only_files, err)) {
+    if (!has_unsound(run)) return true;
+    if (!mend_files(run, err)) return false;
+  }
+  return false;
+}

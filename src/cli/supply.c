@@ -1,0 +1,134 @@
+#include "cli/supply.h"
+
+#include "base/log.h"
+#include "rdf/time.h"
+
+#include <inttypes.h>
+
+void supply_reset(Supply *supply) {
+  repeats_free(&supply->repeats);
+  supply->repeats = (Repeats){.horizon = supply_is_file(supply) ? INT32_MAX : DEFAULT_DEDUP};
+  supply->position = 0;
+  supply->group_time = NO_TIME;
+  supply->keeper =
+      timekeeper_start(LATENESS_AUTO, DEFAULT_MAX_SKEW, WATERMARK_START, TIME_MIN, instant_now());
+}
+
+void supply_free(Supply *supply) {
+  if (supply->is_remote)
+    remote_close(&supply->remote);
+  else
+    input_close(&supply->input);
+  repeats_free(&supply->repeats);
+}
+
+bool supply_check_timed(UNUSED void *unused, const Element *element, Error *err) {
+  if (element->time != NO_TIME) return true;
+  error_set(err, ERROR_INVALID,
+            "the element has no timestamp; give its graph a prov:generatedAtTime, or name another "
+            "predicate with --timestamp");
+  err->line = element->line;
+  return false;
+}
+
+static bool is_new(Supply *supply, const Element *element) {
+  return repeats_add(&supply->repeats, (Stamp){element->time, element_fingerprint(element)});
+}
+
+// In a file that is in order, a repeat is among the neighbours with the same timestamp.
+static bool give_in_order(Supply *supply, Engine *engine, Error *err) {
+  const Elements *elements = &supply->input.elements;
+  VEC_EACH(element, &elements->list) {
+    if (!supply_check_timed(NULL, element, err)) return input_blame(&supply->input, err);
+    bool starts_group = element->time != supply->group_time;
+    if (starts_group && supply->repeats.ring.len) repeats_clear(&supply->repeats);
+    supply->group_time = element->time;
+    bool alone =
+        starts_group && element != &vec_last(&elements->list) && element[1].time != element->time;
+    if (alone || is_new(supply, element))
+      engine_push(engine, supply->number, element, supply->position++);
+  }
+  supply->keeper.mark.time = MAX(supply->group_time, TIME_MIN);
+  return true;
+}
+
+static void note_late(Supply *supply, const char *source) {
+  supply->late++;
+  int64_t round = supply->late;
+  while (round % 10 == 0) round /= 10;
+  if (round == 1)
+    log_line("%s: %" PRId64 " late so far; they count only in the windows that remain", source,
+             supply->late);
+}
+
+// Treats the elements as a node treats one request.
+static bool give_as_they_come(Supply *supply, Elements *elements, Engine *engine, Error *err) {
+  Instant now = instant_now();
+  Timekeeper *keeper = &supply->keeper;
+  Time earliest = TIME_MAX;
+  Time latest = TIME_MIN;
+  VEC_EACH(element, &elements->list) {
+    if (!element_check_skew(element, now.wall, keeper->max_skew, err)) return false;
+    if (element->time == NO_TIME)
+      element->time = MAX(now.wall, keeper->mark.time);
+    else if (!is_new(supply, element))
+      continue;
+    if (element->time < keeper->mark.time)
+      note_late(supply, supply->is_remote ? supply->remote.url : supply->input.path);
+    earliest = MIN(earliest, element->time);
+    latest = MAX(latest, element->time);
+    engine_push(engine, supply->number, element, supply->position++);
+  }
+  if (latest > TIME_MIN)
+    timekeeper_take(keeper, earliest, latest, now);
+  else
+    timekeeper_tick(keeper, !supply->is_remote || supply->remote.connected, now);
+  return true;
+}
+
+static void on_patience_over(UNUSED uv_timer_t *timer) {}
+
+static void wait_for_network(Time patience) {
+  static uv_timer_t timer;
+  if (!timer.loop) uv_timer_init(uv_default_loop(), &timer);
+  uv_timer_start(&timer, on_patience_over, (uint64_t)(patience / MILLISECOND), 0);
+  uv_run(timer.loop, patience ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+  uv_timer_stop(&timer);
+}
+
+static void give_remote(Supply *supply, Engine *engine, Time patience) {
+  Remote *remote = &supply->remote;
+  if (!remote->queue.len) wait_for_network(patience);
+  const Arrival *arrival = remote_take(remote);
+  if (arrival)
+    remote_parse(remote);
+  else
+    elements_clear(&remote->elements);
+  const Envelope *envelope = arrival && arrival->has_envelope ? &arrival->envelope : NULL;
+  supply->is_led |= envelope && (envelope->count || envelope->after.time > TIME_MIN);
+  Error err;
+  if (!supply->is_led && !give_as_they_come(supply, &remote->elements, engine, &err))
+    log_line("%s: %s", remote->url, err.message);
+  if (!supply->is_led || !envelope) return;
+  engine_advance(engine, supply->number, envelope->before);
+  VEC_EACH(element, &remote->elements.list)
+    engine_push(engine, supply->number, element, supply->position++);
+  supply->keeper.mark = envelope->after;
+}
+
+bool supply_give(Supply *supply, Engine *engine, Time patience, Error *err) {
+  Input *input = &supply->input;
+  if (supply->is_remote)
+    give_remote(supply, engine, patience);
+  else if (!input_read(input, patience, err))
+    return false;
+  else if (supply_is_unsound(supply))
+    return true;
+  else if (input->is_file ? !give_in_order(supply, engine, err)
+                          : !give_as_they_come(supply, &input->elements, engine, err))
+    return input_blame(input, err);
+  // An input that has ended holds nothing back, and keeps nothing from being live.
+  engine_advance(engine, supply->number,
+                 input->ended ? (Watermark){TIME_MAX, TIME_MIN} : supply->keeper.mark);
+  return true;
+}

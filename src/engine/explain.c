@@ -1,0 +1,155 @@
+#include "engine/explain.h"
+
+#include "query/lineage.h"
+#include "rdf/time.h"
+#include "syntax/json.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+static const char *const forms[] = {"SELECT", "CONSTRUCT", "ASK"};
+static const char *const emits[] = {"RSTREAM", "ISTREAM", "DSTREAM"};
+static const char *const flows[] = {"once", "changes", "whole"};
+
+static void write_amount(Buf *out, const char *keyword, const WindowSpec *spec, int64_t amount) {
+  buf_add_text(out, keyword);
+  if (spec->unit == WINDOW_TIME)
+    duration_write(out, (Duration){.micros = amount});
+  else
+    buf_printf(out, "%" PRId64, amount);
+}
+
+static void write_extent(Buf *out, const WindowSpec *spec) {
+  static const char *const units[] = {"RANGE ", "ELEMENTS ", "TRIPLES "};
+  write_amount(out, spec->offset ? "FROM NOW-" : units[spec->unit], spec, spec->range);
+  if (spec->offset) write_amount(out, " TO NOW-", spec, spec->offset);
+  if (spec->step) write_amount(out, " STEP ", spec, spec->step);
+}
+
+// The outputs: projected variables, or those that the template uses.
+static Vars outputs_of(const Query *query, Arena *arena) {
+  Vars vars = {0};
+  VEC_EACH(var, &query->root->vars)
+    if (query->form != FORM_ASK && !variable_is_hidden(query, *var)) vars_add(&vars, arena, *var);
+  return vars;
+}
+
+// An operator that feeds several others is spelled out once.
+static void write_tree(Buf *out, const Op *op, int depth, bool *written) {
+  enum { DEEPEST_INDENT = 60 };
+  buf_printf(out, "  %3zu %*s%s", op->number, MIN(2 * depth, DEEPEST_INDENT), "", op->class->name);
+  if (written[op->number]) {
+    buf_add_text(out, " (as above)\n");
+    return;
+  }
+  written[op->number] = true;
+  buf_printf(out, "%s%.*s\n", op->label.len ? " " : "", STR_ARG(op->label));
+  VEC_EACH(input, &op->inputs) write_tree(out, *input, depth + 1, written);
+}
+
+static void write_origins(Buf *out, const Origins *origins) {
+  if (!origins->len) buf_add_text(out, "    no input\n");
+  VEC_EACH(origin, origins) {
+    buf_printf(out, origin->predicate.ptr ? "    <%.*s>" : "    any predicate%.*s",
+               STR_ARG(origin->predicate));
+    buf_printf(out, origin->stream.ptr ? " in <%.*s>\n" : " in the static graphs%.*s\n",
+               STR_ARG(origin->stream));
+  }
+}
+
+void explain_as_text(Buf *out, const Query *query, const Plan *plan) {
+  Arena arena = {0};
+  buf_printf(out, "%s, %s\n%s", forms[query->form],
+             query_is_continuous(query) ? emits[query->emit] : "run once",
+             query_is_continuous(query) ? "\nWindows\n" : "");
+  VEC_EACH(spec, &query->windows) {
+    buf_printf(out, "  %3td <%.*s> [", spec - query->windows.items + 1,
+               STR_ARG(query->streams.items[spec->input].iri));
+    write_extent(out, spec);
+    buf_add_text(out, "]\n");
+  }
+  buf_add_text(out, "\nPlan\n");
+  write_tree(out, vec_last(&plan->ops), 0, ARENA_ARRAY(&arena, bool, plan->ops.len + 1));
+  Vars outputs = outputs_of(query, &arena);
+  const Origins *lineage = lineage_of(query, &arena);
+  if (outputs.len) buf_add_text(out, "\nLineage\n");
+  VEC_EACH(var, &outputs) {
+    buf_printf(out, "  ?%.*s\n", STR_ARG(query->variables.items[*var]));
+    write_origins(out, &lineage[*var]);
+  }
+  arena_free(&arena);
+}
+
+static json_t *json_of(Str text) {
+  return text.ptr ? json_stringn(text.ptr, text.len) : json_null();
+}
+
+static json_t *windows_json(const Query *query) {
+  json_t *windows = json_array();
+  VEC_EACH(spec, &query->windows) {
+    Buf extent = {0};
+    write_extent(&extent, spec);
+    json_array_append_new(windows, json_pack("{so so ss}", "name", json_of(spec->name), "stream",
+                                             json_of(query->streams.items[spec->input].iri),
+                                             "extent", buf_text(&extent)));
+    buf_free(&extent);
+  }
+  return windows;
+}
+
+static json_t *plan_json(const Plan *plan) {
+  json_t *ops = json_array();
+  VEC_EACH(op, &plan->ops) {
+    json_t *inputs = json_array();
+    VEC_EACH(input, &(*op)->inputs)
+      json_array_append_new(inputs, json_integer((json_int_t)(*input)->number));
+    json_array_append_new(ops,
+                          json_pack("{sI ss so ss so}", "id", (json_int_t)(*op)->number, "operator",
+                                    (*op)->class->name, "detail", json_of((*op)->label), "flow",
+                                    flows[(*op)->flow], "inputs", inputs));
+  }
+  return ops;
+}
+
+static json_t *lineage_json(const Query *query) {
+  Arena arena = {0};
+  json_t *object = json_object();
+  Vars outputs = outputs_of(query, &arena);
+  const Origins *lineage = lineage_of(query, &arena);
+  VEC_EACH(var, &outputs) {
+    json_t *origins = json_array();
+    VEC_EACH(origin, &lineage[*var])
+      json_array_append_new(origins, json_pack("{so so}", "stream", json_of(origin->stream),
+                                               "predicate", json_of(origin->predicate)));
+    json_object_set_new(object, arena_str(&arena, query->variables.items[*var]).ptr, origins);
+  }
+  arena_free(&arena);
+  return object;
+}
+
+void explain_as_json(Buf *out, const Query *query, const Plan *plan) {
+  json_t *json =
+      json_pack("{ss ss* so so so}", "form", forms[query->form], "emit",
+                query_is_continuous(query) ? emits[query->emit] : NULL, "windows",
+                windows_json(query), "plan", plan_json(plan), "lineage", lineage_json(query));
+  char *text = json_dumps(json, JSON_INDENT(2));
+  buf_printf(out, "%s\n", text);
+  free(text);
+  json_decref(json);
+}
+
+void explain_as_dot(Buf *out, UNUSED const Query *query, const Plan *plan) {
+  Arena arena = {0};
+  buf_add_text(out, "digraph plan {\n  rankdir=BT;\n  node [shape=box];\n");
+  VEC_EACH(op, &plan->ops) {
+    buf_printf(out, "  %zu [label=", (*op)->number);
+    json_write_string(out,
+                      str_trim(arena_printf(&arena, "%s\n%.*s", (*op)->class->name,
+                                            STR_ARG((*op)->label)))); // DOT escapes as JSON does
+    buf_add_text(out, "];\n");
+    VEC_EACH(input, &(*op)->inputs)
+      buf_printf(out, "  %zu -> %zu;\n", (*input)->number, (*op)->number);
+  }
+  buf_add_text(out, "}\n");
+  arena_free(&arena);
+}

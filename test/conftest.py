@@ -1,0 +1,52 @@
+import pytest
+
+from support.program import Background, Node
+
+
+@pytest.fixture
+def running():
+    """What a test has started, which is ended after it, latest first."""
+    started = []
+    yield started
+    try:
+        for process in reversed(started):
+            process.close()
+    finally:
+        for process in started:
+            process.kill()
+
+
+@pytest.fixture
+def start_node(tmp_path, running):
+    """Starts `wesp serve`, with a configuration and the files that it names if they are given."""
+    def start(config=None, files=None):
+        folder = tmp_path / f"node{len(running)}"
+        folder.mkdir()
+        for name, text in {"wesp.yaml": config or "", **(files or {})}.items():
+            (folder / name).write_text(text)
+        running.append(Node(folder, "serve", *(["wesp.yaml"] if config else [])))
+        return running[-1]
+    return start
+
+
+@pytest.fixture
+def node(start_node):
+    return start_node()
+
+
+@pytest.fixture
+def background(tmp_path, running):
+    """Starts any other command."""
+    def start(*arguments, **options):
+        running.append(Background(tmp_path / f"command{len(running)}", *arguments, **options))
+        return running[-1]
+    return start
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file in the test's folder, and returns its path."""
+    def write_file(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+    return write_file
