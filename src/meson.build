@@ -1,48 +1,14 @@
 # Each folder uses only those listed before it.
-core_sources = files(
-  'base/arena.c', 'base/buf.c', 'base/clock.c', 'base/error.c', 'base/file.c', 'base/hash.c',
-  'base/log.c', 'base/map.c', 'base/memory.c', 'base/random.c', 'base/str.c', 'base/utf8.c',
-  'rdf/dictionary.c', 'rdf/element.c', 'rdf/fingerprint.c', 'rdf/graph.c', 'rdf/iri.c',
-  'rdf/number.c', 'rdf/repeats.c', 'rdf/term.c', 'rdf/time.c', 'rdf/value.c', 'rdf/watermark.c',
-  'syntax/assemble.c', 'syntax/format.c', 'syntax/json.c', 'syntax/json_write.c', 'syntax/load.c',
-  'syntax/parser.c', 'syntax/rdfxml.c', 'syntax/reader.c', 'syntax/results.c', 'syntax/turtle.c',
-  'syntax/turtle_guard.c', 'syntax/writer.c', 'syntax/writer_jsonld.c',
-  'syntax/jsonld/containers.c', 'syntax/jsonld/context.c', 'syntax/jsonld/definition.c',
-  'syntax/jsonld/expand.c', 'syntax/jsonld/jsonld.c', 'syntax/jsonld/recipe.c',
-  'syntax/jsonld/shapes.c', 'syntax/jsonld/to_quads.c',
-  'query/lexer.c', 'query/lineage.c', 'query/parse_expression.c', 'query/parse_pattern.c',
-  'query/parse_query.c', 'query/parse_select.c', 'query/parse_stream.c', 'query/parse_triples.c',
-  'query/parser.c', 'query/query.c',
-  'engine/bag.c', 'engine/engine.c', 'engine/exact_sum.c', 'engine/explain.c', 'engine/formula.c',
-  'engine/meter.c', 'engine/op.c', 'engine/report.c', 'engine/rows.c', 'engine/table.c',
-  'engine/tap.c', 'engine/timeline.c', 'engine/tree.c', 'engine/window.c',
-  'engine/functions/casts.c', 'engine/functions/logic.c', 'engine/functions/numbers.c',
-  'engine/functions/regex.c', 'engine/functions/strings.c', 'engine/functions/terms.c',
-  'engine/functions/times.c',
-  'engine/ops/accumulator.c', 'engine/ops/closure.c', 'engine/ops/group.c', 'engine/ops/join.c',
-  'engine/ops/mapping.c', 'engine/ops/order.c', 'engine/ops/service.c', 'engine/ops/sets.c',
-  'engine/ops/star.c',
-  'engine/plan/conjunction.c', 'engine/plan/formulas.c', 'engine/plan/groups.c',
-  'engine/plan/labels.c', 'engine/plan/paths.c', 'engine/plan/patterns.c', 'engine/plan/plan.c',
-  'engine/plan/relation.c', 'engine/plan/select.c', 'engine/plan/triples.c',
-  'store/batch.c', 'store/commit.c', 'store/graphs.c', 'store/log.c', 'store/read.c',
-  'store/sorter.c', 'store/sql.c', 'store/store.c',
-  'net/connection.c', 'net/fetch.c', 'net/message.c', 'net/reply.c', 'net/server.c', 'net/sse.c',
-  'net/websocket.c',
-  'node/config.c', 'node/config_complete.c', 'node/consumer.c', 'node/consumer_channels.c',
-  'node/contexts.c', 'node/discovery.c', 'node/feed.c', 'node/graphs.c', 'node/intake.c',
-  'node/mirror.c', 'node/node.c', 'node/protocol.c', 'node/references.c', 'node/runner.c',
-  'node/service.c', 'node/settings.c', 'node/stream.c', 'node/task.c',
-  'node/http/access.c', 'node/http/descriptors.c', 'node/http/graphs.c', 'node/http/metrics.c',
-  'node/http/pull.c', 'node/http/push.c', 'node/http/queries.c', 'node/http/replies.c',
-  'node/http/routes.c', 'node/http/sparql.c', 'node/http/streams.c',
-)
-
-cli_sources = files(
-  'cli/command.c', 'cli/convert.c', 'cli/demo.c', 'cli/explain.c', 'cli/files.c', 'cli/input.c',
-  'cli/main.c', 'cli/output.c', 'cli/pub.c', 'cli/query.c', 'cli/remote.c', 'cli/run.c',
-  'cli/serve.c', 'cli/simulator.c', 'cli/sub.c', 'cli/supply.c',
-)
+core_sources = []
+subdir('base')
+subdir('rdf')
+subdir('syntax')
+subdir('query')
+subdir('engine')
+subdir('store')
+subdir('net')
+subdir('node')
+subdir('cli')
 
 core = declare_dependency(
   link_with: static_library('core', core_sources, embedded, dependencies: libraries),

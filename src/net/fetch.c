@@ -42,7 +42,7 @@ Str fetch_url(const Fetch *fetch) {
   return str_of(url);
 }
 
-static size_t on_bytes(char *bytes, UNUSED size_t one, size_t size, void *self) {
+static size_t on_bytes(const char *bytes, UNUSED size_t one, size_t size, void *self) {
   Fetch *fetch = self;
   if (fetch->body.len + size > MAX_REPLY) return 0;
   buf_add(&fetch->body, (Str){bytes, size});

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "rdf/term.h"
 
-#define QUERY_MAX_SIZE MIB
+#define QUERY_MAX_SIZE (1 * MIB)
 #define QUERY_MAX_PARTS 4000 // patterns and operators
 #define QUERY_MAX_NESTING 128
 #define QUERY_MAX_WINDOWS 32

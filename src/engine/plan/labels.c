@@ -7,7 +7,7 @@
 
 static void write_atom(Buf *out, const Query *query, Atom atom) {
   Value value = atom.term ? value_of(atom.term) : VALUE_NONE;
-  if (value_is_number(&value) || value.type == VALUE_BOOLEAN)
+  if (atom.term && (value_is_number(&value) || value.type == VALUE_BOOLEAN))
     buf_add(out, atom.term->text);
   else if (atom.term)
     write_term(out, atom.term);

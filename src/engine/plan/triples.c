@@ -81,7 +81,7 @@ void plan_triples(Planner *p, const TriplePatterns *triples, const Scope *scope,
   VEC_EACH(triple, triples) path_unfold(p, *triple, &left);
   while (left.len) {
     TriplePattern first = left.items[0];
-    Relation part = {0};
+    Relation part;
     if (is_arm(&first)) {
       part = plan_star(p, &left, scope);
     } else {

@@ -1,0 +1,18 @@
+cli_sources = files(
+  'command.c',
+  'convert.c',
+  'demo.c',
+  'explain.c',
+  'files.c',
+  'input.c',
+  'main.c',
+  'output.c',
+  'pub.c',
+  'query.c',
+  'remote.c',
+  'run.c',
+  'serve.c',
+  'simulator.c',
+  'sub.c',
+  'supply.c',
+)

@@ -1,0 +1,12 @@
+core_sources += files(
+  'lexer.c',
+  'lineage.c',
+  'parse_expression.c',
+  'parse_pattern.c',
+  'parse_query.c',
+  'parse_select.c',
+  'parse_stream.c',
+  'parse_triples.c',
+  'parser.c',
+  'query.c',
+)

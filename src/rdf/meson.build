@@ -1,0 +1,13 @@
+core_sources += files(
+  'dictionary.c',
+  'element.c',
+  'fingerprint.c',
+  'graph.c',
+  'iri.c',
+  'number.c',
+  'repeats.c',
+  'term.c',
+  'time.c',
+  'value.c',
+  'watermark.c',
+)
