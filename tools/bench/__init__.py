@@ -1,0 +1,1 @@
+"""The benchmarks. Each suite prints one Markdown table."""

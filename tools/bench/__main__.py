@@ -1,0 +1,24 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from bench import files, nodes
+from bench.messages import Streams
+
+SUITES = {**files.SUITES, **nodes.SUITES}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/benchmark")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--elements", type=int, default=1_000_000, help="in each stream")
+    options = parser.parse_args()
+    for name in set(options.suites) - set(SUITES):
+        parser.error(f"there is no suite '{name}'")
+    with tempfile.TemporaryDirectory(prefix="wesp-bench-") as folder:
+        for name in options.suites or SUITES:
+            print(f"\n## {name}\n", flush=True)
+            SUITES[name](Streams(Path(folder), options.elements))
+
+
+main()

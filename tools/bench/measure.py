@@ -1,0 +1,60 @@
+"""Running queries and taking their measure."""
+
+import os
+import statistics
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.messages import EX, Streams
+
+BINARY = os.environ.get("WESP_BINARY", str(Path(__file__).parents[2] / "build/release/wesp"))
+RUNS = 3
+
+
+@dataclass
+class Cost:
+    cpu: float  # seconds, user and system
+    memory: float  # peak resident MiB
+
+
+def query_text(name: str, seconds: int = 10) -> str:
+    """A query from queries/, with the range of its windows changed."""
+    text = (Path(__file__).parent / "queries" / f"{name}.rq").read_text()
+    return text.replace("RANGE PT10S", f"RANGE PT{seconds}S")
+
+
+def cost_of(command: list[str], output: Path) -> Cost:
+    # GNU time is a small parent; a child of Python would count Python's memory as its own.
+    with output.open("w") as out:
+        done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command], stdout=out,
+                              stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    user, system, kibibytes = map(float, done.stderr.split()[-3:])
+    return Cost(max(user + system, 0.01), kibibytes / 1024)
+
+
+def run_query(streams: Streams, text: str, file: Path) -> Cost:
+    """The median of a few runs of `wesp query`, which leave their results in `results.jsonl`."""
+    query = streams.folder / "query.rq"
+    query.write_text(text)
+    command = [BINARY, "query", str(query), "--base", EX, "--data", str(streams.rooms())]
+    for name in ("readings", "results"):
+        command += ["--stream", f"{EX}{name}={file}"] if f"<{name}>" in text else []
+    costs = [cost_of(command, streams.folder / "results.jsonl") for _ in range(RUNS)]
+    return Cost(statistics.median(c.cpu for c in costs), max(c.memory for c in costs))
+
+
+def rate(count: float, seconds: float) -> str:
+    speed = count / seconds
+    return f"{speed / 1e6:.2f}M" if speed >= 1e6 else f"{speed / 1e3:.{int(speed < 1e5)}f}k"
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*cells: str) -> None:
+    row(*cells)
+    row(*["---"] * len(cells))
