@@ -40,7 +40,8 @@ static bool give_in_order(Supply *supply, Engine *engine, Error *err) {
   const Elements *elements = &supply->input.elements;
   VEC_EACH(element, &elements->list) {
     if (!supply_check_timed(NULL, element, err)) return input_blame(&supply->input, err);
-    bool starts_group = element->time != supply->group_time;
+    if (&vec_last(&elements->list) - element >= 4) engine_prefetch(engine, supply->number, element + 4);
+ bool starts_group = element->time != supply->group_time;
     if (starts_group && supply->repeats.ring.len) repeats_clear(&supply->repeats);
     supply->group_time = element->time;
     bool alone =

@@ -154,6 +154,11 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
   }
 }
 
+void engine_prefetch(const Engine *engine, size_t input, const Element *element) {
+  VEC_EACH(window, &engine->timeline.windows)
+    if (window->spec.input == input) tap_set_prefetch(&window->matcher, &engine->dictionary, element);
+}
+
 void engine_finish(Engine *engine) {
   engine->timeline.finished = true;
   VEC_EACH(input, &engine->timeline.inputs) input->mark = (Watermark){TIME_MAX, TIME_MAX};

@@ -4,25 +4,31 @@
 
 #define LEAST_EXPONENT (-1074)
 // Doubles span 2,098 bits, weights add 64, and carries a few more.
-#define MAX_DIGITS 76
+#define MAX_DIGITS 80
 
-// A finite double as digits × 2^(32 × place + LEAST_EXPONENT).
+// How far a term's exponent may lie above `scale`, which leaves 26 bits for carries.
+#define NEAR_RANGE 48
+
+// A finite double as mantissa × 2^(exponent + LEAST_EXPONENT).
 typedef struct {
-  int64_t digits[3];
-  int place;
-} Spread;
+  int64_t mantissa;
+  int exponent;
+} Binary;
 
-static Spread spread(double value) {
+static Binary binary_of(double value) {
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof bits);
   int exponent = (int)(bits >> 52 & 0x7FF);
-  Uint128 mantissa = (bits & (((uint64_t)1 << 52) - 1)) | (uint64_t)(exponent > 0) << 52;
-  exponent -= exponent > 0;
-  mantissa <<= exponent % 32;
-  int64_t sign = bits >> 63 ? -1 : 1;
-  return (Spread){{sign * (uint32_t)mantissa, sign * (uint32_t)(mantissa >> 32),
-                   sign * (uint32_t)(mantissa >> 64)},
-                  exponent / 32};
+  int64_t size = (int64_t)((bits & (((uint64_t)1 << 52) - 1)) | (uint64_t)(exponent > 0) << 52);
+  return (Binary){bits >> 63 ? -size : size, exponent - (exponent > 0)};
+}
+
+// Adds to the three digits from exponent / 32 on, of which `digits` is the first.
+static void add_to_digits(Int128 *digits, Binary term, Weight weight) {
+  Int128 shifted = (Int128)term.mantissa * ((int64_t)1 << term.exponent % 32);
+  digits[0] += (Int128)(uint32_t)shifted * weight;
+  digits[1] += (Int128)(uint32_t)(shifted >> 32) * weight;
+  digits[2] += (shifted >> 64) * weight;
 }
 
 static void cover(ExactSum *sum, int place, Meter *meter) {
@@ -37,17 +43,27 @@ static void cover(ExactSum *sum, int place, Meter *meter) {
   sum->count = (int16_t)count;
 }
 
+static bool add_near(ExactSum *sum, Binary term, Weight weight) {
+  if (!sum->near) sum->scale = (int16_t)MAX(term.exponent - NEAR_RANGE / 2, 0);
+  int shift = term.exponent - sum->scale;
+  Int128 total = 0;
+  if (shift < 0 || shift > NEAR_RANGE || (weight != 1 && weight != -1) ||
+      __builtin_add_overflow(sum->near, (Int128)(term.mantissa * weight) * ((int64_t)1 << shift), &total))
+    return false;
+  sum->near = total;
+  return true;
+}
+
 void exact_sum_add(ExactSum *sum, double value, Weight weight, Meter *meter) {
-  if (isnan(value))
-    sum->nans += (int32_t)weight;
-  else if (isinf(value))
-    sum->infinities[value < 0] += (int32_t)weight;
-  if (value == 0 || !isfinite(value)) return;
-  Spread term = spread(value);
-  if (term.place < sum->first || term.place + 3 > sum->first + sum->count)
-    cover(sum, term.place, meter);
-  for (int i = 0; i < 3; i++)
-    sum->digits[term.place - sum->first + i] += (Int128)term.digits[i] * weight;
+  if (UNLIKELY(!isfinite(value))) {
+    *(isnan(value) ? &sum->nans : &sum->infinities[value < 0]) += (int32_t)weight;
+    return;
+  }
+  Binary term = binary_of(value);
+  if (!term.mantissa || add_near(sum, term, weight)) return;
+  int place = term.exponent / 32;
+  if (place < sum->first || place + 3 > sum->first + sum->count) cover(sum, place, meter);
+  add_to_digits(sum->digits + (place - sum->first), term, weight);
 }
 
 // Settles the carries of `sign` times the number. False if that is negative.
@@ -61,18 +77,8 @@ static bool settle(const Int128 *loose, int count, int sign, uint32_t *digits) {
   return carry >= 0;
 }
 
-double exact_sum_value(const ExactSum *sum, double extra) {
-  if (sum->nans || (sum->infinities[0] && sum->infinities[1])) return NAN;
-  if (sum->infinities[0] || sum->infinities[1]) return sum->infinities[0] ? INFINITY : -INFINITY;
-  if (!sum->count) return extra;
-  Spread more = extra == 0 ? (Spread){.place = sum->first} : spread(extra);
-  int first = MIN(sum->first, more.place);
-  int count = MAX(sum->first + sum->count, more.place + 3) + 4 - first;
-  Int128 loose[MAX_DIGITS];
+static double round_digits(const Int128 *loose, int first, int count) {
   uint32_t digits[MAX_DIGITS];
-  memset(loose, 0, count * sizeof(Int128));
-  memcpy(loose + (sum->first - first), sum->digits, sum->count * sizeof(Int128));
-  for (int i = 0; i < 3; i++) loose[more.place - first + i] += more.digits[i];
   int sign = settle(loose, count, 1, digits) ? 1 : -1;
   if (sign < 0) settle(loose, count, sign, digits);
 
@@ -85,6 +91,31 @@ double exact_sum_value(const ExactSum *sum, double extra) {
   for (int i = 0; i < low; i++) inexact |= digits[i] != 0;
   return sign * ldexp((double)((int64_t)(top >> excess) | inexact),
                       32 * (first + low) + excess + LEAST_EXPONENT);
+}
+
+static double sum_of_all(const ExactSum *sum, double extra) {
+  Binary terms[5] = {[4] = extra == 0 ? (Binary){0, sum->scale} : binary_of(extra)};
+  for (int i = 0; i < 4; i++) terms[i] = (Binary){i < 3 ? (uint32_t)(sum->near >> 32 * i) : (int64_t)(sum->near >> 96), sum->scale + 32 * i};
+  int first = MIN(sum->scale, terms[4].exponent) / 32;
+  int end = MAX(terms[3].exponent, terms[4].exponent) / 32 + 3;
+  if (sum->count) first = MIN(first, sum->first), end = MAX(end, sum->first + sum->count);
+  int count = end + 4 - first;
+  Int128 loose[MAX_DIGITS];
+  memset(loose, 0, count * sizeof(Int128));
+  if (sum->count) memcpy(loose + (sum->first - first), sum->digits, sum->count * sizeof(Int128));
+  for (size_t i = 0; i < COUNT_OF(terms); i++) add_to_digits(loose + (terms[i].exponent / 32 - first), terms[i], 1);
+  return round_digits(loose, first, count);
+}
+
+double exact_sum_value(const ExactSum *sum, double extra) {
+  if (sum->nans || (sum->infinities[0] && sum->infinities[1])) return NAN;
+  if (sum->infinities[0] || sum->infinities[1]) return sum->infinities[0] ? INFINITY : -INFINITY;
+  // The conversion rounds correctly, and scaling by a normal power of two does not round again.
+  int biased = sum->scale + LEAST_EXPONENT + 1023;
+  if (sum->count || extra != 0 || biased < 1) return sum_of_all(sum, extra);
+  double unit = 0;
+  memcpy(&unit, &(uint64_t){(uint64_t)biased << 52}, sizeof unit);
+  return (double)sum->near * unit;
 }
 
 // A sum as two doubles, good to about 106 bits.

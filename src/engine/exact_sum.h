@@ -4,11 +4,13 @@
 
 #include "engine/rows.h"
 
-// A fixed-point number in base 2^32, holding only the digits that its terms have touched, with
-// carries put off until it is read. All zeros is zero.
+// Terms of about the size of the first are added in one machine integer. The rest go to a
+// fixed-point number in base 2^32, which holds only the digits that they have touched, with carries
+// put off until it is read. All zeros is zero.
 typedef struct {
+  Int128 near; // in units of 2^scale, counted from the least exponent
   Int128 *digits;
-  int16_t first, count;
+  int16_t scale, first, count;
   int32_t nans, infinities[2]; // how many of each are in the sum; positive, then negative
 } ExactSum;
 

@@ -22,6 +22,8 @@ typedef struct {
   void (*forget)(Op *op, size_t input, bool reloading);
   void (*mark)(const Op *op, Dictionary *dictionary);
   void (*release)(Op *op);
+  // Gives everything that its changes add up to, for one that holds that anyway.
+  void (*list)(const Op *op, Rows *out);
 } OpClass;
 
 typedef struct {

@@ -14,6 +14,7 @@ void table_free(Table *table) {
   if (table->cap) {
     meter_resize(table->meter, table->records, table->cap * table->stride, 0);
     meter_resize(table->meter, table->index, table->index_size * sizeof(uint64_t), 0);
+    meter_resize(table->meter, table->by_term, table->term_count * sizeof(Slot), 0);
   }
   *table = table_make(table->width, table->payload_size, table->meter);
 }
@@ -21,10 +22,9 @@ void table_free(Table *table) {
 void table_clear(Table *table) {
   if (table->end <= 1) return;
   // One large use must not make every later small one pay to wipe the index.
-  if (table->index_size > 32 * (size_t)table->end)
-    table_free(table);
-  else
-    memset(table->index, 0, table->index_size * sizeof(uint64_t));
+  if (table->index_size > 32 * (size_t)table->end) table_free(table);
+  else if (table->index) memset(table->index, 0, table->index_size * sizeof(uint64_t));
+  else TABLE_EACH(slot, table) table->by_term[*table_key(table, slot)] = 0;
   table->end = 1;
   table->count = table->unused = 0;
 }
@@ -54,18 +54,17 @@ static inline uint64_t *probe(const Table *table, const TermId *key, uint32_t ha
   }
 }
 
-Slot table_find(const Table *table, const TermId *key) {
+Slot table_find_hashed(const Table *table, const TermId *key) {
   return table->count ? (Slot)*probe(table, key, hash_key(key, table->width)) : 0;
 }
 
 static void grow(Table *table) {
   Slot cap = table->cap ? table->cap * 2 : 8;
-  size_t index_size = (size_t)cap * 2;
-  table->records =
-      meter_resize(table->meter, table->records, table->cap * table->stride, cap * table->stride);
-  table->index = meter_resize(table->meter, table->index, table->index_size * sizeof(uint64_t),
-                              index_size * sizeof(uint64_t));
+  table->records = meter_resize(table->meter, table->records, table->cap * table->stride, cap * table->stride);
   table->cap = cap;
+  if (table->width == 1) return;
+  size_t index_size = (size_t)cap * 2;
+  table->index = meter_resize(table->meter, table->index, table->index_size * sizeof(uint64_t), index_size * sizeof(uint64_t));
   table->index_size = index_size;
   memset(table->index, 0, index_size * sizeof(uint64_t));
   TABLE_EACH(slot, table) {
@@ -76,36 +75,56 @@ static void grow(Table *table) {
   }
 }
 
-Slot table_put(Table *table, const TermId *key) {
+static inline void make_room(Table *table) {
   if (UNLIKELY(table->end >= table->cap && !table->unused)) grow(table);
-  uint32_t hash = hash_key(key, table->width);
-  uint64_t *entry = probe(table, key, hash);
-  if (*entry) return (Slot)*entry;
+}
+
+static inline Slot add_record(Table *table, const TermId *key, size_t width, uint32_t hash) {
   Slot slot = table->unused;
-  if (slot)
-    table->unused = *table_key(table, slot);
-  else
-    slot = table->end++;
-  *entry = (uint64_t)hash << 32 | slot;
+  if (slot) table->unused = *table_key(table, slot);
+  else slot = table->end++;
   memset(table_payload(table, slot), 0, table->payload_size);
   *table_hash(table, slot) = hash;
-  row_copy(table_hash(table, slot) + 1, key, table->width);
+  row_copy(table_hash(table, slot) + 1, key, width);
   table->count++;
   return slot;
 }
 
-void table_remove(Table *table, Slot slot) {
-  uint32_t *hash = table_hash(table, slot);
-  size_t hole = home(table, *hash);
+Slot table_put_hashed(Table *table, const TermId *key) {
+  make_room(table);
+  uint32_t hash = hash_key(key, table->width);
+  uint64_t *entry = probe(table, key, hash);
+  if (!*entry) *entry = (uint64_t)hash << 32 | add_record(table, key, table->width, hash);
+  return (Slot)*entry;
+}
+
+Slot table_add_term(Table *table, TermId term) {
+  make_room(table);
+  size_t known = table->term_count;
+  if (UNLIKELY(term >= known)) {
+    table->term_count = (size_t)term + term / 4 + 16;
+    table->by_term = meter_resize(table->meter, table->by_term, known * sizeof(Slot), table->term_count * sizeof(Slot));
+    memset(table->by_term + known, 0, (table->term_count - known) * sizeof(Slot));
+  }
+  return table->by_term[term] = add_record(table, &term, 1, 1);
+}
+
+static void remove_from_index(Table *table, Slot slot) {
+  size_t hole = home(table, *table_hash(table, slot));
   while ((Slot)table->index[hole] != slot) hole = wrap(table, hole + 1);
   // Later entries move back over the hole, so that no tombstones build up as a window slides.
   for (size_t at = wrap(table, hole + 1); table->index[at]; at = wrap(table, at + 1)) {
-    if (wrap(table, at - home(table, (uint32_t)(table->index[at] >> 32))) < wrap(table, at - hole))
-      continue;
+    if (wrap(table, at - home(table, (uint32_t)(table->index[at] >> 32))) < wrap(table, at - hole)) continue;
     table->index[hole] = table->index[at];
     hole = at;
   }
   table->index[hole] = 0;
+}
+
+void table_remove(Table *table, Slot slot) {
+  if (table->width == 1) table->by_term[*table_key(table, slot)] = 0;
+  else remove_from_index(table, slot);
+  uint32_t *hash = table_hash(table, slot);
   hash[0] = 0;
   hash[1] = table->unused;
   table->unused = slot;

@@ -13,6 +13,10 @@ typedef struct {
   size_t count;
   uint64_t *index; // a hash, then a slot; or 0
   size_t index_size;
+  // In place of `index` where a key is one term. Ids are small, and rise as terms arrive, so this
+  // is walked nearly in order.
+  Slot *by_term;
+  size_t term_count;
   Meter *meter;
 } Table;
 
@@ -20,10 +24,22 @@ Table table_make(size_t width, size_t payload_size, Meter *meter);
 void table_clear(Table *table);
 void table_free(Table *table);
 
-Slot table_find(const Table *table, const TermId *key);
-// Finds the key or adds it with a zeroed payload. Adding moves payloads and keys in memory.
-Slot table_put(Table *table, const TermId *key);
+Slot table_find_hashed(const Table *table, const TermId *key);
+Slot table_put_hashed(Table *table, const TermId *key);
+Slot table_add_term(Table *table, TermId term);
 void table_remove(Table *table, Slot slot);
+
+static inline Slot table_find(const Table *table, const TermId *key) {
+  if (table->width != 1) return table_find_hashed(table, key);
+  return *key < table->term_count ? table->by_term[*key] : 0;
+}
+
+// Finds the key or adds it with a zeroed payload. Adding moves payloads and keys in memory.
+static inline Slot table_put(Table *table, const TermId *key) {
+  if (table->width != 1) return table_put_hashed(table, key);
+  Slot slot = table_find(table, key);
+  return slot ? slot : table_add_term(table, *key);
+}
 
 static inline void *table_payload(const Table *table, Slot slot) {
   return table->records + slot * table->stride;

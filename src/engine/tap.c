@@ -10,6 +10,11 @@ Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow) {
   Tap *tap = op_new(shop, &class, sizeof *tap, last + 1 + spec->with_arrival);
   tap->spec = *spec;
   tap->op.flow = flow;
+  tap->is_plain = true;
+  for (int i = 0, filled = 0; i < POSITIONS; i++) {
+    if (spec->columns[i] == filled) tap->positions[filled++] = (uint8_t)i;
+    else if (spec->columns[i] >= 0 || (spec->constants[i] && i != AT_PREDICATE)) tap->is_plain = false;
+  }
   op_sign(&tap->op, (uint64_t)spec->source.windows << 4 | spec->source.statics << 3 |
                         spec->in_graph << 2 | spec->only_names << 1 | spec->with_arrival);
   for (size_t i = 0; i < POSITIONS; i++)
@@ -84,32 +89,30 @@ static inline TermId id_at(Reading *reading, size_t position) {
   return reading->ids[position];
 }
 
-static void match(Reading *reading, const Tap *tap) {
+static bool agrees(Reading *reading, const Tap *tap) {
   const TapSpec *spec = &tap->spec;
-  if (!(spec->in_graph ? reading->is_named : reading->in_default)) return;
-  for (size_t i = 0; i < POSITIONS; i++)
-    if (spec->constants[i] && !term_eq(spec->constants[i], reading->terms[i])) return;
+  for (size_t i = 0; i < POSITIONS; i++) {
+    const Term *wanted = spec->columns[i] < 0 ? spec->constants[i] : reading->terms[tap->positions[spec->columns[i]]];
+    if (wanted && !term_eq(wanted, reading->terms[i])) return false;
+  }
+  return true;
+}
 
+static inline void match(Reading *reading, const Tap *tap) {
+  const TapSpec *spec = &tap->spec;
+  if (!(spec->in_graph ? reading->is_named : reading->in_default) || (!tap->is_plain && !agrees(reading, tap))) return;
   Facts *facts = reading->facts;
-  if (facts->len + POSITIONS + 2 > facts->cap) {
+  if (UNLIKELY(facts->len + POSITIONS + 2 > facts->cap)) {
     size_t cap = facts->cap * 2 + 16;
-    facts->words = meter_resize(reading->ev->meter, facts->words, facts->cap * sizeof(TermId),
-                                cap * sizeof(TermId));
+    facts->words = meter_resize(reading->ev->meter, facts->words, facts->cap * sizeof(TermId), cap * sizeof(TermId));
     facts->cap = cap;
   }
   TermId *row = facts->words + facts->len + 1;
-  int filled = 0;
-  for (size_t i = 0; i < POSITIONS; i++) {
-    if (spec->columns[i] == filled)
-      row[filled++] = id_at(reading, i);
-    else if (spec->columns[i] >= 0 && row[spec->columns[i]] != id_at(reading, i))
-      return; // a variable that stands twice
-  }
-  if (spec->with_arrival)
-    row[filled++] = reading->arrival.id =
-        dictionary_add_value(reading->ev->dictionary, &reading->arrival);
+  size_t terms = tap->op.out.width - spec->with_arrival;
+  facts->len += 1 + tap->op.out.width;
   row[-1] = tap->index;
-  facts->len += 1 + (size_t)filled;
+  for (size_t i = 0; i < terms; i++) row[i] = id_at(reading, tap->positions[i]);
+  if (spec->with_arrival) row[terms] = reading->arrival.id = dictionary_add_value(reading->ev->dictionary, &reading->arrival);
 }
 
 // An annotation matches only patterns that name its predicate.
@@ -139,6 +142,14 @@ static void match_timestamp(Reading *reading, const Element *element) {
   Term predicate = term_iri(STR(GENERATED_AT_TIME));
   Term time = term_literal(buf_str(text), STR(XSD "dateTime"));
   match_triple(reading, &(Triple){element->name, &predicate, &time}, true);
+}
+
+void tap_set_prefetch(const TapSet *set, const Dictionary *dictionary, const Element *element) {
+  for (const Triple *triple = element->triples; triple < element->triples + element->size; triple++) {
+    if (!(set->predicates & bit_of(triple->predicate))) continue;
+    dictionary_prefetch(dictionary, triple->subject);
+    dictionary_prefetch(dictionary, triple->object);
+  }
 }
 
 void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input,

@@ -40,36 +40,42 @@ static Tree merge(Forest *forest, Tree low, Tree high) {
   return recount(forest, high);
 }
 
-static Tree add(Forest *forest, Tree tree, uint32_t item, Weight weight) {
-  if (!tree) {
-    tree = forest->unused;
-    if (tree)
-      forest->unused = forest->nodes[tree].children[0];
-    else
-      tree = ++forest->end;
-    forest->nodes[tree] = (TreeNode){{0, 0}, item, (uint32_t)random_next(&forest->random), weight};
-    return recount(forest, tree);
-  }
+static Tree node_new(Forest *forest, const TreeNode *change) {
+  Tree tree = forest->unused;
+  if (tree) forest->unused = forest->nodes[tree].children[0];
+  else tree = ++forest->end;
+  forest->nodes[tree] = *change;
+  forest->nodes[tree].priority = (uint32_t)random_next(&forest->random);
+  return recount(forest, tree);
+}
+
+static inline int side_of(const Forest *forest, const TreeNode *change, const TreeNode *node) {
+  if (UNLIKELY(change->key == node->key)) return forest->compare(forest->self, change->item, node->item) > 0;
+  return change->key > node->key;
+}
+
+static Tree add(Forest *forest, Tree tree, const TreeNode *change) {
+  if (!tree) return node_new(forest, change);
   TreeNode *node = &forest->nodes[tree];
-  if (node->item == item) {
-    node->weight += weight;
+  if (node->item == change->item) {
+    node->weight += change->weight;
     if (node->weight) return recount(forest, tree);
     Tree rest = merge(forest, node->children[0], node->children[1]);
     node->children[0] = forest->unused;
     forest->unused = tree;
     return rest;
   }
-  int side = forest->compare(forest->self, item, node->item) > 0;
-  Tree child = node->children[side] = add(forest, node->children[side], item, weight);
+  int side = side_of(forest, change, node);
+  Tree child = node->children[side] = add(forest, node->children[side], change);
   if (!child || forest->nodes[child].priority <= node->priority) return recount(forest, tree);
   node->children[side] = forest->nodes[child].children[!side];
   forest->nodes[child].children[!side] = recount(forest, tree);
   return recount(forest, child);
 }
 
-void tree_add(Forest *forest, Tree *tree, uint32_t item, Weight weight) {
+void tree_add(Forest *forest, Tree *tree, uint32_t item, uint64_t key, Weight weight) {
   if (forest->end + 2 > forest->cap) resize(forest, forest->cap * 2 + 16);
-  *tree = add(forest, *tree, item, weight);
+  *tree = add(forest, *tree, &(TreeNode){.item = item, .weight = weight, .key = key});
 }
 
 uint32_t tree_extreme(const Forest *forest, Tree tree, bool greatest) {

@@ -10,6 +10,7 @@ typedef struct {
   Tree children[2];
   uint32_t item, priority;
   Weight weight;
+  uint64_t key;
 } TreeNode;
 
 // Start from {.compare = F, .self = S, .meter = M}. The order must be total.
@@ -28,8 +29,8 @@ typedef struct {
 void forest_clear(Forest *forest);
 void forest_free(Forest *forest);
 
-// Adds to an item's weight; at zero it goes.
-void tree_add(Forest *forest, Tree *tree, uint32_t item, Weight weight);
+// Adds to an item's weight; at zero it goes. Items are ordered by `key`, and then by `compare`.
+void tree_add(Forest *forest, Tree *tree, uint32_t item, uint64_t key, Weight weight);
 // The least or greatest item of a tree that is not empty.
 uint32_t tree_extreme(const Forest *forest, Tree tree, bool greatest);
 // The item with `rank` of the weight before it, in a ranked forest.

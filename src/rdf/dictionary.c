@@ -58,31 +58,34 @@ static void keep_text(Dictionary *dictionary, DictionaryEntry *entry) {
   term->tag = usual;
 }
 
-// `known` saves parsing a term that was just written from its value.
-static TermId intern(Dictionary *dictionary, const Term *term, const Value *known) {
-  size_t at = term->hash & dictionary->index_mask;
-  for (uint64_t found; (found = dictionary->index[at]); at = (at + 1) & dictionary->index_mask)
-    if (!((found ^ term->hash) & HASH_HALF) &&
-        term_eq(dictionary_term(dictionary, (TermId)found), term))
-      return (TermId)found;
-
-  DictionaryEntry fresh = {*term, known ? *known : value_of(term)};
-  if (!dictionary->unused.len) {
-    vec_push(&dictionary->unused, (TermId)dictionary->entries.len);
-    vec_push(&dictionary->entries, fresh);
+// Adds a term that belongs at `at` in the index. `known` saves parsing one that was just written
+// from its value.
+__attribute__((noinline)) static TermId add_new(Dictionary *dictionary, const Term *term, const Value *known, size_t at) {
+  
+  if (!dictionary->unused.len) { vec_push(&dictionary->unused, (TermId)dictionary->entries.len);
+    vec_push(&dictionary->entries, (DictionaryEntry){0});
     vec_push(&dictionary->marks, 0);
   }
-  TermId id = fresh.value.id = vec_pop(&dictionary->unused);
-  keep_text(dictionary, &fresh);
-  dictionary->entries.items[id] = fresh;
-  dictionary->index[at] = (fresh.term.hash & HASH_HALF) | id;
-  if (dictionary->entries.len * 2 > dictionary->index_mask)
-    rebuild_index(dictionary, 2 * (dictionary->index_mask + 1));
+  TermId id = vec_pop(&dictionary->unused);
+  DictionaryEntry *entry = &dictionary->entries.items[id];
+  __builtin_prefetch(entry + 4, true);
+  entry->term = *term;
+  entry->value = known ? *known : value_of(term);
+  entry->value.id = id;
+  keep_text(dictionary, entry);
+  dictionary->index[at] = (term->hash & HASH_HALF) | id;
+  if (dictionary->entries.len * 2 > dictionary->index_mask) rebuild_index(dictionary, 2 * (dictionary->index_mask + 1));
   return id;
 }
 
-TermId dictionary_add(Dictionary *dictionary, const Term *term) {
-  return intern(dictionary, term, NULL);
+static inline TermId intern(Dictionary *dictionary, const Term *term, const Value *known) {
+  size_t at = term->hash & dictionary->index_mask;
+  for (uint64_t found; (found = dictionary->index[at]); at = (at + 1) & dictionary->index_mask)
+    if (!((found ^ term->hash) & HASH_HALF) && term_eq(dictionary_term(dictionary, (TermId)found), term)) return (TermId)found;
+  return add_new(dictionary, term, known, at);
+}
+
+TermId dictionary_add(Dictionary *dictionary, const Term *term) { return intern(dictionary, term, NULL);
 }
 
 TermId dictionary_add_value(Dictionary *dictionary, const Value *value) {
@@ -136,6 +139,34 @@ int dictionary_compare(const Dictionary *dictionary, TermId a, TermId b) {
   return order ? order
                : str_compare(dictionary_term(dictionary, a)->tag,
                              dictionary_term(dictionary, b)->tag);
+}
+
+static uint64_t ordered_bits(double number) {
+  uint64_t bits = 0;
+  number += 0.0; // makes -0 into 0
+  memcpy(&bits, &number, sizeof bits);
+  return isnan(number) ? 0 : bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
+}
+
+uint64_t dictionary_sort_key(const Dictionary *dictionary, TermId id) {
+  enum { KIND_BITS = 5 };
+  const Value *value = dictionary_value(dictionary, id);
+  Str text = dictionary_term(dictionary, id)->text;
+  uint64_t kind = value->type;
+  uint64_t within = 0;
+  if (value_is_number(value)) {
+    kind = VALUE_INTEGER;
+    within = ordered_bits(value_to_double(value));
+  } else if (value_is_moment(value)) {
+    within = (uint64_t)value->moment.time ^ (uint64_t)1 << 63;
+  } else if (value_is_duration(value)) {
+    kind = VALUE_DURATION;
+  } else if (value_is_text(value)) {
+    kind = VALUE_STRING;
+    memcpy(&within, text.ptr, MIN(text.len, sizeof within));
+    within = __builtin_bswap64(within);
+  }
+  return kind << (64 - KIND_BITS) | within >> KIND_BITS;
 }
 
 void dictionary_mark(Dictionary *dictionary, const TermId *ids, size_t count) {

@@ -34,6 +34,9 @@ TermId dictionary_add_value(Dictionary *dictionary, const Value *value);
 // Keeps a term through every sweep.
 TermId dictionary_pin(Dictionary *dictionary, const Term *term);
 
+// Starts to fetch the memory that adding this term will need.
+static inline void dictionary_prefetch(const Dictionary *dictionary, const Term *term) { __builtin_prefetch(&dictionary->index[term->hash & dictionary->index_mask]); }
+
 // The pointers last until the next term is added; a term's text, until the next sweep.
 static inline const Term *dictionary_term(const Dictionary *dictionary, TermId id) {
   return &dictionary->entries.items[id].term;
@@ -46,6 +49,9 @@ static inline const Value *dictionary_value(const Dictionary *dictionary, TermId
 int dictionary_compare(const Dictionary *dictionary, TermId a, TermId b);
 // The same, but 0 for any two spellings of one value.
 int dictionary_compare_values(const Dictionary *dictionary, TermId a, TermId b);
+
+// A summary of a term's place in that order: where two differ, the terms compare as they do.
+uint64_t dictionary_sort_key(const Dictionary *dictionary, TermId id);
 
 // Whether it has doubled since the last sweep, which makes sweeping a constant cost per term.
 static inline bool dictionary_is_due(const Dictionary *dictionary) {

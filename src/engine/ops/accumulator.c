@@ -41,6 +41,11 @@ static bool is_by_value(AggregateKind kind) {
   return kind >= AGGREGATE_MIN && kind <= AGGREGATE_MEDIAN;
 }
 
+bool accumulators_are_alike(AggregateKind a, AggregateKind b) {
+  bool both_pick = a >= AGGREGATE_MIN && a <= AGGREGATE_SAMPLE && b >= AGGREGATE_MIN && b <= AGGREGATE_SAMPLE;
+  return both_pick || (is_sum(a) && is_sum(b)) || (is_moment(a) && is_moment(b));
+}
+
 size_t accumulator_size(AggregateKind kind) {
   if (kind == AGGREGATE_COUNT) return sizeof(Counter);
   if (is_sum(kind)) return sizeof(Sum);
@@ -103,10 +108,14 @@ static void add_to_moments(Moments *moments, double x, Weight weight, Meter *met
   exact_sum_add(&moments->squares, fma(x, x, -(x * x)), weight, meter); // what rounding lost
 }
 
+static void add_term(Accumulators *shared, Sorted *sorted, const Dictionary *dictionary, TermId term, Weight weight) {
+  tree_add(&shared->terms, &sorted->tree, term, dictionary_sort_key(dictionary, term), weight);
+}
+
 static void add_arrival(Accumulators *shared, Sorted *sorted, TermId arrival, TermId value,
                         Weight weight) {
   Slot slot = table_put(&shared->pairs, (TermId[]){arrival, value});
-  tree_add(&shared->arrivals, &sorted->tree, slot, weight);
+  tree_add(&shared->arrivals, &sorted->tree, slot, dictionary_sort_key(shared->pairs.meter->dictionary, arrival), weight);
   if (!(*table_weight(&shared->pairs, slot) += weight)) vec_push(&shared->unused, slot);
 }
 
@@ -135,8 +144,7 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
   else if (is_moment(kind))
     add_to_moments(state, value_to_double(value), weight, ev->meter);
   else if (is_by_value(kind))
-    tree_add(&shared->terms, &((Sorted *)state)->tree, dictionary_add_value(ev->dictionary, value),
-             weight);
+    add_term(shared, state, ev->dictionary, dictionary_add_value(ev->dictionary, value), weight);
   else if (is_by_arrival(kind))
     add_arrival(shared, state, row[spec->columns.items[0]],
                 dictionary_add_value(ev->dictionary, value), weight);
@@ -144,6 +152,7 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
 
 static Value sum_result(const Sum *sum) {
   if (sum->integers.wraps || sum->decimals.wraps) return VALUE_NONE;
+  if (sum->counts[2] == sum->counter.count && sum->counts[2]) return value_double(exact_sum_value(&sum->reals, 0));
   Value exact = value_integer(sum->integers.total);
   Value decimals = value_decimal(sum->decimals.total);
   if (sum->counts[0]) exact = number_arithmetic('+', &exact, &decimals);

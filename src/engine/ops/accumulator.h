@@ -20,6 +20,8 @@ void accumulators_settle(Accumulators *shared);
 void accumulators_clear(Accumulators *shared);
 void accumulators_free(Accumulators *shared);
 
+// Whether one state, fed the same values, serves both kinds.
+bool accumulators_are_alike(AggregateKind a, AggregateKind b);
 size_t accumulator_size(AggregateKind kind);
 void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev,
                      const TermId *row, const Value *value, Weight weight);

@@ -13,6 +13,7 @@ typedef struct {
   AggregateSpec spec;
   size_t offset; // of its state in the payload
   Table seen;    // for DISTINCT: a group's key and a value
+  bool borrows; // the state of an earlier member
 } Member;
 
 typedef struct {
@@ -50,7 +51,8 @@ static void absorb(Grouping *grouping, Evaluator *ev, const TermId *row, Weight 
   GroupHead *head = table_payload(&grouping->groups, touch(grouping));
   head->rows += weight;
   VEC_EACH(member, &grouping->members) {
-    Value value =
+ if (member->borrows) continue;
+ Value value =
         member->spec.argument ? formula_value(member->spec.argument, ev, row) : value_boolean(true);
     Weight change =
         member->spec.distinct ? distinct_change(grouping, member, ev, row, &value, weight) : weight;
@@ -60,9 +62,9 @@ static void absorb(Grouping *grouping, Evaluator *ev, const TermId *row, Weight 
   }
 }
 
-static void emit(Grouping *grouping, Slot slot, Weight weight) {
+static inline void emit(const Grouping *grouping, Slot slot, Weight weight, Rows *out) {
   const GroupHead *head = table_payload(&grouping->groups, slot);
-  TermId *row = rows_add(&grouping->op.out, weight);
+  TermId *row = rows_add(out, weight);
   row_copy(row, table_key(&grouping->groups, slot), grouping->keys.len);
   row_copy(row + grouping->keys.len, head->results, grouping->members.len);
 }
@@ -77,8 +79,8 @@ static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
   GroupHead *head = table_payload(&grouping->groups, slot);
   head->changed = false;
   if (!head->rows && grouping->keys.len) {
-    if (head->shown) emit(grouping, slot, -1);
-    release_group(grouping, slot);
+    if (head->shown) emit(grouping, slot, -1, &grouping->op.out);
+ release_group(grouping, slot);
     table_remove(&grouping->groups, slot);
     return;
   }
@@ -91,10 +93,10 @@ static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
     same = same && grouping->scratch[i] == head->results[i];
   }
   if (same) return;
-  if (head->shown) emit(grouping, slot, -1);
+  if (head->shown) emit(grouping, slot, -1, &grouping->op.out);
   row_copy(head->results, grouping->scratch, grouping->members.len);
   head->shown = true;
-  emit(grouping, slot, 1);
+  emit(grouping, slot, 1, &grouping->op.out);
 }
 
 static void step(Op *op, Evaluator *ev) {
@@ -133,9 +135,19 @@ static void release(Op *op) {
   vec_free(&((Grouping *)op)->changed);
 }
 
-Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates,
-             size_t count) {
-  static const OpClass class = {"group", step, forget, mark, release};
+static void list(const Op *op, Rows *out) {
+  const Grouping *grouping = (const Grouping *)op;
+  TABLE_EACH(slot, &grouping->groups) emit(grouping, slot, 1, out);
+}
+
+static const Member *find_alike(const Grouping *grouping, const AggregateSpec *spec) {
+  VEC_EACH(member, &grouping->members)
+    if (accumulators_are_alike(member->spec.kind, spec->kind) && member->spec.distinct == spec->distinct && member->spec.argument->hash == spec->argument->hash && !spec->argument->is_volatile) return member;
+  return NULL;
+}
+
+Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates, size_t count) {
+  static const OpClass class = {"group", step, forget, mark, release, list};
   Grouping *grouping = op_new(shop, &class, sizeof *grouping, keys.len + count);
   Op *op = &grouping->op;
   grouping->keys = keys;
@@ -144,10 +156,11 @@ Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec 
   op_sign_columns(op, &keys);
   size_t size = sizeof(GroupHead) + (count + 1) / 2 * 2 * sizeof(TermId);
   for (const AggregateSpec *spec = aggregates; spec < aggregates + count; spec++) {
-    Table seen = table_make(keys.len + (spec->argument ? 1 : spec->columns.len), sizeof(Weight),
-                            shop->meter);
-    arena_push(shop->arena, &grouping->members, (Member){*spec, size, seen});
-    size += accumulator_size(spec->kind);
+    Table seen = table_make(keys.len + (spec->argument ? 1 : spec->columns.len), sizeof(Weight), shop->meter);
+    const Member *alike = find_alike(grouping, spec);
+    Member member = {*spec, alike ? alike->offset : size, seen, alike};
+    arena_push(shop->arena, &grouping->members, member);
+    size += member.borrows ? 0 : accumulator_size(spec->kind);
     op_sign(op, hash_bytes(spec->separator, spec->kind * 2 + spec->distinct + 1));
     op_sign(op, spec->argument ? spec->argument->hash : 0);
     op_sign_columns(op, &spec->columns);

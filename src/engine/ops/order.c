@@ -1,4 +1,5 @@
 // ORDER BY, LIMIT and OFFSET. Rows stay sorted from step to step, so the top k cost k to read.
+// Under a LIMIT only the best few are kept sorted; the rest wait, unsorted, until those run out.
 #include "engine/ops/ops.h"
 
 #include "engine/tree.h"
@@ -11,10 +12,18 @@ typedef struct {
 
   const SortKey *keys;
   size_t key_count;
-  Table rows;
+  Table rows; // of Entry
   Forest forest; // of slots in `rows`
-  Tree tree;
+  Tree tree; // each row in it comes before each row that is not
+  size_t sorted; // rows in the tree
+  Slot last; // of them, or 0 if that is to be looked up
 } Order;
+
+typedef struct {
+  Weight weight;
+  uint64_t key;
+  bool is_sorted;
+} Entry;
 
 // Emits as much of the next row as lies in the slice. False when no later row can.
 static bool offer(Order *order, const TermId *row, Weight weight) {
@@ -68,25 +77,81 @@ static int compare_rows(const void *self, uint32_t a, uint32_t b) {
   return 0;
 }
 
-static bool visit(void *self, uint32_t slot, Weight weight) {
-  return offer(self, table_key(&((Order *)self)->rows, slot), weight);
+static bool visit(void *self, uint32_t slot, UNUSED Weight copies) { const Table *rows = &((Order *)self)->rows; return offer(self, table_key(rows, slot), *table_weight(rows, slot)); }
+
+static Entry *entry_at(const Order *order, Slot slot) { return table_payload(&order->rows, slot); }
+
+static uint64_t key_of(const Order *order, const TermId *row) {
+  if (order->slice.partitioned || !order->key_count) return 0;
+  uint64_t key = dictionary_sort_key(order->rows.meter->dictionary, row[order->keys->column]);
+  return order->keys->descending ? ~key : key;
+}
+
+// How many of the first rows the slice can reach.
+static size_t rows_needed(const Order *order) {
+  const Slice *slice = &order->slice;
+  return slice->limit < 0 || slice->partitioned ? SIZE_MAX / 4 : MIN((size_t)slice->offset + (size_t)slice->limit, SIZE_MAX / 4);
+}
+
+// With a sixteenth of the rows in hand, going through them all for more is seldom needed.
+static size_t rows_kept(const Order *order) { return rows_needed(order) + order->rows.count / 16 + 16; }
+
+static Slot last_sorted(Order *order) {
+  if (!order->last) order->last = tree_extreme(&order->forest, order->tree, true);
+  return order->last;
+}
+
+static bool precedes_last(Order *order, Slot slot) {
+  if (!order->sorted) return false;
+  int side = COMPARE(entry_at(order, slot)->key, entry_at(order, last_sorted(order))->key);
+  return (side ? side : compare_rows(order, slot, order->last)) < 0;
+}
+
+static void set_sorted(Order *order, Slot slot, bool is_sorted) {
+  Entry *entry = entry_at(order, slot);
+  tree_add(&order->forest, &order->tree, slot, entry->key, is_sorted ? 1 : -1);
+  entry->is_sorted = is_sorted;
+  order->sorted += is_sorted ? 1 : -1;
+  order->last = 0;
+}
+
+static void sort_in(Order *order, Slot slot) {
+  set_sorted(order, slot, true);
+  if (order->sorted > rows_kept(order)) set_sorted(order, last_sorted(order), false);
+}
+
+static void change_row(Order *order, const TermId *row, Weight weight) {
+  Slot slot = table_put(&order->rows, row);
+  Entry *entry = entry_at(order, slot);
+  bool is_new = !entry->weight;
+  entry->weight += weight;
+  if (!entry->weight) {
+    if (entry->is_sorted) set_sorted(order, slot, false);
+    table_remove(&order->rows, slot);
+  } else if (is_new) {
+    entry->key = key_of(order, row);
+    if (order->sorted + 1 == order->rows.count || precedes_last(order, slot)) sort_in(order, slot);
+  }
+}
+
+static void refill(Order *order) {
+  TABLE_EACH(slot, &order->rows)
+    if (meter_tick(order->rows.meter) && !entry_at(order, slot)->is_sorted && (order->sorted < rows_kept(order) || precedes_last(order, slot))) sort_in(order, slot);
 }
 
 static void step_order(Op *op, Evaluator *ev) {
   Order *order = (Order *)op;
   const Rows *in = op_input(op, 0);
-  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
-    Slot slot = table_put(&order->rows, rows_at(in, i));
-    tree_add(&order->forest, &order->tree, slot, in->weights[i]);
-    if (!(*table_weight(&order->rows, slot) += in->weights[i])) table_remove(&order->rows, slot);
-  }
+  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) change_row(order, rows_at(in, i), in->weights[i]);
+  if (order->sorted < MIN(rows_needed(order), order->rows.count)) refill(order);
   order->skipped = order->taken = 0;
   if (!ev->meter->stopped) tree_visit(&order->forest, order->tree, visit, order);
 }
 
 static void forget_order(Op *op, UNUSED size_t input, UNUSED bool reloading) {
-  forest_clear(&((Order *)op)->forest);
-  ((Order *)op)->tree = 0;
+  Order *order = (Order *)op;
+  forest_clear(&order->forest);
+  order->sorted = order->tree = order->last = 0;
 }
 
 static void release_order(Op *op) { forest_free(&((Order *)op)->forest); }
@@ -96,7 +161,7 @@ Op *op_order(const Workshop *shop, Op *input, const SortKey *keys, size_t count,
   Order *order = order_new(shop, &class, input, slice);
   order->keys = keys;
   order->key_count = count;
-  order->rows = table_make(input->out.width, sizeof(Weight), shop->meter);
+  order->rows = table_make(input->out.width, sizeof(Entry), shop->meter);
   order->forest = (Forest){compare_rows, order, .meter = shop->meter};
   op_own(shop, &order->op, &order->rows, 0);
   for (size_t i = 0; i < count; i++) op_sign(&order->op, keys[i].column * 2 + keys[i].descending);

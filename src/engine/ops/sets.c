@@ -36,12 +36,16 @@ static void step_distinct(Op *op, Evaluator *ev) {
 
 Op *op_distinct(const Workshop *shop, Op *input) {
   static const OpClass class = {"distinct", .step = step_distinct};
-  return counting_new(shop, &class, input);
+  return input->class == &class ? input : counting_new(shop, &class, input);
 }
 
 static void step_snapshot(Op *op, UNUSED Evaluator *ev) {
-  add_rows(&((Counting *)op)->rows, op_input(op, 0));
-  put_table(&op->out, &((Counting *)op)->rows);
+  const Op *input = op->inputs.items[0];
+  if (input->class->list && input->flow == FLOW_CHANGES) {
+    input->class->list(input, &op->out);
+    return;
+  }
+  add_rows(&((Counting *)op)->rows, &input->out); put_table(&op->out, &((Counting *)op)->rows);
 }
 
 Op *op_snapshot(const Workshop *shop, Op *input) {
