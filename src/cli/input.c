@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 // Small enough that text and terms are still in the cache when the engine takes them.
-#define CHUNK_SIZE (128 * KIB)
+#define CHUNK_SIZE (64 * KIB)
 
 bool input_blame(const Input *input, Error *err) {
   error_in(err, file_label(input->path));

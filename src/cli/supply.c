@@ -35,20 +35,25 @@ static bool is_new(Supply *supply, const Element *element) {
   return repeats_add(&supply->repeats, (Stamp){element->time, element_fingerprint(element)});
 }
 
+static void push(Supply *supply, Engine *engine, const Element *elements, size_t count) {
+  engine_push_all(engine, supply->number, elements, count, supply->position);
+  supply->position += (int64_t)count;
+}
+
 // In a file that is in order, a repeat is among the neighbours with the same timestamp.
 static bool give_in_order(Supply *supply, Engine *engine, Error *err) {
-  const Elements *elements = &supply->input.elements;
+  Elements *elements = &supply->input.elements;
+  size_t kept = 0;
   VEC_EACH(element, &elements->list) {
-    if (!supply_check_timed(NULL, element, err)) return input_blame(&supply->input, err);
-    if (&vec_last(&elements->list) - element >= 4) engine_prefetch(engine, supply->number, element + 4);
- bool starts_group = element->time != supply->group_time;
+    if (!supply_check_timed(NULL, element, err)) return false;
+    bool starts_group = element->time != supply->group_time;
     if (starts_group && supply->repeats.ring.len) repeats_clear(&supply->repeats);
     supply->group_time = element->time;
     bool alone =
         starts_group && element != &vec_last(&elements->list) && element[1].time != element->time;
-    if (alone || is_new(supply, element))
-      engine_push(engine, supply->number, element, supply->position++);
+    if (alone || is_new(supply, element)) elements->list.items[kept++] = *element;
   }
+  push(supply, engine, elements->list.items, kept);
   supply->keeper.mark.time = MAX(supply->group_time, TIME_MIN);
   return true;
 }
@@ -66,6 +71,7 @@ static void note_late(Supply *supply, const char *source) {
 static bool give_as_they_come(Supply *supply, Elements *elements, Engine *engine, Error *err) {
   Instant now = instant_now();
   Timekeeper *keeper = &supply->keeper;
+  size_t kept = 0;
   Time earliest = TIME_MAX;
   Time latest = TIME_MIN;
   VEC_EACH(element, &elements->list) {
@@ -78,8 +84,9 @@ static bool give_as_they_come(Supply *supply, Elements *elements, Engine *engine
       note_late(supply, supply->is_remote ? supply->remote.url : supply->input.path);
     earliest = MIN(earliest, element->time);
     latest = MAX(latest, element->time);
-    engine_push(engine, supply->number, element, supply->position++);
+    elements->list.items[kept++] = *element;
   }
+  push(supply, engine, elements->list.items, kept);
   if (latest > TIME_MIN)
     timekeeper_take(keeper, earliest, latest, now);
   else
@@ -112,8 +119,7 @@ static void give_remote(Supply *supply, Engine *engine, Time patience) {
     log_line("%s: %s", remote->url, err.message);
   if (!supply->is_led || !envelope) return;
   engine_advance(engine, supply->number, envelope->before);
-  VEC_EACH(element, &remote->elements.list)
-    engine_push(engine, supply->number, element, supply->position++);
+  push(supply, engine, remote->elements.list.items, remote->elements.list.len);
   supply->keeper.mark = envelope->after;
 }
 

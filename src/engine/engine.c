@@ -154,9 +154,16 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
   }
 }
 
-void engine_prefetch(const Engine *engine, size_t input, const Element *element) {
-  VEC_EACH(window, &engine->timeline.windows)
-    if (window->spec.input == input) tap_set_prefetch(&window->matcher, &engine->dictionary, element);
+void engine_push_all(Engine *engine, size_t input, const Element *elements, size_t count,
+                     int64_t position) {
+  enum { GROUP = 16 };
+  for (size_t i = 0; i < count; i++) {
+    if (i % GROUP == 0)
+      VEC_EACH(window, &engine->timeline.windows)
+        if (window->spec.input == input)
+          tap_set_warm(&window->matcher, &engine->dictionary, elements + i, MIN(count - i, GROUP));
+    engine_push(engine, input, &elements[i], position + (int64_t)i);
+  }
 }
 
 void engine_finish(Engine *engine) {

@@ -35,8 +35,9 @@ void engine_resume(Engine *engine, const Checkpoint *checkpoint, Dataset *datase
 // Inputs are numbered as the query's streams. An element arrives behind the input's last watermark.
 void engine_advance(Engine *engine, size_t input, Watermark mark);
 void engine_push(Engine *engine, size_t input, const Element *element, int64_t position);
-// Optional: says which element will be pushed a few from now.
-void engine_prefetch(const Engine *engine, size_t input, const Element *element);
+// The same for consecutive elements, and faster.
+void engine_push_all(Engine *engine, size_t input, const Element *elements, size_t count,
+                     int64_t position);
 // Says that every input has ended.
 void engine_finish(Engine *engine);
 // The input that holds back the next report. Feeding only that one keeps the others out of memory.

@@ -48,7 +48,8 @@ static bool add_near(ExactSum *sum, Binary term, Weight weight) {
   int shift = term.exponent - sum->scale;
   Int128 total = 0;
   if (shift < 0 || shift > NEAR_RANGE || (weight != 1 && weight != -1) ||
-      __builtin_add_overflow(sum->near, (Int128)(term.mantissa * weight) * ((int64_t)1 << shift), &total))
+      __builtin_add_overflow(sum->near, (Int128)(term.mantissa * weight) * ((int64_t)1 << shift),
+                             &total))
     return false;
   sum->near = total;
   return true;
@@ -95,7 +96,9 @@ static double round_digits(const Int128 *loose, int first, int count) {
 
 static double sum_of_all(const ExactSum *sum, double extra) {
   Binary terms[5] = {[4] = extra == 0 ? (Binary){0, sum->scale} : binary_of(extra)};
-  for (int i = 0; i < 4; i++) terms[i] = (Binary){i < 3 ? (uint32_t)(sum->near >> 32 * i) : (int64_t)(sum->near >> 96), sum->scale + 32 * i};
+  for (int i = 0; i < 4; i++)
+    terms[i] = (Binary){i < 3 ? (uint32_t)(sum->near >> 32 * i) : (int64_t)(sum->near >> 96),
+                        sum->scale + 32 * i};
   int first = MIN(sum->scale, terms[4].exponent) / 32;
   int end = MAX(terms[3].exponent, terms[4].exponent) / 32 + 3;
   if (sum->count) first = MIN(first, sum->first), end = MAX(end, sum->first + sum->count);
@@ -103,7 +106,8 @@ static double sum_of_all(const ExactSum *sum, double extra) {
   Int128 loose[MAX_DIGITS];
   memset(loose, 0, count * sizeof(Int128));
   if (sum->count) memcpy(loose + (sum->first - first), sum->digits, sum->count * sizeof(Int128));
-  for (size_t i = 0; i < COUNT_OF(terms); i++) add_to_digits(loose + (terms[i].exponent / 32 - first), terms[i], 1);
+  for (size_t i = 0; i < COUNT_OF(terms); i++)
+    add_to_digits(loose + (terms[i].exponent / 32 - first), terms[i], 1);
   return round_digits(loose, first, count);
 }
 

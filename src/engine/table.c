@@ -22,9 +22,12 @@ void table_free(Table *table) {
 void table_clear(Table *table) {
   if (table->end <= 1) return;
   // One large use must not make every later small one pay to wipe the index.
-  if (table->index_size > 32 * (size_t)table->end) table_free(table);
-  else if (table->index) memset(table->index, 0, table->index_size * sizeof(uint64_t));
-  else TABLE_EACH(slot, table) table->by_term[*table_key(table, slot)] = 0;
+  if (table->index_size > 32 * (size_t)table->end)
+    table_free(table);
+  else if (table->index)
+    memset(table->index, 0, table->index_size * sizeof(uint64_t));
+  else
+    TABLE_EACH(slot, table) table->by_term[*table_key(table, slot)] = 0;
   table->end = 1;
   table->count = table->unused = 0;
 }
@@ -60,11 +63,13 @@ Slot table_find_hashed(const Table *table, const TermId *key) {
 
 static void grow(Table *table) {
   Slot cap = table->cap ? table->cap * 2 : 8;
-  table->records = meter_resize(table->meter, table->records, table->cap * table->stride, cap * table->stride);
+  table->records =
+      meter_resize(table->meter, table->records, table->cap * table->stride, cap * table->stride);
   table->cap = cap;
   if (table->width == 1) return;
   size_t index_size = (size_t)cap * 2;
-  table->index = meter_resize(table->meter, table->index, table->index_size * sizeof(uint64_t), index_size * sizeof(uint64_t));
+  table->index = meter_resize(table->meter, table->index, table->index_size * sizeof(uint64_t),
+                              index_size * sizeof(uint64_t));
   table->index_size = index_size;
   memset(table->index, 0, index_size * sizeof(uint64_t));
   TABLE_EACH(slot, table) {
@@ -81,8 +86,10 @@ static inline void make_room(Table *table) {
 
 static inline Slot add_record(Table *table, const TermId *key, size_t width, uint32_t hash) {
   Slot slot = table->unused;
-  if (slot) table->unused = *table_key(table, slot);
-  else slot = table->end++;
+  if (slot)
+    table->unused = *table_key(table, slot);
+  else
+    slot = table->end++;
   memset(table_payload(table, slot), 0, table->payload_size);
   *table_hash(table, slot) = hash;
   row_copy(table_hash(table, slot) + 1, key, width);
@@ -103,7 +110,8 @@ Slot table_add_term(Table *table, TermId term) {
   size_t known = table->term_count;
   if (UNLIKELY(term >= known)) {
     table->term_count = (size_t)term + term / 4 + 16;
-    table->by_term = meter_resize(table->meter, table->by_term, known * sizeof(Slot), table->term_count * sizeof(Slot));
+    table->by_term = meter_resize(table->meter, table->by_term, known * sizeof(Slot),
+                                  table->term_count * sizeof(Slot));
     memset(table->by_term + known, 0, (table->term_count - known) * sizeof(Slot));
   }
   return table->by_term[term] = add_record(table, &term, 1, 1);
@@ -114,7 +122,8 @@ static void remove_from_index(Table *table, Slot slot) {
   while ((Slot)table->index[hole] != slot) hole = wrap(table, hole + 1);
   // Later entries move back over the hole, so that no tombstones build up as a window slides.
   for (size_t at = wrap(table, hole + 1); table->index[at]; at = wrap(table, at + 1)) {
-    if (wrap(table, at - home(table, (uint32_t)(table->index[at] >> 32))) < wrap(table, at - hole)) continue;
+    if (wrap(table, at - home(table, (uint32_t)(table->index[at] >> 32))) < wrap(table, at - hole))
+      continue;
     table->index[hole] = table->index[at];
     hole = at;
   }
@@ -122,8 +131,10 @@ static void remove_from_index(Table *table, Slot slot) {
 }
 
 void table_remove(Table *table, Slot slot) {
-  if (table->width == 1) table->by_term[*table_key(table, slot)] = 0;
-  else remove_from_index(table, slot);
+  if (table->width == 1)
+    table->by_term[*table_key(table, slot)] = 0;
+  else
+    remove_from_index(table, slot);
   uint32_t *hash = table_hash(table, slot);
   hash[0] = 0;
   hash[1] = table->unused;

@@ -12,8 +12,10 @@ Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow) {
   tap->op.flow = flow;
   tap->is_plain = true;
   for (int i = 0, filled = 0; i < POSITIONS; i++) {
-    if (spec->columns[i] == filled) tap->positions[filled++] = (uint8_t)i;
-    else if (spec->columns[i] >= 0 || (spec->constants[i] && i != AT_PREDICATE)) tap->is_plain = false;
+    if (spec->columns[i] == filled)
+      tap->positions[filled++] = (uint8_t)i;
+    else if (spec->columns[i] >= 0 || (spec->constants[i] && i != AT_PREDICATE))
+      tap->is_plain = false;
   }
   op_sign(&tap->op, (uint64_t)spec->source.windows << 4 | spec->source.statics << 3 |
                         spec->in_graph << 2 | spec->only_names << 1 | spec->with_arrival);
@@ -92,7 +94,8 @@ static inline TermId id_at(Reading *reading, size_t position) {
 static bool agrees(Reading *reading, const Tap *tap) {
   const TapSpec *spec = &tap->spec;
   for (size_t i = 0; i < POSITIONS; i++) {
-    const Term *wanted = spec->columns[i] < 0 ? spec->constants[i] : reading->terms[tap->positions[spec->columns[i]]];
+    const Term *wanted = spec->columns[i] < 0 ? spec->constants[i]
+                                              : reading->terms[tap->positions[spec->columns[i]]];
     if (wanted && !term_eq(wanted, reading->terms[i])) return false;
   }
   return true;
@@ -100,11 +103,14 @@ static bool agrees(Reading *reading, const Tap *tap) {
 
 static inline void match(Reading *reading, const Tap *tap) {
   const TapSpec *spec = &tap->spec;
-  if (!(spec->in_graph ? reading->is_named : reading->in_default) || (!tap->is_plain && !agrees(reading, tap))) return;
+  if (!(spec->in_graph ? reading->is_named : reading->in_default) ||
+      (!tap->is_plain && !agrees(reading, tap)))
+    return;
   Facts *facts = reading->facts;
   if (UNLIKELY(facts->len + POSITIONS + 2 > facts->cap)) {
     size_t cap = facts->cap * 2 + 16;
-    facts->words = meter_resize(reading->ev->meter, facts->words, facts->cap * sizeof(TermId), cap * sizeof(TermId));
+    facts->words = meter_resize(reading->ev->meter, facts->words, facts->cap * sizeof(TermId),
+                                cap * sizeof(TermId));
     facts->cap = cap;
   }
   TermId *row = facts->words + facts->len + 1;
@@ -112,7 +118,9 @@ static inline void match(Reading *reading, const Tap *tap) {
   facts->len += 1 + tap->op.out.width;
   row[-1] = tap->index;
   for (size_t i = 0; i < terms; i++) row[i] = id_at(reading, tap->positions[i]);
-  if (spec->with_arrival) row[terms] = reading->arrival.id = dictionary_add_value(reading->ev->dictionary, &reading->arrival);
+  if (spec->with_arrival)
+    row[terms] = reading->arrival.id =
+        dictionary_add_value(reading->ev->dictionary, &reading->arrival);
 }
 
 // An annotation matches only patterns that name its predicate.
@@ -144,12 +152,20 @@ static void match_timestamp(Reading *reading, const Element *element) {
   match_triple(reading, &(Triple){element->name, &predicate, &time}, true);
 }
 
-void tap_set_prefetch(const TapSet *set, const Dictionary *dictionary, const Element *element) {
-  for (const Triple *triple = element->triples; triple < element->triples + element->size; triple++) {
-    if (!(set->predicates & bit_of(triple->predicate))) continue;
-    dictionary_prefetch(dictionary, triple->subject);
-    dictionary_prefetch(dictionary, triple->object);
+void tap_set_warm(const TapSet *set, const Dictionary *dictionary, const Element *elements,
+                  size_t count) {
+  uint64_t hashes[128];
+  size_t found = 0;
+  for (const Element *element = elements; element < elements + count; element++) {
+    const Term *subject = NULL;
+    for (size_t i = 0; i < element->size && found + 2 <= COUNT_OF(hashes); i++) {
+      const Triple *triple = &element->triples[i];
+      if (!(set->predicates & bit_of(triple->predicate))) continue;
+      if (triple->subject != subject) hashes[found++] = (subject = triple->subject)->hash;
+      hashes[found++] = triple->object->hash;
+    }
   }
+  dictionary_warm(dictionary, hashes, found);
 }
 
 void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input,

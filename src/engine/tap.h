@@ -22,9 +22,9 @@ typedef struct {
 typedef struct {
   Op op;
   TapSpec spec;
-  TermId index; // among the engine's taps
+  TermId index;                 // among the engine's taps
   uint8_t positions[POSITIONS]; // from which each column is taken
-  bool is_plain; // it asks for nothing but a predicate, and no variable stands twice
+  bool is_plain;                // it asks for nothing but a predicate, and no variable stands twice
 } Tap;
 
 Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow);
@@ -49,8 +49,9 @@ typedef struct {
 
 void tap_set_add(TapSet *set, Arena *arena, const Tap *tap);
 
-// Starts to fetch the memory that matching the element will need.
-void tap_set_prefetch(const TapSet *set, const Dictionary *dictionary, const Element *element);
+// Fetches the memory that matching a few elements will need.
+void tap_set_warm(const TapSet *set, const Dictionary *dictionary, const Element *elements,
+                  size_t count);
 // An element is known by its input and position, which also keep its blank nodes its own.
 void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input,
                            int64_t position, Facts *facts);

@@ -42,15 +42,18 @@ static Tree merge(Forest *forest, Tree low, Tree high) {
 
 static Tree node_new(Forest *forest, const TreeNode *change) {
   Tree tree = forest->unused;
-  if (tree) forest->unused = forest->nodes[tree].children[0];
-  else tree = ++forest->end;
+  if (tree)
+    forest->unused = forest->nodes[tree].children[0];
+  else
+    tree = ++forest->end;
   forest->nodes[tree] = *change;
   forest->nodes[tree].priority = (uint32_t)random_next(&forest->random);
   return recount(forest, tree);
 }
 
 static inline int side_of(const Forest *forest, const TreeNode *change, const TreeNode *node) {
-  if (UNLIKELY(change->key == node->key)) return forest->compare(forest->self, change->item, node->item) > 0;
+  if (UNLIKELY(change->key == node->key))
+    return forest->compare(forest->self, change->item, node->item) > 0;
   return change->key > node->key;
 }
 

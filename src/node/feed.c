@@ -38,8 +38,9 @@ bool feed_give(Feed *feed, Engine *engine, size_t input, bool timed, Error *err)
   Batch *batch = portion.batch;
   if (!batch) return true;
   const Element *elements = elements_of(feed, batch, err);
-  for (int64_t position = portion.from; elements && position < batch_end(batch); position++)
-    engine_push(engine, input, &elements[position - batch->position], position);
+  if (elements)
+    engine_push_all(engine, input, elements + (portion.from - batch->position),
+                    (size_t)(batch_end(batch) - portion.from), portion.from);
   feed->bytes -= weight_of(batch);
   batch_release(batch);
   return elements != NULL;

@@ -60,9 +60,11 @@ static void keep_text(Dictionary *dictionary, DictionaryEntry *entry) {
 
 // Adds a term that belongs at `at` in the index. `known` saves parsing one that was just written
 // from its value.
-__attribute__((noinline)) static TermId add_new(Dictionary *dictionary, const Term *term, const Value *known, size_t at) {
-  
-  if (!dictionary->unused.len) { vec_push(&dictionary->unused, (TermId)dictionary->entries.len);
+__attribute__((noinline)) static TermId add_new(Dictionary *dictionary, const Term *term,
+                                                const Value *known, size_t at) {
+
+  if (!dictionary->unused.len) {
+    vec_push(&dictionary->unused, (TermId)dictionary->entries.len);
     vec_push(&dictionary->entries, (DictionaryEntry){0});
     vec_push(&dictionary->marks, 0);
   }
@@ -74,18 +76,35 @@ __attribute__((noinline)) static TermId add_new(Dictionary *dictionary, const Te
   entry->value.id = id;
   keep_text(dictionary, entry);
   dictionary->index[at] = (term->hash & HASH_HALF) | id;
-  if (dictionary->entries.len * 2 > dictionary->index_mask) rebuild_index(dictionary, 2 * (dictionary->index_mask + 1));
+  if (dictionary->entries.len * 2 > dictionary->index_mask)
+    rebuild_index(dictionary, 2 * (dictionary->index_mask + 1));
   return id;
 }
 
 static inline TermId intern(Dictionary *dictionary, const Term *term, const Value *known) {
   size_t at = term->hash & dictionary->index_mask;
   for (uint64_t found; (found = dictionary->index[at]); at = (at + 1) & dictionary->index_mask)
-    if (!((found ^ term->hash) & HASH_HALF) && term_eq(dictionary_term(dictionary, (TermId)found), term)) return (TermId)found;
+    if (!((found ^ term->hash) & HASH_HALF) &&
+        term_eq(dictionary_term(dictionary, (TermId)found), term))
+      return (TermId)found;
   return add_new(dictionary, term, known, at);
 }
 
-TermId dictionary_add(Dictionary *dictionary, const Term *term) { return intern(dictionary, term, NULL);
+TermId dictionary_add(Dictionary *dictionary, const Term *term) {
+  return intern(dictionary, term, NULL);
+}
+
+void dictionary_warm(const Dictionary *dictionary, const uint64_t *hashes, size_t count) {
+  const uint64_t *index = dictionary->index;
+  size_t mask = dictionary->index_mask;
+  for (size_t i = 0; i < count; i++) __builtin_prefetch(&index[hashes[i] & mask]);
+  for (size_t i = 0; i < count; i++) {
+    uint64_t found = index[hashes[i] & mask];
+    const Term *term =
+        dictionary_term(dictionary, (found ^ hashes[i]) & HASH_HALF ? 0 : (TermId)found);
+    __builtin_prefetch(&term->kind);
+    __builtin_prefetch(term->text.ptr);
+  }
 }
 
 TermId dictionary_add_value(Dictionary *dictionary, const Value *value) {

@@ -34,8 +34,8 @@ TermId dictionary_add_value(Dictionary *dictionary, const Value *value);
 // Keeps a term through every sweep.
 TermId dictionary_pin(Dictionary *dictionary, const Term *term);
 
-// Starts to fetch the memory that adding this term will need.
-static inline void dictionary_prefetch(const Dictionary *dictionary, const Term *term) { __builtin_prefetch(&dictionary->index[term->hash & dictionary->index_mask]); }
+// Fetches side by side the memory that adding terms with these hashes would wait for in turn.
+void dictionary_warm(const Dictionary *dictionary, const uint64_t *hashes, size_t count);
 
 // The pointers last until the next term is added; a term's text, until the next sweep.
 static inline const Term *dictionary_term(const Dictionary *dictionary, TermId id) {
@@ -43,6 +43,12 @@ static inline const Term *dictionary_term(const Dictionary *dictionary, TermId i
 }
 static inline const Value *dictionary_value(const Dictionary *dictionary, TermId id) {
   return &dictionary->entries.items[id].value;
+}
+
+// Starts to fetch what is known of some terms.
+static inline void dictionary_prefetch(const Dictionary *dictionary, const TermId *ids,
+                                       size_t count) {
+  for (size_t i = 0; i < count; i++) __builtin_prefetch(&dictionary->entries.items[ids[i]].value);
 }
 
 // The order of ORDER BY, made total: 0 only for the same term.

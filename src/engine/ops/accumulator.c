@@ -42,7 +42,8 @@ static bool is_by_value(AggregateKind kind) {
 }
 
 bool accumulators_are_alike(AggregateKind a, AggregateKind b) {
-  bool both_pick = a >= AGGREGATE_MIN && a <= AGGREGATE_SAMPLE && b >= AGGREGATE_MIN && b <= AGGREGATE_SAMPLE;
+  bool both_pick =
+      a >= AGGREGATE_MIN && a <= AGGREGATE_SAMPLE && b >= AGGREGATE_MIN && b <= AGGREGATE_SAMPLE;
   return both_pick || (is_sum(a) && is_sum(b)) || (is_moment(a) && is_moment(b));
 }
 
@@ -108,14 +109,16 @@ static void add_to_moments(Moments *moments, double x, Weight weight, Meter *met
   exact_sum_add(&moments->squares, fma(x, x, -(x * x)), weight, meter); // what rounding lost
 }
 
-static void add_term(Accumulators *shared, Sorted *sorted, const Dictionary *dictionary, TermId term, Weight weight) {
+static void add_term(Accumulators *shared, Sorted *sorted, const Dictionary *dictionary,
+                     TermId term, Weight weight) {
   tree_add(&shared->terms, &sorted->tree, term, dictionary_sort_key(dictionary, term), weight);
 }
 
 static void add_arrival(Accumulators *shared, Sorted *sorted, TermId arrival, TermId value,
                         Weight weight) {
   Slot slot = table_put(&shared->pairs, (TermId[]){arrival, value});
-  tree_add(&shared->arrivals, &sorted->tree, slot, dictionary_sort_key(shared->pairs.meter->dictionary, arrival), weight);
+  tree_add(&shared->arrivals, &sorted->tree, slot,
+           dictionary_sort_key(shared->pairs.meter->dictionary, arrival), weight);
   if (!(*table_weight(&shared->pairs, slot) += weight)) vec_push(&shared->unused, slot);
 }
 
@@ -152,7 +155,8 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
 
 static Value sum_result(const Sum *sum) {
   if (sum->integers.wraps || sum->decimals.wraps) return VALUE_NONE;
-  if (sum->counts[2] == sum->counter.count && sum->counts[2]) return value_double(exact_sum_value(&sum->reals, 0));
+  if (sum->counts[2] == sum->counter.count && sum->counts[2])
+    return value_double(exact_sum_value(&sum->reals, 0));
   Value exact = value_integer(sum->integers.total);
   Value decimals = value_decimal(sum->decimals.total);
   if (sum->counts[0]) exact = number_arithmetic('+', &exact, &decimals);

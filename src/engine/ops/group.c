@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 
+#define AHEAD 8 // rows, by which memory is fetched before it is used
+
 // A group's payload is this, its last results, and then the state of each aggregate.
 typedef struct {
   Weight rows;
@@ -13,7 +15,7 @@ typedef struct {
   AggregateSpec spec;
   size_t offset; // of its state in the payload
   Table seen;    // for DISTINCT: a group's key and a value
-  bool borrows; // the state of an earlier member
+  bool borrows;  // the state of an earlier member
 } Member;
 
 typedef struct {
@@ -51,8 +53,8 @@ static void absorb(Grouping *grouping, Evaluator *ev, const TermId *row, Weight 
   GroupHead *head = table_payload(&grouping->groups, touch(grouping));
   head->rows += weight;
   VEC_EACH(member, &grouping->members) {
- if (member->borrows) continue;
- Value value =
+    if (member->borrows) continue;
+    Value value =
         member->spec.argument ? formula_value(member->spec.argument, ev, row) : value_boolean(true);
     Weight change =
         member->spec.distinct ? distinct_change(grouping, member, ev, row, &value, weight) : weight;
@@ -80,7 +82,7 @@ static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
   head->changed = false;
   if (!head->rows && grouping->keys.len) {
     if (head->shown) emit(grouping, slot, -1, &grouping->op.out);
- release_group(grouping, slot);
+    release_group(grouping, slot);
     table_remove(&grouping->groups, slot);
     return;
   }
@@ -104,8 +106,11 @@ static void step(Op *op, Evaluator *ev) {
   const Rows *in = op_input(op, 0);
   if (!grouping->keys.len && !grouping->groups.count)
     touch(grouping); // without keys there is always one group
-  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++)
+  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
+    if (i + AHEAD < in->count)
+      dictionary_prefetch(ev->dictionary, rows_at(in, i + AHEAD), in->width);
     absorb(grouping, ev, rows_at(in, i), in->weights[i]);
+  }
   for (size_t i = 0; i < grouping->changed.len && meter_tick(ev->meter); i++)
     publish(grouping, ev, grouping->changed.items[i]);
   grouping->changed.len = 0;
@@ -142,11 +147,15 @@ static void list(const Op *op, Rows *out) {
 
 static const Member *find_alike(const Grouping *grouping, const AggregateSpec *spec) {
   VEC_EACH(member, &grouping->members)
-    if (accumulators_are_alike(member->spec.kind, spec->kind) && member->spec.distinct == spec->distinct && member->spec.argument->hash == spec->argument->hash && !spec->argument->is_volatile) return member;
+    if (accumulators_are_alike(member->spec.kind, spec->kind) &&
+        member->spec.distinct == spec->distinct &&
+        member->spec.argument->hash == spec->argument->hash && !spec->argument->is_volatile)
+      return member;
   return NULL;
 }
 
-Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates, size_t count) {
+Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates,
+             size_t count) {
   static const OpClass class = {"group", step, forget, mark, release, list};
   Grouping *grouping = op_new(shop, &class, sizeof *grouping, keys.len + count);
   Op *op = &grouping->op;
@@ -156,7 +165,8 @@ Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec 
   op_sign_columns(op, &keys);
   size_t size = sizeof(GroupHead) + (count + 1) / 2 * 2 * sizeof(TermId);
   for (const AggregateSpec *spec = aggregates; spec < aggregates + count; spec++) {
-    Table seen = table_make(keys.len + (spec->argument ? 1 : spec->columns.len), sizeof(Weight), shop->meter);
+    Table seen = table_make(keys.len + (spec->argument ? 1 : spec->columns.len), sizeof(Weight),
+                            shop->meter);
     const Member *alike = find_alike(grouping, spec);
     Member member = {*spec, alike ? alike->offset : size, seen, alike};
     arena_push(shop->arena, &grouping->members, member);

@@ -12,11 +12,11 @@ typedef struct {
 
   const SortKey *keys;
   size_t key_count;
-  Table rows; // of Entry
+  Table rows;    // of Entry
   Forest forest; // of slots in `rows`
-  Tree tree; // each row in it comes before each row that is not
+  Tree tree;     // each row in it comes before each row that is not
   size_t sorted; // rows in the tree
-  Slot last; // of them, or 0 if that is to be looked up
+  Slot last;     // of them, or 0 if that is to be looked up
 } Order;
 
 typedef struct {
@@ -77,7 +77,10 @@ static int compare_rows(const void *self, uint32_t a, uint32_t b) {
   return 0;
 }
 
-static bool visit(void *self, uint32_t slot, UNUSED Weight copies) { const Table *rows = &((Order *)self)->rows; return offer(self, table_key(rows, slot), *table_weight(rows, slot)); }
+static bool visit(void *self, uint32_t slot, UNUSED Weight copies) {
+  const Table *rows = &((Order *)self)->rows;
+  return offer(self, table_key(rows, slot), *table_weight(rows, slot));
+}
 
 static Entry *entry_at(const Order *order, Slot slot) { return table_payload(&order->rows, slot); }
 
@@ -90,11 +93,15 @@ static uint64_t key_of(const Order *order, const TermId *row) {
 // How many of the first rows the slice can reach.
 static size_t rows_needed(const Order *order) {
   const Slice *slice = &order->slice;
-  return slice->limit < 0 || slice->partitioned ? SIZE_MAX / 4 : MIN((size_t)slice->offset + (size_t)slice->limit, SIZE_MAX / 4);
+  return slice->limit < 0 || slice->partitioned
+             ? SIZE_MAX / 4
+             : MIN((size_t)slice->offset + (size_t)slice->limit, SIZE_MAX / 4);
 }
 
 // With a sixteenth of the rows in hand, going through them all for more is seldom needed.
-static size_t rows_kept(const Order *order) { return rows_needed(order) + order->rows.count / 16 + 16; }
+static size_t rows_kept(const Order *order) {
+  return rows_needed(order) + order->rows.count / 16 + 16;
+}
 
 static Slot last_sorted(Order *order) {
   if (!order->last) order->last = tree_extreme(&order->forest, order->tree, true);
@@ -136,13 +143,16 @@ static void change_row(Order *order, const TermId *row, Weight weight) {
 
 static void refill(Order *order) {
   TABLE_EACH(slot, &order->rows)
-    if (meter_tick(order->rows.meter) && !entry_at(order, slot)->is_sorted && (order->sorted < rows_kept(order) || precedes_last(order, slot))) sort_in(order, slot);
+    if (meter_tick(order->rows.meter) && !entry_at(order, slot)->is_sorted &&
+        (order->sorted < rows_kept(order) || precedes_last(order, slot)))
+      sort_in(order, slot);
 }
 
 static void step_order(Op *op, Evaluator *ev) {
   Order *order = (Order *)op;
   const Rows *in = op_input(op, 0);
-  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) change_row(order, rows_at(in, i), in->weights[i]);
+  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++)
+    change_row(order, rows_at(in, i), in->weights[i]);
   if (order->sorted < MIN(rows_needed(order), order->rows.count)) refill(order);
   order->skipped = order->taken = 0;
   if (!ev->meter->stopped) tree_visit(&order->forest, order->tree, visit, order);

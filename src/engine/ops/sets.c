@@ -45,7 +45,8 @@ static void step_snapshot(Op *op, UNUSED Evaluator *ev) {
     input->class->list(input, &op->out);
     return;
   }
-  add_rows(&((Counting *)op)->rows, &input->out); put_table(&op->out, &((Counting *)op)->rows);
+  add_rows(&((Counting *)op)->rows, &input->out);
+  put_table(&op->out, &((Counting *)op)->rows);
 }
 
 Op *op_snapshot(const Workshop *shop, Op *input) {
