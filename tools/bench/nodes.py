@@ -70,7 +70,8 @@ def sharing(streams: Streams) -> None:
             for number in range(count):
                 only.request("PUT", f"/queries/q{number}", threshold_query(number))
             seconds = time_to_last_report(streams, only, only, f"q{count - 1}")
-            assert all(q["status"] == "running" for q in json.loads(only.request("GET", "/queries")))
+            queries = json.loads(only.request("GET", "/queries"))
+            assert all(query["status"] == "running" for query in queries)
             row(count, rate(streams.elements, seconds), f"{only.cpu():.1f}")
 
 

@@ -26,7 +26,8 @@ def main(query: str, seconds: str, stream: str, static: str) -> None:
         if b'"bindings":[]' not in text:
             print(text.decode())
 
-    close, pane = None, []
+    close = None
+    pane: list[Any] = []
     for line in open(stream, "rb"):
         quads = list(ox.parse(line, ox.RdfFormat.JSON_LD))
         stamp = next(q.object.value for q in quads if isinstance(q.graph_name, ox.DefaultGraph))
