@@ -1,14 +1,18 @@
 // wesp explain
 #include "engine/explain.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "cli/files.h"
 #include "cli/output.h"
 #include "node/service.h"
 
 static bool explain(const Query *query, void (*write)(Buf *, const Query *, const Plan *),
                     Error *err) {
-  Engine *engine = engine_new(&query, 1, &(EngineOptions){.service = service_over_http()}, err);
+  Engine *engine = engine_new(
+      &query, 1, &(EngineOptions){.service = service_over_http(), .never_runs = true}, err);
   if (!engine) return false;
+  VEC_EACH(name, &engine_plan(engine)->unknown_functions)
+    log_line("there is no function <%.*s>, so this query cannot be run", STR_SHORT(*name));
   Output output = {0};
   write(&output.text, query, engine_plan(engine));
   engine_free(engine);

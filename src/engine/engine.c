@@ -85,7 +85,8 @@ Engine *engine_new(const Query *const *queries, size_t count, const EngineOption
                         &engine->ev,
                         options->service,
                         .runs_once = options->once || !query_is_continuous(queries[0]),
-                        .tumbles = windows_tumble(queries, count)};
+                        .tumbles = windows_tumble(queries, count),
+                        .never_runs = options->never_runs};
   engine->reloading = true;
   timeline_init(&engine->timeline, queries[0], &engine->arena, &engine->meter);
   for (size_t i = 0; i < count; i++) {

@@ -18,6 +18,7 @@ typedef struct {
   // A query without windows always does.
   bool once;
   Time now;
+  bool never_runs; // see Plan
 } EngineOptions;
 
 // The queries have the same windows, and share whatever else they have in common. They are

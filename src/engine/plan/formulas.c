@@ -1,5 +1,6 @@
 // Expressions to formulas, and the operators that apply them.
 #include "engine/plan/planner.h"
+#include "rdf/iri.h"
 
 #include "base/hash.h"
 
@@ -39,6 +40,10 @@ static const Function *resolve(Planner *p, const Expr *call) {
   if (p->failed || (function && count >= function->least &&
                     (count <= function->most || function->most == ANY_COUNT)))
     return function;
+  if (!function && p->plan->never_runs && iri_has_scheme(call->name)) {
+    arena_push(p->arena, &p->plan->unknown_functions, call->name);
+    return NULL;
+  }
   if (!function) {
     planner_refuse(
         p, call->where,

@@ -99,6 +99,16 @@ static AggregateSpec plan_aggregate(Planner *p, Relation *input, const Pattern *
   return spec;
 }
 
+// Without GROUP BY, a graph in which nothing matches still has its one group.
+static Relation add_empty_groups(Planner *p, Relation groups, Op *of_nothing, const Scope *scope) {
+  Relation empty = {planner_share(p, of_nothing, STR("of nothing"))};
+  size_t key_count = scope->graphs->bindings.len;
+  for (size_t i = key_count; i < groups.bindings.len; i++)
+    empty = relation_with(p, empty, groups.bindings.items[i].var, (uint32_t)(i - key_count), false);
+  Relation missing = relation_join(p, JOIN_MINUS, *scope->graphs, groups, NULL, &(Scope){0});
+  return relation_union(p, groups, relation_join(p, JOIN_INNER, missing, empty, NULL, scope));
+}
+
 Relation plan_group(Planner *p, const Pattern *group, const Scope *scope) {
   Relation input = plan_pattern(p, group->left, scope, NULL);
   AggregateSpec *specs = ARENA_ARRAY(p->arena, AggregateSpec, group->aggregates.len);
@@ -131,5 +141,8 @@ Relation plan_group(Planner *p, const Pattern *group, const Scope *scope) {
                    : str_trim(label);
   result.op =
       planner_share(p, op_group(p->shop, input.op, columns, specs, group->aggregates.len), label);
-  return result;
+  if (group->vars.len || !keys.len) return result;
+  Op *nothing = planner_share(p, op_values(p->shop, input.op->out.width, NULL, 0), STR_NONE);
+  return add_empty_groups(
+      p, result, op_group(p->shop, nothing, (Columns){0}, specs, group->aggregates.len), scope);
 }

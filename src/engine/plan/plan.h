@@ -12,6 +12,9 @@ typedef struct {
   bool runs_once; // there will be one step, so nothing needs keeping for the next
   bool tumbles;   // no two reports share an element, so windows flow whole
 
+  bool never_runs; // it is only to be shown, so extension functions need not exist
+  VEC(Str) unknown_functions;
+
   Map shared;      // every operator, by signature
   VEC(Op *) ops;   // those that a query needs, each after its inputs
   VEC(Tap *) taps; // among them
