@@ -1,6 +1,8 @@
 import pytest
 
-from support.program import Background, Node
+from support.elements import EX, PREFIXES
+from support.program import Background, Node, wesp
+from support.web import Web
 
 
 @pytest.fixture
@@ -50,3 +52,19 @@ def write(tmp_path):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return tmp_path / name
     return write_file
+
+
+@pytest.fixture
+def run(write):
+    """Runs a query, in which `:` is example.org, over one stream `:s`. Returns what was done."""
+    def run_query(text, lines="", *options, status=0):
+        stream = ["--stream", f"{EX}s={write('s.jsonl', ''.join(lines))}"] if lines else []
+        return wesp("query", write("query.rq", PREFIXES + text), *stream, *options, status=status)
+    return run_query
+
+
+@pytest.fixture
+def web():
+    server = Web()
+    yield server
+    server.close()

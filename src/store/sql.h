@@ -29,7 +29,11 @@ void sql_script(Sql *sql, const char *script);
 sqlite3_stmt *sql_query(Sql *sql, const char *text, const char *types, ...);
 // Moves to the next row. A loop that leaves before the last calls sqlite3_reset.
 bool sql_next(Sql *sql, sqlite3_stmt *rows);
-#define sql_run(sql, ...) ((void)sql_next(sql, sql_query(sql, __VA_ARGS__)))
+#define sql_run(sql, ...)                                                                          \
+  do {                                                                                             \
+    Sql *runs_on = (sql);                                                                          \
+    sql_next(runs_on, sql_query(runs_on, __VA_ARGS__));                                            \
+  } while (false)
 // The first column of the first row, or `otherwise`.
 int64_t sql_integer(Sql *sql, sqlite3_stmt *rows, int64_t otherwise);
 

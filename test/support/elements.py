@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, timezone
 EX = "http://example.org/"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 CONTEXT = {"@vocab": EX, "prov": "http://www.w3.org/ns/prov#", "xsd": XSD}
+PREFIXES = f"PREFIX : <{EX}> PREFIX xsd: <{XSD}> PREFIX prov: <{CONTEXT['prov']}> "
 START = datetime(2020, 1, 1, tzinfo=timezone.utc)
 NUMBERS = {XSD + name for name in ("integer", "decimal", "double", "float")}
 
@@ -40,3 +41,25 @@ def rows_of(report):
 
 def by_time(reports):
     return [(report["time"], rows_of(report)) for report in reports]
+
+
+def windowed(projection, extent, pattern="?o :sensor ?sensor ; :value ?v", rest="", on=":s"):
+    """A SELECT query over one window."""
+    return (f"SELECT {projection} FROM NAMED WINDOW :w ON {on} [{extent}] "
+            f"WHERE {{ WINDOW :w {{ {pattern} }} }} {rest}")
+
+
+def total(extent="RANGE PT10S STEP PT10S", on="<in>"):
+    """A query for a node, that sums the values in each window that has any."""
+    return PREFIXES + windowed("(SUM(?v) AS ?total)", extent, rest="HAVING (COUNT(*) > 0)", on=on)
+
+
+def totals_in(elements):
+    """The time and total of each of that query's reports."""
+    return [(element["prov:generatedAtTime"], value) for element in elements
+            for key, value in element["@graph"][0].items() if key.endswith("#total")]
+
+
+def numbers_in(elements):
+    """The number of each reading."""
+    return [int(element["@id"].removeprefix(EX + "e")) for element in elements]

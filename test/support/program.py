@@ -126,3 +126,24 @@ class Node(Background):
 
     def post(self, path, body=None, **options):
         return self.request("POST", path, body, **options)
+
+    def delete(self, path, **options):
+        return self.request("DELETE", path, **options)
+
+    def elements(self, name, at_least=0):
+        """All of a stream, once it has this many elements."""
+        wait_for(lambda: self.get(f"/streams/{name}").json()["node:next"] >= at_least)
+        return json_lines(self.get(f"/streams/{name}/elements?limit=1000000").text)
+
+    def metric(self, name, stream):
+        text = self.get("/metrics").text
+        found = re.search(rf'^wesp_{name}{{stream="{stream}"}} (.*)', text, re.M)
+        return found and float(found[1])
+
+    def status(self, query):
+        return self.get(f"/queries/{query}", headers={"Accept": "application/json"}).json()
+
+    def restart(self):
+        """As after a crash."""
+        self.kill()
+        self.start()

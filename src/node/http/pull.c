@@ -84,7 +84,7 @@ bool get_elements(const Exchange *x, Error *err) {
     if (page.position < stream->log->durable.next) link_to_next(x, &page);
     reply_header(request, "Wesp-Next", "%" PRId64, page.position);
     reply_header(request, "Wesp-Incarnation", "%s", stream->log->incarnation);
-    reply(request, 200, "application/x-ndjson", buf_str(&page.text));
+    reply(request, 200, "application/x-ndjson; charset=utf-8", buf_str(&page.text));
   }
   buf_free(&page.text);
   return ok;
