@@ -8,7 +8,7 @@ project('wesp', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-DWESP_VERSION="@0@"'.format(meson.project_version()),
-  '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wno-missing-field-initializers',
+  '-fno-plt', '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wno-missing-field-initializers',
   language: 'c',
 )
 

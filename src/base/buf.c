@@ -15,17 +15,43 @@ void buf_free(Buf *buf) {
   *buf = (Buf){0};
 }
 
+const uint64_t powers_of_ten[20] = {1,
+                                    10,
+                                    100,
+                                    1000,
+                                    10000,
+                                    100000,
+                                    1000000,
+                                    10000000,
+                                    100000000,
+                                    1000000000,
+                                    10000000000,
+                                    100000000000,
+                                    1000000000000,
+                                    10000000000000,
+                                    100000000000000,
+                                    1000000000000000,
+                                    10000000000000000,
+                                    100000000000000000,
+                                    1000000000000000000,
+                                    10000000000000000000U};
+
+#define TENS(d) #d "0" #d "1" #d "2" #d "3" #d "4" #d "5" #d "6" #d "7" #d "8" #d "9"
+
 void buf_add_padded(Buf *buf, uint64_t value, size_t width) {
-  size_t digits = 1;
-  for (uint64_t limit = 10; digits < 20 && value >= limit; limit *= 10) digits++;
+  static const char pairs[] =
+      TENS(0) TENS(1) TENS(2) TENS(3) TENS(4) TENS(5) TENS(6) TENS(7) TENS(8) TENS(9);
+  // A number of so many bits has one of two lengths.
+  size_t digits = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+  digits += (value | 1) >= powers_of_ten[digits];
   digits = MAX(digits, width);
   char *first = buf_reserve(buf, digits);
   char *at = first + digits;
-  for (; at - first >= 2; value /= 100) {
-    unsigned pair = (unsigned)(value % 100);
-    *--at = (char)('0' + pair % 10);
-    *--at = (char)('0' + pair / 10);
+  for (; at - first >= 8; value /= 100000000) {
+    uint32_t low = (uint32_t)(value % 100000000);
+    for (int i = 0; i < 4; i++, low /= 100) memcpy(at -= 2, pairs + low % 100 * 2, 2);
   }
+  for (; at - first >= 2; value /= 100) memcpy(at -= 2, pairs + value % 100 * 2, 2);
   if (at > first) *first = (char)('0' + value);
   buf->len += digits;
 }

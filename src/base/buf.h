@@ -32,6 +32,8 @@ static inline void buf_add_char(Buf *buf, char c) {
 
 static inline Str buf_str(const Buf *buf) { return (Str){buf->ptr ? buf->ptr : "", buf->len}; }
 
+extern const uint64_t powers_of_ten[20];
+
 void buf_add_uint(Buf *buf, uint64_t value);
 // At least `width` digits, with leading zeros.
 void buf_add_padded(Buf *buf, uint64_t value, size_t width);

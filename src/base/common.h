@@ -10,6 +10,13 @@
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define UNUSED __attribute__((unused))
+#define FLATTEN __attribute__((flatten)) // for a hot function made of many small ones
+// GCC drops a function that does nothing but prefetch, so this also counts as a side effect.
+#define PREFETCH(...)                                                                              \
+  do {                                                                                             \
+    __builtin_prefetch(__VA_ARGS__);                                                               \
+    __asm__ volatile("");                                                                          \
+  } while (false)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -3,6 +3,8 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define HELD_IN_MEMORY MIB
@@ -13,10 +15,21 @@ static bool print(Str text, Error *err) {
   return false;
 }
 
+// A file that nothing else appends to can be written at once, and cut back if need be.
+static bool can_take_back(off_t *start) {
+  struct stat out;
+  struct stat errors;
+  *start = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+  return !fstat(STDOUT_FILENO, &out) && S_ISREG(out.st_mode) && out.st_size == *start &&
+         !(fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND) && !fstat(STDERR_FILENO, &errors) &&
+         errors.st_ino != out.st_ino;
+}
+
 bool output_flush(Output *output, Error *err) {
-  if (output->holds && output->text.len < HELD_IN_MEMORY) return true;
+  if (output->holds && output->text.len < (output->has_spool ? 64 * KIB : HELD_IN_MEMORY))
+    return true;
   if (output->holds && !output->has_spool) {
-    output->spool = file_temporary(err);
+    output->spool = can_take_back(&output->start) ? STDOUT_FILENO : file_temporary(err);
     output->has_spool = output->spool >= 0;
     if (!output->has_spool) return false;
   }
@@ -37,6 +50,7 @@ static bool print_spool(int spool, Error *err) {
 }
 
 bool output_release(Output *output, Error *err) {
+  output->has_spool &= output->spool != STDOUT_FILENO;
   bool ok =
       (!output->has_spool || print_spool(output->spool, err)) && print(buf_str(&output->text), err);
   output_discard(output);
@@ -44,7 +58,10 @@ bool output_release(Output *output, Error *err) {
 }
 
 void output_discard(Output *output) {
-  if (output->has_spool) close(output->spool);
+  if (output->has_spool && output->spool != STDOUT_FILENO)
+    close(output->spool);
+  else if (output->has_spool && !ftruncate(STDOUT_FILENO, output->start))
+    lseek(STDOUT_FILENO, output->start, SEEK_SET);
   output->has_spool = false;
   buf_free(&output->text);
 }

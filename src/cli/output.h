@@ -1,6 +1,8 @@
 // Standard output, which can be held back until a run is known to be good.
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/buf.h"
 #include "base/error.h"
 
@@ -10,6 +12,7 @@ typedef struct {
   bool holds;
   bool has_spool;
   int spool;
+  off_t start; // where standard output stood, if that is the spool
 } Output;
 
 // Passes on what has been appended: to standard output, or to a temporary file if it holds much.

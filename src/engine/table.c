@@ -61,6 +61,10 @@ Slot table_find_hashed(const Table *table, const TermId *key) {
   return table->count ? (Slot)*probe(table, key, hash_key(key, table->width)) : 0;
 }
 
+void table_prefetch(const Table *table, const TermId *key) {
+  if (table->index) PREFETCH(&table->index[home(table, hash_key(key, table->width))]);
+}
+
 static void grow(Table *table) {
   Slot cap = table->cap ? table->cap * 2 : 8;
   table->records =

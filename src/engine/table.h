@@ -27,6 +27,8 @@ void table_free(Table *table);
 Slot table_find_hashed(const Table *table, const TermId *key);
 Slot table_put_hashed(Table *table, const TermId *key);
 Slot table_add_term(Table *table, TermId term);
+// Starts to fetch the memory that looking for this key will need.
+void table_prefetch(const Table *table, const TermId *key);
 void table_remove(Table *table, Slot slot);
 
 static inline Slot table_find(const Table *table, const TermId *key) {
@@ -67,6 +69,14 @@ void table_mark(const Table *table, Dictionary *dictionary);
 // For a table whose payload starts with a Weight: adds to a row's weight, drops the row if that
 // makes it zero, and returns what it was before.
 Weight table_add_weight(Table *table, const TermId *row, Weight weight);
+#define ROWS_AHEAD 8 // by which memory is fetched before it is used
+
+// For a loop that looks up each row in turn.
+static inline void table_look_ahead(const Table *table, const Rows *rows, size_t index) {
+  if (table->index && index + ROWS_AHEAD < rows->count)
+    table_prefetch(table, rows_at(rows, index + ROWS_AHEAD));
+}
+
 static inline Weight *table_weight(const Table *table, Slot slot) {
   return table_payload(table, slot);
 }

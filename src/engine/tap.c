@@ -75,9 +75,11 @@ static void set_term(Reading *reading, size_t position, const Term *term) {
 static TermId intern_blank(const Reading *reading, const Term *blank) {
   // Two 64-bit hashes, so that no window is large enough to make two nodes collide.
   uint64_t halves[] = {reading->scope, blank->hash};
-  char label[1 + 2 * 13] = "b";
-  for (size_t i = 0; i < sizeof label - 1; i++)
-    label[i + 1] = "0123456789abcdefghijklmnopqrstuv"[halves[i / 13] >> i % 13 * 5 & 31];
+  char label[1 + 2 * 16] = "b";
+  for (size_t i = 0; i < 4; i++) {
+    uint64_t letters = (halves[i / 2] >> i % 2 * 4 & 0x0F0F0F0F0F0F0F0F) + 0x6161616161616161;
+    memcpy(label + 1 + 8 * i, &letters, sizeof letters);
+  }
   Term scoped = term_blank((Str){label, sizeof label}, STR_NONE);
   return dictionary_add(reading->ev->dictionary, &scoped);
 }

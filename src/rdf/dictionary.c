@@ -70,7 +70,7 @@ __attribute__((noinline)) static TermId add_new(Dictionary *dictionary, const Te
   }
   TermId id = vec_pop(&dictionary->unused);
   DictionaryEntry *entry = &dictionary->entries.items[id];
-  __builtin_prefetch(entry + 4, true);
+  PREFETCH(entry + 4, true);
   entry->term = *term;
   entry->value = known ? *known : value_of(term);
   entry->value.id = id;
@@ -97,22 +97,41 @@ TermId dictionary_add(Dictionary *dictionary, const Term *term) {
 void dictionary_warm(const Dictionary *dictionary, const uint64_t *hashes, size_t count) {
   const uint64_t *index = dictionary->index;
   size_t mask = dictionary->index_mask;
-  for (size_t i = 0; i < count; i++) __builtin_prefetch(&index[hashes[i] & mask]);
+  for (size_t i = 0; i < count; i++) PREFETCH(&index[hashes[i] & mask]);
   for (size_t i = 0; i < count; i++) {
     uint64_t found = index[hashes[i] & mask];
     const Term *term =
         dictionary_term(dictionary, (found ^ hashes[i]) & HASH_HALF ? 0 : (TermId)found);
-    __builtin_prefetch(&term->kind);
-    __builtin_prefetch(term->text.ptr);
+    PREFETCH(&term->kind);
+    PREFETCH(term->text.ptr);
   }
 }
 
 TermId dictionary_add_value(Dictionary *dictionary, const Value *value) {
   if (value->id || !value->type) return value->id;
-  dictionary->scratch.len = 0;
-  value_write(&dictionary->scratch, value);
-  Term term = term_literal(buf_str(&dictionary->scratch), value_datatype(value->type));
-  return intern(dictionary, &term, value);
+  Value copy = *value;
+  dictionary_add_values(dictionary, &copy, 1);
+  return copy.id;
+}
+
+void dictionary_add_values(Dictionary *dictionary, Value *values, size_t count) {
+  enum { GROUP = 16 };
+  Buf *text = &dictionary->scratch;
+  for (size_t size = 0; count; values += size, count -= size) {
+    size = MIN(count, GROUP);
+    Term terms[GROUP];
+    text->len = 0;
+    buf_reserve(text, 2 * KIB); // more than any need, so that the text stays where it is
+    for (size_t i = 0; i < size; i++) {
+      if (values[i].id || !values[i].type) continue;
+      size_t start = text->len;
+      value_write(text, &values[i]);
+      terms[i] = term_literal(str_from(buf_str(text), start), value_datatype(values[i].type));
+      PREFETCH(&dictionary->index[terms[i].hash & dictionary->index_mask]);
+    }
+    for (size_t i = 0; i < size; i++)
+      if (!values[i].id && values[i].type) values[i].id = intern(dictionary, &terms[i], &values[i]);
+  }
 }
 
 TermId dictionary_pin(Dictionary *dictionary, const Term *term) {

@@ -31,6 +31,8 @@ void dictionary_free(Dictionary *dictionary);
 TermId dictionary_add(Dictionary *dictionary, const Term *term);
 // The value's own term, or its canonical one; 0 for an error.
 TermId dictionary_add_value(Dictionary *dictionary, const Value *value);
+// Gives each value its id, faster than one at a time.
+void dictionary_add_values(Dictionary *dictionary, Value *values, size_t count);
 // Keeps a term through every sweep.
 TermId dictionary_pin(Dictionary *dictionary, const Term *term);
 
@@ -48,7 +50,7 @@ static inline const Value *dictionary_value(const Dictionary *dictionary, TermId
 // Starts to fetch what is known of some terms.
 static inline void dictionary_prefetch(const Dictionary *dictionary, const TermId *ids,
                                        size_t count) {
-  for (size_t i = 0; i < count; i++) __builtin_prefetch(&dictionary->entries.items[ids[i]].value);
+  for (size_t i = 0; i < count; i++) PREFETCH(&dictionary->entries.items[ids[i]].value);
 }
 
 // The order of ORDER BY, made total: 0 only for the same term.

@@ -16,8 +16,9 @@ bool iri_has_scheme(Str iri) {
 }
 
 static inline Bytes16 forbidden(Bytes16 c) {
-  return ((c >= 0) & (c <= ' ')) | (c == '<') | (c == '>') | (c == '"') |
-         ((c >= '{') & (c <= '}')) | (c == '^') | (c == '`') | (c == '\\');
+  UnsignedBytes16 u = (UnsignedBytes16)c;
+  // Setting bit 1 makes < into >, and the backslash into ^.
+  return (u <= ' ') | ((c | 2) == '>') | ((c | 2) == '^') | (u - '{' < 3) | (c == '"') | (c == '`');
 }
 
 bool iri_is_clean(Str iri) {
@@ -58,8 +59,20 @@ static bool parse(Arena *arena, UriUriA *uri, Str iri) {
   return uriParseSingleUriExA(uri, ascii.ptr, str_end(ascii), NULL) == URI_SUCCESS;
 }
 
+static inline Bytes16 is_delimiter(Bytes16 c) { return (c == '?') | (c == '#'); }
+
+// Whether the reference is a path that follows a folder as it is, with no dot segment in either.
+static bool only_appends(Str base, Str reference) {
+  for (size_t i = 0; i < reference.len; i++)
+    if (!is_alnum(reference.ptr[i]) && !(i && is_one_of(reference.ptr[i], "/-_#"))) return false;
+  return reference.len && str_ends(base, STR("/")) &&
+         scan_until(base.ptr, str_end(base), is_delimiter) == str_end(base) &&
+         !str_find(base, STR("/."));
+}
+
 Str iri_resolve(Arena *arena, Str base, Str reference) {
   if (!base.len || iri_has_scheme(reference)) return reference;
+  if (only_appends(base, reference)) return arena_concat(arena, base, reference);
   UriUriA base_uri = {0};
   UriUriA relative = {0};
   UriUriA resolved = {0};

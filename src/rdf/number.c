@@ -41,12 +41,6 @@ static bool with_sign(Uint128 size, bool negative, Int128 *value) {
   return true;
 }
 
-static uint64_t power_of_ten(size_t exponent) {
-  uint64_t power = 1;
-  while (exponent--) power *= 10;
-  return power;
-}
-
 bool integer_parse(Str text, Int128 *value) {
   bool negative = take_sign(&text);
   Str digits = take_digits(&text);
@@ -63,7 +57,7 @@ bool decimal_parse(Str text, Decimal *value) {
   fraction.len = MIN(fraction.len, 18);
   Uint128 size = 0;
   return append_digits(&size, whole) && append_digits(&size, fraction) &&
-         !__builtin_mul_overflow(size, power_of_ten(18 - fraction.len), &size) &&
+         !__builtin_mul_overflow(size, powers_of_ten[18 - fraction.len], &size) &&
          with_sign(size, negative, value);
 }
 
@@ -158,8 +152,8 @@ static Scientific shortest(double size) {
   uint64_t mantissa = (bits & (hidden - 1)) | hidden;
   int binary = (int)(bits >> 52) - 1023;
   int scale = 17 - ((binary + 1000) * 30103 / 100000 - 301);
-  uint64_t fives = 1;
-  for (int i = 0; i < scale; i++) fives *= 5;
+  uint64_t fives = (powers_of_ten[scale / 2] >> scale / 2) *
+                   (powers_of_ten[scale - scale / 2] >> (scale - scale / 2));
   int shift = 54 - binary - scale;
   Uint128 middle = (Uint128)(mantissa * 4) * fives;
   uint64_t low = (uint64_t)((middle - (Uint128)fives * (mantissa == hidden ? 1 : 2)) >> shift);
@@ -206,6 +200,21 @@ static void write_scientific(Buf *out, Scientific number) {
 
 void double_write(Buf *out, double value) {
   if (!write_special(out, value, "0.0E0")) write_scientific(out, shortest(fabs(value)));
+}
+
+bool double_respell(Buf *out, Str text) {
+  bool negative = take_sign(&text);
+  Str whole = take_digits(&text);
+  Str fraction = take_fraction(&text);
+  while (str_ends(fraction, STR("0"))) fraction.len--;
+  // Any fifteen digits survive a double, so no fewer can stand for the same one.
+  Uint128 digits = 0;
+  if (text.len || !fraction.len || whole.len + fraction.len > 15 ||
+      !append_digits(&digits, whole) || !append_digits(&digits, fraction))
+    return false;
+  if (negative) buf_add_char(out, '-');
+  write_scientific(out, (Scientific){(uint64_t)digits, -(int)fraction.len});
+  return true;
 }
 
 void float_write(Buf *out, float value) {

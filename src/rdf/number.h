@@ -17,6 +17,8 @@ void integer_write(Buf *out, Int128 value);
 void decimal_write(Buf *out, Decimal value);
 // The canonical form, as in 1.5E0, with the fewest digits that read back as the same value.
 void double_write(Buf *out, double value);
+// The same from the spelling of a short number that is not whole. Otherwise false.
+MUST_USE bool double_respell(Buf *out, Str text);
 void float_write(Buf *out, float value);
 // The same digits as JavaScript and XPath write them: without an exponent from 1e-6 up to 1e21.
 void double_write_plain(Buf *out, double value);

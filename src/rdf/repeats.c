@@ -40,7 +40,7 @@ static void forget(Repeats *repeats, Stamp stamp) {
 }
 
 void repeats_prefetch(const Repeats *repeats, Stamp stamp) {
-  if (repeats->index) __builtin_prefetch(&repeats->index[home(repeats, hash_of(stamp))]);
+  if (repeats->index) PREFETCH(&repeats->index[home(repeats, hash_of(stamp))]);
 }
 
 bool repeats_add(Repeats *repeats, Stamp stamp) {

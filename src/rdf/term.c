@@ -3,27 +3,31 @@
 #include "base/hash.h"
 #include "rdf/vocab.h"
 
-static Term make(TermKind kind, Str text, Str tag, uint64_t tag_hash) {
-  return (Term){text, tag, hash_bytes(text, tag_hash + kind), kind};
+static inline uint64_t seed_of(TermKind kind, Str tag) {
+  uint64_t hash = tag.len && kind != TERM_TAGGED ? hash_bytes(tag, 0) : 0;
+  for (size_t i = 0; kind == TERM_TAGGED && i < tag.len; i++)
+    hash = hash_mix(hash, (uint8_t)tag.ptr[i] | 0x20);
+  return hash + kind;
 }
 
-Term term_iri(Str iri) { return make(TERM_IRI, iri, STR_NONE, 0); }
-
-Term term_blank(Str label, Str scope) {
-  return make(TERM_BLANK, label, scope, scope.len ? hash_bytes(scope, 0) : 0);
+TermMould term_mould(const Term *like) {
+  return (TermMould){like->tag, seed_of(like->kind, like->tag), like->kind};
 }
+
+static inline Term make(TermKind kind, Str text, Str tag) {
+  return term_cast(&(TermMould){tag, seed_of(kind, tag), kind}, text);
+}
+
+Term term_iri(Str iri) { return make(TERM_IRI, iri, STR_NONE); }
+
+Term term_blank(Str label, Str scope) { return make(TERM_BLANK, label, scope); }
 
 Term term_literal(Str text, Str datatype) {
-  if (!datatype.len || str_eq(datatype, STR(XSD "string")))
-    return make(TERM_LITERAL, text, STR_NONE, 0);
-  return make(TERM_LITERAL, text, datatype, hash_bytes(datatype, 0));
+  return make(TERM_LITERAL, text,
+              !datatype.len || str_eq(datatype, STR(XSD "string")) ? STR_NONE : datatype);
 }
 
-Term term_tagged(Str text, Str language) {
-  uint64_t hash = 0;
-  for (size_t i = 0; i < language.len; i++) hash = hash_mix(hash, (uint8_t)language.ptr[i] | 0x20);
-  return make(TERM_TAGGED, text, language, hash);
-}
+Term term_tagged(Str text, Str language) { return make(TERM_TAGGED, text, language); }
 
 Str term_datatype(const Term *literal) {
   if (literal->kind == TERM_TAGGED) return STR(RDF "langString");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/vec.h"
 
 typedef enum { TERM_BLANK = 1, TERM_IRI, TERM_LITERAL, TERM_TAGGED } TermKind;
@@ -30,6 +31,19 @@ Term term_iri(Str iri);
 Term term_blank(Str label, Str scope);
 Term term_literal(Str text, Str datatype);
 Term term_tagged(Str text, Str language);
+
+// Makes many terms that differ only in their text.
+typedef struct {
+  Str tag;
+  uint64_t seed;
+  TermKind kind;
+} TermMould;
+
+TermMould term_mould(const Term *like);
+
+static inline Term term_cast(const TermMould *mould, Str text) {
+  return (Term){text, mould->tag, hash_bytes(text, mould->seed), mould->kind};
+}
 
 // Language tags compare without regard to case.
 static inline bool term_eq(const Term *a, const Term *b) {

@@ -123,16 +123,39 @@ static bool parse_zone(Str text, bool loose, Moment *moment) {
   return !text.len;
 }
 
+// A stream's timestamps mostly share their date with the one before.
+static bool take_midnight(Str *text, Time *midnight) {
+  static _Thread_local struct {
+    char text[10];
+    Time midnight;
+  } last = {"1970-01-01", 0};
+  const char *start = text->ptr;
+  if (str_starts(*text, (Str){last.text, sizeof last.text})) {
+    *text = str_from(*text, sizeof last.text);
+    *midnight = last.midnight;
+    return true;
+  }
+  Calendar calendar = {0};
+  if (!take_date(text, &calendar)) return false;
+  *midnight = calendar_time(&calendar);
+  if (text->ptr - start != sizeof last.text) return true;
+  memcpy(last.text, start, sizeof last.text);
+  last.midnight = *midnight;
+  return true;
+}
+
 static bool parse_moment(Str text, MomentForm form, bool loose, Moment *moment) {
-  Calendar calendar = {.year = 1972, .month = 12, .day = 31}; // XPath's date for comparing times
-  if ((form & MOMENT_DATE) && !take_date(&text, &calendar)) return false;
+  Time midnight = 1095 * DAY; // 1972-12-31, XPath's date for comparing times
+  Calendar clock = {0};
+  if ((form & MOMENT_DATE) && !take_midnight(&text, &midnight)) return false;
   if (form == MOMENT_DATE_TIME && !take(&text, 'T') &&
       !(loose && (take(&text, ' ') || take(&text, 't'))))
     return false;
-  if ((form & MOMENT_TIME) && !take_clock(&text, loose, &calendar)) return false;
-  if (form == MOMENT_TIME) calendar.hour %= 24;
+  if ((form & MOMENT_TIME) && !take_clock(&text, loose, &clock)) return false;
+  if (form == MOMENT_TIME) clock.hour %= 24;
   if (!parse_zone(text, loose, moment)) return false;
-  moment->time = calendar_time(&calendar) - moment->offset * MINUTE;
+  moment->time =
+      midnight + clock.hour * HOUR + (clock.minute - moment->offset) * MINUTE + clock.micros;
   return true;
 }
 
@@ -335,7 +358,7 @@ static Time offset_at(const char *zone, Time time) {
 }
 
 // A local time that occurs twice, as clocks go back, is the first. One that clocks skip is false.
-static bool from_local(const char *zone, Time local, Time *time) {
+__attribute__((noinline)) static bool from_local(const char *zone, Time local, Time *time) {
   Moment fixed;
   if (parse_zone(str_of(zone), true, &fixed)) {
     *time = local - fixed.offset * MINUTE;
@@ -349,7 +372,7 @@ static bool from_local(const char *zone, Time local, Time *time) {
   return false;
 }
 
-bool timestamp_parse(Str text, const char *zone, Time *time, Error *err) {
+FLATTEN bool timestamp_parse(Str text, const char *zone, Time *time, Error *err) {
   Moment moment;
   if (!parse_moment(str_trim(text), MOMENT_DATE_TIME, true, &moment))
     return fail(err, ERROR_INVALID,

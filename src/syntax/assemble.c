@@ -117,7 +117,8 @@ static size_t find_owners(QuadSpan span, const TimeRules *rules, Ownership *owne
   return names;
 }
 
-static bool add_many(QuadSpan span, const TimeRules *rules, Elements *out, Error *err) {
+__attribute__((noinline)) static bool add_many(QuadSpan span, const TimeRules *rules, Elements *out,
+                                               Error *err) {
   Arena scratch = {0};
   Ownership ownership = {0};
   size_t *owners = ARENA_ARRAY(&scratch, size_t, span.count);
@@ -145,7 +146,7 @@ static bool add_many(QuadSpan span, const TimeRules *rules, Elements *out, Error
   return ok;
 }
 
-bool assemble_elements(QuadSpan span, const TimeRules *rules, Elements *out, Error *err) {
+FLATTEN bool assemble_elements(QuadSpan span, const TimeRules *rules, Elements *out, Error *err) {
   const Term *name = NULL;
   for (size_t i = 0; i < span.count; i++) {
     const Term *graph = span.quads[i].graph;

@@ -75,7 +75,7 @@ static bool take_character(Scanner *s) {
 }
 
 // The rest of a string that has escapes or characters outside ASCII.
-static bool take_hard_string(Scanner *s, const char *start, Str *text) {
+__attribute__((noinline)) static bool take_hard_string(Scanner *s, const char *start, Str *text) {
   Buf decoded = {0};
   bool ok = true;
   while (ok && peek(s) != '"') {
@@ -94,7 +94,7 @@ static bool take_hard_string(Scanner *s, const char *start, Str *text) {
   return ok;
 }
 
-static inline bool take_string(Scanner *s, Str *text) {
+__attribute__((always_inline)) static inline bool take_string(Scanner *s, Str *text) {
   const char *start = ++s->at;
   s->at = scan_until(start, s->end, ends_plain_text);
   if (UNLIKELY(peek(s) != '"')) return take_hard_string(s, start, text);
@@ -150,9 +150,17 @@ static inline bool take_scalar(Scanner *s, JsonKind kind, Str *text) {
   return ok;
 }
 
-const char *json_scan(JsonKind kind, const char *at, const char *end, Arena *arena, Str *text) {
-  Scanner s = {.at = at, .end = end, .strings = arena};
+__attribute__((noinline)) static const char *scan_any(JsonKind kind, Scanner s, Str *text) {
   return kind_at(&s) == kind && take_scalar(&s, kind, text) ? s.at : NULL;
+}
+
+const char *json_scan(JsonKind kind, const char *at, const char *end, Arena *arena, Str *text) {
+  const char *stop =
+      kind == JV_STRING && at < end && *at == '"' ? scan_until(at + 1, end, ends_plain_text) : end;
+  if (stop == end || *stop != '"')
+    return scan_any(kind, (Scanner){at, end, .strings = arena}, text);
+  *text = str_between(at + 1, stop);
+  return stop + 1;
 }
 
 static bool take_key(Scanner *s, Str *key) {

@@ -6,7 +6,7 @@ import json
 import pytest
 from pyld import jsonld
 
-from support.elements import CONTEXT, EX, XSD, by_time, reading, stamp, windowed
+from support.elements import CONTEXT, EX, PREFIXES, XSD, by_time, reading, stamp, windowed
 from support.program import json_lines, wesp
 from support.results import bag, quads
 
@@ -99,6 +99,14 @@ BAD = {
 def test_bad_input_names_its_cause_and_prints_nothing(name, sums):
     content, message = BAD[name]
     assert message in sums(name, content, status=1)
+
+
+def test_a_disordered_file_leaves_no_trace_of_its_first_run(write, background):
+    lines = [reading(n, n) for n in range(9000)]
+    query = write("q.rq", PREFIXES + windowed("*", "RANGE PT1S STEP PT1S"))
+    outputs = [background("query", query, f"--stream={EX}s={write(name, ''.join(order))}").finish()
+               for name, order in [("a.jsonl", lines), ("b.jsonl", lines[1:] + lines[:1])]]
+    assert outputs[0].count("\n") == 9000 and outputs[1] == outputs[0]
 
 
 def test_traps_in_turtle(write):

@@ -17,19 +17,27 @@ typedef struct {
   Pairs work, doubtful;
 } Closure;
 
-static const TermId *cells_of(const Pair *pair) { return (const TermId *)pair; }
-static Pair pair_at(const Bag *bag, Slot slot) { return *(const Pair *)bag_row(bag, slot); }
-static Slot first_at(const Bag *bag, TermId scope, TermId node) {
-  return bag_first(bag, (TermId[]){scope, node});
-}
-static bool reaches(const Closure *closure, Pair pair) {
-  return table_find(&closure->reach.rows, cells_of(&pair));
+static const TermId *cells_of(const Closure *closure, const Pair *pair) {
+  return (const TermId *)pair + 3 - closure->op.out.width;
 }
 
-static Pair edge_at(const Rows *in, size_t index) {
-  const TermId *row = rows_at(in, index);
-  return (Pair){in->width > 2 ? row[0] : 0, row[in->width - 2], row[in->width - 1]};
+static Pair pair_of(const TermId *row, size_t width) {
+  return (Pair){width > 2 ? row[0] : 0, row[width - 2], row[width - 1]};
 }
+
+static Pair pair_at(const Bag *bag, Slot slot) {
+  return pair_of(bag_row(bag, slot), bag->rows.width);
+}
+
+static Slot first_at(const Bag *bag, TermId scope, TermId node) {
+  return bag_first(bag, (TermId[]){scope, node} + 2 - bag->buckets.width);
+}
+
+static bool reaches(const Closure *closure, Pair pair) {
+  return table_find(&closure->reach.rows, cells_of(closure, &pair));
+}
+
+static Pair edge_at(const Rows *in, size_t index) { return pair_of(rows_at(in, index), in->width); }
 
 // Queues the pairs whose path ends with this edge.
 static void queue_through(Closure *closure, Pair edge) {
@@ -44,8 +52,8 @@ static void spread(Closure *closure, Meter *meter, Weight weight) {
   while (closure->work.len && meter_tick(meter)) {
     Pair pair = vec_pop(&closure->work);
     if (reaches(closure, pair) == (weight > 0)) continue;
-    bag_add(&closure->reach, cells_of(&pair), weight);
-    rows_put(&closure->op.out, cells_of(&pair) + 3 - closure->op.out.width, weight);
+    bag_add(&closure->reach, cells_of(closure, &pair), weight);
+    rows_put(&closure->op.out, cells_of(closure, &pair), weight);
     if (weight < 0) vec_push(&closure->doubtful, pair);
     for (Slot slot = first_at(&closure->by_tail, pair.scope, pair.to); slot;
          slot = bag_entry(&closure->by_tail, slot)->next)
@@ -54,7 +62,7 @@ static void spread(Closure *closure, Meter *meter, Weight weight) {
 }
 
 static bool is_supported(const Closure *closure, Pair pair, Meter *meter) {
-  if (table_find(&closure->by_tail.rows, cells_of(&pair))) return true;
+  if (table_find(&closure->by_tail.rows, cells_of(closure, &pair))) return true;
   for (Slot slot = first_at(&closure->by_head, pair.scope, pair.to); slot && meter_tick(meter);
        slot = bag_entry(&closure->by_head, slot)->next)
     if (reaches(closure, (Pair){pair.scope, pair.from, pair_at(&closure->by_head, slot).from}))
@@ -66,13 +74,16 @@ static void step(Op *op, Evaluator *ev) {
   Closure *closure = (Closure *)op;
   const Rows *in = op_input(op, 0);
   for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
+    table_look_ahead(&closure->reach.rows, in, i);
     if (in->weights[i] < 0) queue_through(closure, edge_at(in, i));
     spread(closure, ev->meter, -1);
   }
   for (size_t i = 0; i < in->count; i++) {
     Pair edge = edge_at(in, i);
-    bag_add(&closure->by_tail, cells_of(&edge), in->weights[i]);
-    bag_add(&closure->by_head, cells_of(&edge), in->weights[i]);
+    table_look_ahead(&closure->by_tail.rows, in, i);
+    table_look_ahead(&closure->by_head.rows, in, i);
+    bag_add(&closure->by_tail, cells_of(closure, &edge), in->weights[i]);
+    bag_add(&closure->by_head, cells_of(closure, &edge), in->weights[i]);
   }
   VEC_EACH(pair, &closure->doubtful)
     if (is_supported(closure, *pair, ev->meter)) vec_push(&closure->work, *pair);
@@ -80,7 +91,9 @@ static void step(Op *op, Evaluator *ev) {
   spread(closure, ev->meter, 1);
   for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
     Pair edge = edge_at(in, i);
-    if (in->weights[i] > 0 && table_find(&closure->by_tail.rows, cells_of(&edge)))
+    table_look_ahead(&closure->reach.rows, in, i);
+    table_look_ahead(&closure->by_tail.rows, in, i);
+    if (in->weights[i] > 0 && table_find(&closure->by_tail.rows, cells_of(closure, &edge)))
       queue_through(closure, edge);
     spread(closure, ev->meter, 1);
   }
@@ -94,12 +107,14 @@ static void release(Op *op) {
 Op *op_closure(const Workshop *shop, Op *edges, TermId start) {
   static const OpClass class = {"closure", step, .release = release};
   static const uint32_t tail[] = {0, 1};
-  static const uint32_t head[] = {0, 2};
+  static const uint32_t scoped_head[] = {0, 2};
+  const uint32_t *head = edges->out.width > 2 ? scoped_head : tail + 1;
   Closure *closure = op_new(shop, &class, sizeof *closure, edges->out.width);
   closure->start = start;
   Bag *bags[] = {&closure->by_tail, &closure->by_head, &closure->reach};
   for (size_t i = 0; i < COUNT_OF(bags); i++) {
-    *bags[i] = bag_make(3, i ? head : tail, 2, shop->arena, shop->meter);
+    *bags[i] =
+        bag_make(edges->out.width, i ? head : tail, edges->out.width - 1, shop->arena, shop->meter);
     op_own_bag(shop, &closure->op, bags[i], 0);
   }
   op_connect(shop, &closure->op, edges);

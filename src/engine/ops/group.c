@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-#define AHEAD 8 // rows, by which memory is fetched before it is used
+#define PUBLISHED_TOGETHER 16 // groups
 
 // A group's payload is this, its last results, and then the state of each aggregate.
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
   Table groups;
   Accumulators shared;
   VEC(Slot) changed;
+  Value *results;  // of the groups that are being published
   TermId *scratch; // a key, then values
 } Grouping;
 
@@ -77,7 +78,7 @@ static void release_group(Grouping *grouping, Slot slot) {
     accumulator_release(member->spec.kind, payload + member->offset, grouping->groups.meter);
 }
 
-static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
+static void publish(Grouping *grouping, Slot slot, const Value *results) {
   GroupHead *head = table_payload(&grouping->groups, slot);
   head->changed = false;
   if (!head->rows && grouping->keys.len) {
@@ -88,10 +89,7 @@ static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
   }
   bool same = head->shown;
   for (size_t i = 0; i < grouping->members.len; i++) {
-    const Member *member = &grouping->members.items[i];
-    Value result =
-        accumulator_result(&grouping->shared, &member->spec, (char *)head + member->offset, ev);
-    grouping->scratch[i] = dictionary_add_value(ev->dictionary, &result);
+    grouping->scratch[i] = results[i].id;
     same = same && grouping->scratch[i] == head->results[i];
   }
   if (same) return;
@@ -101,18 +99,32 @@ static void publish(Grouping *grouping, Evaluator *ev, Slot slot) {
   emit(grouping, slot, 1, &grouping->op.out);
 }
 
+static void publish_some(Grouping *grouping, Evaluator *ev, const Slot *slots, size_t count) {
+  Value *result = grouping->results;
+  for (size_t i = 0; i < count; i++) {
+    const char *payload = table_payload(&grouping->groups, slots[i]);
+    VEC_EACH(member, &grouping->members)
+      *result++ =
+          accumulator_result(&grouping->shared, &member->spec, payload + member->offset, ev);
+  }
+  dictionary_add_values(ev->dictionary, grouping->results, count * grouping->members.len);
+  for (size_t i = 0; i < count; i++)
+    publish(grouping, slots[i], grouping->results + i * grouping->members.len);
+}
+
 static void step(Op *op, Evaluator *ev) {
   Grouping *grouping = (Grouping *)op;
   const Rows *in = op_input(op, 0);
   if (!grouping->keys.len && !grouping->groups.count)
     touch(grouping); // without keys there is always one group
   for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
-    if (i + AHEAD < in->count)
-      dictionary_prefetch(ev->dictionary, rows_at(in, i + AHEAD), in->width);
+    if (i + ROWS_AHEAD < in->count)
+      dictionary_prefetch(ev->dictionary, rows_at(in, i + ROWS_AHEAD), in->width);
     absorb(grouping, ev, rows_at(in, i), in->weights[i]);
   }
-  for (size_t i = 0; i < grouping->changed.len && meter_tick(ev->meter); i++)
-    publish(grouping, ev, grouping->changed.items[i]);
+  for (size_t i = 0; i < grouping->changed.len && meter_tick(ev->meter); i += PUBLISHED_TOGETHER)
+    publish_some(grouping, ev, grouping->changed.items + i,
+                 MIN(grouping->changed.len - i, PUBLISHED_TOGETHER));
   grouping->changed.len = 0;
   accumulators_settle(&grouping->shared);
 }
@@ -160,6 +172,7 @@ Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec 
   Grouping *grouping = op_new(shop, &class, sizeof *grouping, keys.len + count);
   Op *op = &grouping->op;
   grouping->keys = keys;
+  grouping->results = ARENA_ARRAY(shop->arena, Value, PUBLISHED_TOGETHER * count);
   grouping->scratch = ARENA_ARRAY(shop->arena, TermId, keys.len + count + input->out.width + 1);
   op_connect(shop, op, input);
   op_sign_columns(op, &keys);

@@ -105,6 +105,7 @@ static void step(Op *op, Evaluator *ev) {
   const Rows *in = op_input(op, RIGHT);
   for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
     Probe probe = {join, ev, rows_at(in, i), in->weights[i], 0};
+    table_look_ahead(&join->sides[RIGHT].rows.rows, in, i);
     bag_add(probe_other(&probe, RIGHT, visit_left), probe.row, probe.weight);
   }
   // Only changes on the right ever look for the left's rows.
@@ -112,6 +113,7 @@ static void step(Op *op, Evaluator *ev) {
   in = op_input(op, LEFT);
   for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
     Probe probe = {join, ev, rows_at(in, i), in->weights[i], 0};
+    table_look_ahead(&join->sides[LEFT].rows.rows, in, i);
     Bag *bag = probe_other(&probe, LEFT, visit_right);
     emit_alone(join, probe.row, probe.matches != 0, probe.weight);
     Slot slot = keeps_left ? bag_add(bag, probe.row, probe.weight) : 0;

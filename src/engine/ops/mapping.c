@@ -45,6 +45,8 @@ static inline void each_solution(Op *op, Evaluator *ev,
   const Rows *in = op_input(op, 0);
   uint64_t step = ev->solution;
   for (size_t i = 0, number = 0; i < in->count && meter_tick(ev->meter); i++) {
+    if (i + ROWS_AHEAD < in->count)
+      dictionary_prefetch(ev->dictionary, rows_at(in, i + ROWS_AHEAD), in->width);
     if (!computing->formula->is_volatile) apply(computing, ev, rows_at(in, i), in->weights[i]);
     for (Weight copy = 0;
          computing->formula->is_volatile && copy < in->weights[i] && meter_tick(ev->meter);

@@ -151,8 +151,10 @@ static void refill(Order *order) {
 static void step_order(Op *op, Evaluator *ev) {
   Order *order = (Order *)op;
   const Rows *in = op_input(op, 0);
-  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++)
+  for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
+    table_look_ahead(&order->rows, in, i);
     change_row(order, rows_at(in, i), in->weights[i]);
+  }
   if (order->sorted < MIN(rows_needed(order), order->rows.count)) refill(order);
   order->skipped = order->taken = 0;
   if (!ev->meter->stopped) tree_visit(&order->forest, order->tree, visit, order);

@@ -15,8 +15,10 @@ static Op *counting_new(const Workshop *shop, const OpClass *class, Op *input) {
 }
 
 static void add_rows(Table *table, const Rows *rows) {
-  for (size_t i = 0; i < rows->count && meter_tick(table->meter); i++)
+  for (size_t i = 0; i < rows->count && meter_tick(table->meter); i++) {
+    table_look_ahead(table, rows, i);
     table_add_weight(table, rows_at(rows, i), rows->weights[i]);
+  }
 }
 
 static void put_table(Rows *rows, const Table *table) {
@@ -28,6 +30,7 @@ static void put_table(Rows *rows, const Table *table) {
 static void step_distinct(Op *op, Evaluator *ev) {
   const Rows *in = op_input(op, 0);
   for (size_t i = 0; i < in->count && meter_tick(ev->meter); i++) {
+    table_look_ahead(&((Counting *)op)->rows, in, i);
     Weight before = table_add_weight(&((Counting *)op)->rows, rows_at(in, i), in->weights[i]);
     int change = (before + in->weights[i] > 0) - (before > 0);
     if (change) rows_put(&op->out, rows_at(in, i), change);

@@ -49,7 +49,8 @@ static bool apply_key(Document *document, const Context *context, const Definiti
       return document_refuse(document, entry,
                              "invalid value object: a property index cannot apply to a value");
     Property property = {
-        context_expand_iri(context, term->index, RELATIVE_TO_VOCAB, document->terms),
+        key_of_iri(context_expand_iri(context, term->index, RELATIVE_TO_VOCAB, document->terms),
+                   document->terms),
         .source = entry};
     items_add(&property.values,
               expand_scalar(document, context, context_term(context, term->index), key));

@@ -3,7 +3,15 @@
 #include "rdf/iri.h"
 
 #define MAX_STEPS 20000
+#define MAX_KEPT_KEYS 1024
 #define MAX_CONTEXT_MEMORY (256 * MIB)
+
+// Keywords are too short to be worth a call of memcmp.
+static inline bool is_same_word(const char *word, Str text) {
+  size_t same = 2;
+  while (same < text.len && word[same] == text.ptr[same]) same++;
+  return same == text.len;
+}
 
 Keyword keyword_of(Str text) {
   static const Str names[] = {
@@ -14,8 +22,17 @@ Keyword keyword_of(Str text) {
       STR_INIT("@propagate"), STR_INIT("@protected"), STR_INIT("@reverse"),   STR_INIT("@set"),
       STR_INIT("@type"),      STR_INIT("@value"),     STR_INIT("@version"),   STR_INIT("@vocab")};
   if (text.len < 3 || text.ptr[0] != '@') return KW_NOT_ONE;
-  for (size_t i = 1; i < COUNT_OF(names); i++)
-    if (names[i].ptr[1] == text.ptr[1] && str_eq(names[i], text)) return (Keyword)i;
+  // Where the names that start with each letter begin.
+  static const uint8_t starts[26] = {
+      ['b' - 'a'] = KW_BASE,     ['c' - 'a'] = KW_CONTAINER, ['d' - 'a'] = KW_DIRECTION,
+      ['g' - 'a'] = KW_GRAPH,    ['i' - 'a'] = KW_ID,        ['j' - 'a'] = KW_JSON,
+      ['l' - 'a'] = KW_LANGUAGE, ['n' - 'a'] = KW_NEST,      ['p' - 'a'] = KW_PREFIX,
+      ['r' - 'a'] = KW_REVERSE,  ['s' - 'a'] = KW_SET,       ['t' - 'a'] = KW_TYPE,
+      ['v' - 'a'] = KW_VALUE};
+  size_t letter = (size_t)(text.ptr[1] - 'a');
+  for (size_t i = letter < 26 ? starts[letter] : 0;
+       i && i < COUNT_OF(names) && names[i].ptr[1] == text.ptr[1]; i++)
+    if (names[i].len == text.len && is_same_word(names[i].ptr, text)) return (Keyword)i;
   return KW_NOT_ONE;
 }
 
@@ -46,6 +63,28 @@ Str context_expand_iri(const Context *context, Str value, unsigned relative, Are
   return relative & RELATIVE_TO_BASE ? iri_resolve(arena, context->base, value) : value;
 }
 
+Key context_key(Contexts *contexts, Context *context, Str name, Arena *arena) {
+  Keyword keyword = keyword_of(name);
+  if (keyword) return (Key){.keyword = keyword};
+  const Key *known = map_get(&context->keys, name);
+  if (known) return *known;
+
+  bool keeps = context->keys.count < MAX_KEPT_KEYS && name.len < KIB;
+  if (keeps) name = arena_str(arena = contexts->arena, name);
+  Str iri = context_expand_iri(context, name, RELATIVE_TO_VOCAB, arena);
+  Key key = key_of_iri(iri, arena);
+  key.term = context_term(context, name);
+  if (keeps) map_put(&context->keys, arena, name, arena_copy(arena, &key, sizeof key));
+  return key;
+}
+
+Key key_of_iri(Str iri, Arena *arena) {
+  // A vocabulary that ends in # can give a key a second fragment, which no IRI has.
+  bool valid = iri_is_absolute(iri) && str_count(iri, '#') < 2;
+  return (Key){iri, keyword_of(iri), str_count(iri, ':') > 0,
+               valid ? term_new(arena, term_iri(iri)) : NULL};
+}
+
 Context *context_initial(Contexts *contexts) {
   Context *context = ARENA_NEW(contexts->arena, Context);
   context->base = contexts->base;
@@ -56,6 +95,7 @@ static Context *clone(Contexts *contexts, const Context *active) {
   Context *copy = arena_copy(contexts->arena, active, sizeof *active);
   copy->terms = map_copy(&active->terms, contexts->arena);
   memset(copy->derived, 0, sizeof copy->derived);
+  copy->keys = (Map){0};
   return copy;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "rdf/term.h"
 #include "syntax/json.h"
 #include "syntax/loader.h"
 
@@ -58,6 +59,7 @@ typedef struct Context {
   bool has_aliases, has_scopes; // whether any term may be a keyword's alias, or have a context
   struct Context *previous;
   Map derived[3]; // the contexts made from this one, by ContextUse and local context
+  Map keys;       // of Key
 } Context;
 
 // What outlives one document. Contexts and the JSON that they refer to live in `arena`.
@@ -84,6 +86,18 @@ enum { RELATIVE_TO_VOCAB = 1, RELATIVE_TO_BASE = 2 };
 
 // An IRI, a blank node's identifier, a keyword, or absent. New text goes in `arena`.
 Str context_expand_iri(const Context *context, Str value, unsigned relative, Arena *arena);
+
+// What a member's name means.
+typedef struct {
+  Str iri;
+  Keyword keyword;
+  bool is_property;
+  const Term *predicate; // NULL if `iri` is not a valid one
+  const Definition *term;
+} Key;
+
+Key context_key(Contexts *contexts, Context *context, Str name, Arena *arena);
+Key key_of_iri(Str iri, Arena *arena);
 
 // Shared by context.c and definition.c: the processing of one local context.
 typedef struct {

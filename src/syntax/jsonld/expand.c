@@ -58,10 +58,6 @@ Item *expand_scalar(Document *document, const Context *context, const Definition
   return item;
 }
 
-static Str expand_key(const Document *document, const Context *context, Str key) {
-  return context_expand_iri(context, key, RELATIVE_TO_VOCAB, document->terms);
-}
-
 static Keyword keyword_of_key(const Context *context, Str key) {
   if (key.len && key.ptr[0] == '@') return keyword_of(key);
   const Definition *term = context->has_aliases ? context_term(context, key) : NULL;
@@ -140,7 +136,7 @@ static bool expand_reverse(Object *object, Context *context, Json *value) {
   if (!expand_element(document, context, STR("@reverse"), value, false, &inner)) return false;
   for (Property *property = inner.first ? inner.first->properties : NULL; property;
        property = property->next) {
-    Property turned = {property->iri, !property->is_reverse, property->values, property->source,
+    Property turned = {property->key, !property->is_reverse, property->values, property->source,
                        NULL};
     if (!add_property(document, object->item, turned)) return false;
   }
@@ -213,9 +209,9 @@ static bool expand_nest(Object *object, Context *context, Json *member) {
   return true;
 }
 
-static bool expand_property(Object *object, Context *context, Str iri, Json *member) {
-  const Definition *term = context_term(context, member->key);
-  Property property = {iri, term && term->is_reverse, .source = member};
+static bool expand_property(Object *object, Context *context, const Key *key, Json *member) {
+  const Definition *term = key->term;
+  Property property = {*key, term && term->is_reverse, .source = member};
   if (!expand_term_value(object->document, context, term, member, &property.values)) return false;
   return (!property.values.first && member->kind != JV_ARRAY) ||
          add_property(object->document, object->item, property);
@@ -223,8 +219,9 @@ static bool expand_property(Object *object, Context *context, Str iri, Json *mem
 
 static bool expand_members(Object *object, Context *context, Json *element) {
   JSON_EACH(member, element) {
-    Str iri = expand_key(object->document, context, member->key);
-    Keyword keyword = keyword_of(iri);
+    Key key =
+        context_key(object->document->contexts, context, member->key, object->document->terms);
+    Keyword keyword = key.keyword;
     if (keyword == KW_CONTEXT) continue;
     if (!document_is_within_budget(object->document, member)) return false;
     bool ok = true;
@@ -232,8 +229,8 @@ static bool expand_members(Object *object, Context *context, Json *element) {
       ok = expand_nest(object, context, member);
     else if (keyword)
       ok = expand_keyword(object, context, keyword, member);
-    else if (iri.len && memchr(iri.ptr, ':', iri.len))
-      ok = expand_property(object, context, iri, member);
+    else if (key.is_property)
+      ok = expand_property(object, context, &key, member);
     else
       member->use = &derived_nothing;
     if (!ok) return false;

@@ -17,7 +17,7 @@ typedef struct {
 } Items;
 
 typedef struct Property {
-  Str iri;
+  Key key;
   bool is_reverse;
   Items values;
   const Json *source;

@@ -29,11 +29,14 @@ static Term number_term(Str spelling, Str datatype, Arena *arena) {
   // Through a double, an integer above 2^53 would lose digits.
   if (!as_double && is_plain_integer(spelling))
     return term_literal(spelling, datatype.ptr ? datatype : STR(XSD "integer"));
+  enum { ROOM = 32 }; // more than either form needs, so the buffer never leaves the arena
+  Buf text = {arena_alloc(arena, ROOM), 0, ROOM};
+  if (double_respell(&text, spelling))
+    return term_literal(buf_str(&text), datatype.ptr ? datatype : STR(XSD "double"));
+
   double value = 0;
   if (!double_parse(spelling, &value)) value = NAN;
   as_double = as_double || fabs(value) >= 1e21 || value != trunc(value);
-  enum { ROOM = 32 }; // more than either form needs, so the buffer never leaves the arena
-  Buf text = {arena_alloc(arena, ROOM), 0, ROOM};
   if (as_double)
     double_write(&text, value);
   else if (value == 0)
@@ -60,4 +63,19 @@ bool recipe_apply(const Recipe *recipe, JsonKind kind, Str text, Arena *arena, T
   else
     *term = term_literal(text, recipe->datatype);
   return true;
+}
+
+size_t recipe_stem(const Recipe *recipe, JsonKind kind, Str text, const Term *term) {
+  if (kind != JV_STRING) return SIZE_MAX;
+  if (recipe->kind == MAKE_LITERAL) return 0;
+  if (recipe->kind != MAKE_ID || term->kind != TERM_IRI) return SIZE_MAX;
+  // An identifier is settled by its prefix and whether two slashes follow. Without a colon it is
+  // relative, and any byte may matter.
+  const char *colon = memchr(text.ptr, ':', text.len);
+  size_t stem =
+      colon ? (size_t)(colon - text.ptr) + 2 + (colon + 1 < str_end(text) && colon[1] == '/')
+            : SIZE_MAX;
+  bool settled =
+      stem <= text.len && iri_has_scheme(text) && str_ends(term->text, str_from(text, stem));
+  return settled ? stem : SIZE_MAX;
 }

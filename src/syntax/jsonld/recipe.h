@@ -16,6 +16,10 @@ typedef struct {
 // False if the scalar gives no valid term, or is a type that would change the context.
 MUST_USE bool recipe_apply(const Recipe *recipe, JsonKind kind, Str text, Arena *arena, Term *term);
 
+// Given that the recipe made `term` of a scalar: how many of its first bytes settle that another
+// which starts with them gives the same term with another ending. SIZE_MAX if none do.
+size_t recipe_stem(const Recipe *recipe, JsonKind kind, Str text, const Term *term);
+
 // The IRI or blank node that an expanded identifier stands for.
 MUST_USE bool identifier_term(Str expanded, Term *term);
 

@@ -1,5 +1,7 @@
 #include "syntax/jsonld/shapes.h"
 
+#include "rdf/iri.h"
+
 // Bounds the search among shapes that part at one place.
 #define MAX_ALTERNATIVES 48
 
@@ -7,12 +9,20 @@ typedef struct {
   JsonKind kind;
   Recipe recipe;
   Str sample; // the scalar that it was learned from, absent if the scalar has no effect
+
+  // A scalar whose first `stem` bytes are the sample's gives a term like the sample's, with
+  // `expansion` in their place. SIZE_MAX if only the recipe can tell.
+  size_t stem;
+  uint64_t stem_bytes, stem_mask; // of a short one
+  Str expansion;
+  TermMould mould;
+  bool varies; // it has been seen to differ from the sample
 } Slot;
 
 typedef struct {
   size_t slot_count, term_count, quad_count, lines;
   Slot *slots;
-  const Term **terms; // NULL, then the term of each slot's sample, then the fixed terms
+  const Term **terms; // NULL, then the latest term of each slot, then the fixed terms
   uint32_t (*quads)[4];
 } Shape;
 
@@ -26,47 +36,64 @@ typedef struct Step {
 
 void shapes_free(Shapes *shapes) {
   vec_free(&shapes->scalars);
-  vec_free(&shapes->terms);
+
   shapes->first = NULL;
 }
 
-static bool fill(Shapes *shapes, const Shape *shape, Arena *arena, Quads *quads) {
-  vec_reserve(&shapes->terms, shape->term_count);
-  const Term **terms =
-      memcpy(shapes->terms.items, shape->terms, shape->term_count * sizeof(const Term *));
+static inline bool has_stem(const Slot *slot, Str text) {
+  if (slot->stem > text.len) return false;
+  if (slot->stem > 8 || text.len < 8) return str_starts(text, (Str){slot->sample.ptr, slot->stem});
+  uint64_t head = 0;
+  memcpy(&head, text.ptr, sizeof head);
+  return (head & slot->stem_mask) == slot->stem_bytes;
+}
+
+static inline bool make_term(const Slot *slot, Str text, Arena *arena, Term *term) {
+  if (!has_stem(slot, text)) return recipe_apply(&slot->recipe, slot->kind, text, arena, term);
+  if (slot->mould.kind == TERM_IRI && !iri_is_clean(text)) return false;
+  if (slot->expansion.ptr) text = arena_concat(arena, slot->expansion, str_from(text, slot->stem));
+  *term = term_cast(&slot->mould, text);
+  return true;
+}
+
+static bool fill(Shapes *shapes, Shape *shape, Arena *arena, Quads *quads) {
+  const Term **terms = shape->terms;
+  Term *made = arena_alloc(arena, shape->slot_count * sizeof *made);
   for (size_t i = 0; i < shape->slot_count; i++) {
-    const Slot *slot = &shape->slots[i];
+    Slot *slot = &shape->slots[i];
     Str text = shapes->scalars.items[i];
-    if (!slot->sample.ptr || str_eq(text, slot->sample)) continue;
-    Term *term = arena_alloc(arena, sizeof *term);
-    if (!recipe_apply(&slot->recipe, slot->kind, text, arena, term)) return false;
-    terms[i + 1] = term;
+    if (!slot->varies && (!slot->sample.ptr || str_eq(text, slot->sample))) continue;
+    slot->varies = true;
+    if (!make_term(slot, text, arena, &made[i])) return false;
+    terms[i + 1] = &made[i];
   }
   vec_reserve(quads, shape->quad_count);
+  Quad *out = quads->items + quads->len;
+  quads->len += shape->quad_count;
   for (size_t i = 0; i < shape->quad_count; i++) {
     const uint32_t *quad = shape->quads[i];
-    quads->items[quads->len++] =
-        (Quad){{terms[quad[0]], terms[quad[1]], terms[quad[2]]}, terms[quad[3]]};
+    out[i] = (Quad){{terms[quad[0]], terms[quad[1]], terms[quad[2]]}, terms[quad[3]]};
   }
   return true;
 }
 
 const char *shapes_match(Shapes *shapes, Str text, Arena *arena, Quads *quads, size_t *lines) {
-  shapes->scalars.len = 0;
+  const char *at = text.ptr;
+  const char *end = str_end(text);
+  Str *scalar = shapes->scalars.items;
   for (const Step *step = shapes->first; step;) {
-    const char *after = str_starts(text, step->bytes) ? text.ptr + step->bytes.len : NULL;
+    bool matches =
+        (size_t)(end - at) >= step->bytes.len && !memcmp(at, step->bytes.ptr, step->bytes.len);
+    const char *after = matches ? at + step->bytes.len : NULL;
     if (after && step->shape) {
       *lines = step->shape->lines;
       return fill(shapes, step->shape, arena, quads) ? after : NULL;
     }
-    vec_reserve(&shapes->scalars, 1);
-    if (after)
-      after = json_scan(step->scalar, after, str_end(text), arena,
-                        &shapes->scalars.items[shapes->scalars.len]);
+    if (after) after = json_scan(step->scalar, after, end, arena, scalar);
     step = after ? step->next : step->alternative;
     if (!after) continue;
-    shapes->scalars.len++;
-    text = str_between(after, str_end(text));
+    scalar++;
+    at = after;
   }
   return NULL;
 }
@@ -123,6 +150,15 @@ static void learn_scalars(Learner *learner, const Json *json, bool ignored) {
     slot.recipe = derived->recipe;
     slot.recipe.datatype = keep(learner->arena, slot.recipe.datatype);
     slot.recipe.language = keep(learner->arena, slot.recipe.language);
+    const Term *made = vec_last(&learner->terms);
+    slot.stem = recipe_stem(&slot.recipe, json->kind, json->text, made);
+    slot.mould = term_mould(made);
+    if (slot.stem <= 8) {
+      memcpy(&slot.stem_bytes, json->text.ptr, slot.stem);
+      memset(&slot.stem_mask, 0xFF, slot.stem);
+    }
+    if (slot.stem != SIZE_MAX && !str_eq(made->text, json->text))
+      slot.expansion = (Str){made->text.ptr, made->text.len - (json->text.len - slot.stem)};
   }
   vec_push(&learner->slots, slot);
 }
@@ -149,6 +185,7 @@ void shapes_learn(Shapes *shapes, Arena *arena, const Json *root, const Quad *qu
   Learner learner = {.arena = arena, .place = &shapes->first, .done = root->raw.ptr};
   vec_push(&learner.terms, NULL);
   learn_scalars(&learner, root, false);
+  vec_reserve(&shapes->scalars, learner.slots.len + 1);
   Step *last = add_step(&learner, str_end(root->raw), JV_NULL);
   if (last && !last->shape) {
     last->shape = make_shape(&learner, quads, count);

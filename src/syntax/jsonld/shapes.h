@@ -9,8 +9,7 @@
 // Start from all zeros. What it learns lives in the arena given to shapes_learn.
 typedef struct {
   struct Step *first;
-  VEC(Str) scalars;
-  VEC(const Term *) terms;
+  VEC(Str) scalars; // room for those of the largest shape
 } Shapes;
 
 void shapes_free(Shapes *shapes);

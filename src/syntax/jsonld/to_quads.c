@@ -99,11 +99,10 @@ static void emit_nodes(Emitter *emitter, const Items *nodes, const Term *graph) 
 
 static void emit_property(Emitter *emitter, const Term *node, const Property *property,
                           const Term *graph) {
-  // A vocabulary that ends in # can give a key a second fragment, which no IRI has.
-  const Term *predicate =
-      iri_is_absolute(property->iri) && str_count(property->iri, '#') < 2
-          ? constant(emitter, term_iri(property->iri))
-          : drop(emitter, property->source, property->iri, "a valid absolute IRI");
+  const Key *key = &property->key;
+  const Term *predicate = key->predicate
+                              ? constant(emitter, *key->predicate)
+                              : drop(emitter, property->source, key->iri, "a valid absolute IRI");
   for (const Item *item = property->values.first; item; item = item->next) {
     const Term *other = term_of(emitter, item);
     if (property->is_reverse)
