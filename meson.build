@@ -15,7 +15,7 @@ add_project_arguments(
 libraries = [cc.find_library('m'), cc.find_library('http_parser'), cc.find_library('wslay')]
 foreach name : [
   'threads', 'libuv', 'serd-0', 'raptor2', 'jansson', 'sqlite3', 'liblz4', 'zlib', 'yaml-0.1',
-  'libcurl', 'libcrypto', 'libxxhash', 'liburiparser', 'libpcre2-8', 'libutf8proc',
+  'libcurl', 'openssl', 'libmosquitto', 'libxxhash', 'liburiparser', 'libpcre2-8', 'libutf8proc',
 ]
   libraries += dependency(name, include_type: 'system')
 endforeach

@@ -1,5 +1,6 @@
 import pytest
 
+from faults.broker import Broker
 from support.elements import EX, PREFIXES
 from support.program import Background, Node, wesp
 from support.web import Web
@@ -68,3 +69,23 @@ def web():
     server = Web()
     yield server
     server.close()
+
+
+@pytest.fixture
+def source(node):
+    """A node with a stream `in`, whose watermark is its latest timestamp."""
+    node.put("/streams/in", '{"lateness": "0s"}')
+    return node
+
+
+@pytest.fixture
+def start_broker(tmp_path, running):
+    def start(settings=""):
+        running.append(Broker(tmp_path / f"broker{len(running)}", settings))
+        return running[-1]
+    return start
+
+
+@pytest.fixture
+def broker(start_broker):
+    return start_broker()

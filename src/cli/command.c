@@ -60,7 +60,7 @@ static const struct {
     [OPTION_TIMESTAMP] = {"timestamp", "IRI", check_iri},
     [OPTION_TIMEZONE] = {"timezone", "ZONE", check_zone},
     [OPTION_UNTIL] = {"until", "TIME", check_time},
-    [OPTION_VIA] = {"via", "ws|sse|http"},
+    [OPTION_VIA] = {"via", "CHANNEL"},
 };
 
 static void print_help(const Command *command) {

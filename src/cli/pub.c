@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "cli/input.h"
-#include "node/discovery.h"
+#include "node/consumer/discovery.h"
 #include "rdf/iri.h"
 #include "rdf/number.h"
 #include "syntax/writer.h"

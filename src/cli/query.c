@@ -88,7 +88,7 @@ static bool open_supplies(Run *run, const Invocation *call, Files *files, Error 
   run->supplies.items = ARENA_ARRAY(arena, Supply, query->streams.len);
   VEC_EACH(stream, &query->streams) {
     const char *path = file_for(&call->values[OPTION_STREAM], files, query, stream->iri);
-    if (!path && !url_check(stream->iri, err))
+    if (!path && !source_check(stream->iri, err))
       return refuse_reference(call, query, stream, "stream", err);
     Supply *supply = &run->supplies.items[run->supplies.len];
     *supply = (Supply){run->supplies.len++, .is_remote = !path};

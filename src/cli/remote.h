@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/files.h"
-#include "node/consumer.h"
+#include "node/consumer/consumer.h"
 #include "syntax/reader.h"
 
 // One message from the source. It lasts until the next is taken.

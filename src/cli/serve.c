@@ -21,16 +21,34 @@ static bool configure(Config *config, const Invocation *call, const char *path) 
 typedef struct {
   Node *node;
   const ServeHooks *hooks;
-  uv_signal_t signals[2];
+  const Invocation *call;
+  Config *config;
+  uv_signal_t signals[3];
 } Serving;
 
-static void on_signal(uv_signal_t *signal, UNUSED int number) {
+static void reload(Serving *service) {
+  Config config = config_default();
+  Error err;
+  if (!configure(&config, service->call, service->config->path))
+    log_line("the configuration has errors, so the one before stays");
+  else if (node_reload(service->node, service->config, &config, &err))
+    log_line("reloaded the configuration");
+  else
+    log_line("the reload failed: %s", err.message);
+  config_free(&config);
+}
+
+static void on_signal(uv_signal_t *signal, int number) {
   Serving *service = signal->data;
+  if (number == SIGHUP) {
+    reload(service);
+    return;
+  }
   log_line("stopping");
   for (size_t i = 0; i < COUNT_OF(service->signals); i++)
     uv_close((uv_handle_t *)&service->signals[i], NULL);
   if (service->hooks->stopping) service->hooks->stopping(service->hooks->self);
-  node_stop(service->node);
+  node_drain(service->node);
 }
 
 static void make_room(void) {
@@ -41,20 +59,21 @@ static void make_room(void) {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-static int run_node(const Config *config, const ServeHooks *hooks) {
+static int run_node(const Invocation *call, Config *config, const ServeHooks *hooks) {
   make_room();
   uv_loop_t *loop = uv_default_loop();
   Error err;
-  Serving service = {node_start(loop, config, &err), hooks};
+  Serving service = {node_start(loop, config, &err), hooks, call, config};
   int status = service.node ? EXIT_SUCCESS : exit_bad_input(&err);
   if (service.node) {
     for (size_t i = 0; i < COUNT_OF(service.signals); i++) {
       uv_signal_init(loop, &service.signals[i]);
       service.signals[i].data = &service;
-      uv_signal_start(&service.signals[i], on_signal, i ? SIGTERM : SIGINT);
+      uv_signal_start(&service.signals[i], on_signal, (const int[]){SIGINT, SIGTERM, SIGHUP}[i]);
     }
     log_use_timestamps();
-    log_line("listening at %s/%s", service.node->base,
+    log_line("listening at %s://%s/%s", config_scheme(config),
+             server_address(service.node->server).text,
              service.node->on_loopback ? "" : " (read-only, since it is not on loopback)");
     if (hooks->started) hooks->started(hooks->self, service.node);
   }
@@ -68,7 +87,7 @@ int serve(const Invocation *call, const char *path, const ServeHooks *hooks) {
   const char *listen = call_option(call, OPTION_LISTEN);
   if (listen && !listen_check(str_of(listen), &err)) return exit_bad_options(call, &err);
   Config config = config_default();
-  int status = configure(&config, call, path) ? run_node(&config, hooks) : EXIT_BAD_INPUT;
+  int status = configure(&config, call, path) ? run_node(call, &config, hooks) : EXIT_BAD_INPUT;
   config_free(&config);
   return status;
 }

@@ -48,9 +48,9 @@ static bool read_options(const Invocation *call, Subscription *sub, ConsumerOpti
   *options = (ConsumerOptions){call->operands.items[0], channel_named(str_of(via)),
                                .from = from ? from : "now"};
   if (via && !options->via)
-    return fail(err, ERROR_INVALID, "--via: expected ws, sse or http, not '%s'", via);
+    return fail(err, ERROR_INVALID, "--via: expected ws, sse, mqtt or http, not '%s'", via);
   if (!str_to_count(str_of(call_option(call, OPTION_COUNT)), &sub->left)) sub->left = INT64_MAX;
-  return url_check(str_of(options->url), err) &&
+  return source_check(str_of(options->url), err) &&
          call_format(call, RDF_FORMATS, &sub->writer.format, err);
 }
 
@@ -82,7 +82,7 @@ const Command sub_command = {
     1,
     {{OPTION_FROM, "start, now (default), a position or a time"},
      {OPTION_COUNT, "stop after this many elements"},
-     {OPTION_VIA, "the channel (default: the first of these that works)"},
+     {OPTION_VIA, "ws, sse, mqtt or http (default: the first that works)"},
      {OPTION_FORMAT, "jsonld (default), trig, nquads or turtle"},
      {OPTION_CONTEXT, CONTEXT_HELP}},
     run};

@@ -12,6 +12,7 @@ core_sources += files(
   'tap.c',
   'timeline.c',
   'tree.c',
+  'turns.c',
   'window.c',
   'functions/casts.c',
   'functions/logic.c',

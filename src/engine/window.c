@@ -9,32 +9,6 @@ typedef struct Pane {
 
 #define PANE_COST (sizeof(Pane) + 2 * sizeof(Queued))
 
-static void queue_push(PaneQueue *queue, Turn key, Pane *pane) {
-  vec_reserve(queue, 1);
-  size_t at = queue->len++;
-  for (; at && turn_compare(key, queue->items[(at - 1) / 2].key) < 0; at = (at - 1) / 2)
-    queue->items[at] = queue->items[(at - 1) / 2];
-  queue->items[at] = (Queued){key, pane};
-}
-
-static Pane *queue_pop(PaneQueue *queue) {
-  Pane *least = queue->items[0].pane;
-  Queued last = vec_pop(queue);
-  size_t at = 0;
-  for (size_t child; (child = 2 * at + 1) < queue->len; at = child) {
-    child += child + 1 < queue->len &&
-             turn_compare(queue->items[child + 1].key, queue->items[child].key) < 0;
-    if (turn_compare(last.key, queue->items[child].key) <= 0) break;
-    queue->items[at] = queue->items[child];
-  }
-  queue->items[at] = last;
-  return least;
-}
-
-static bool queue_is_due(const PaneQueue *queue, Time time) {
-  return queue->len && queue->items[0].key.due <= time;
-}
-
 static void pane_free(Window *window, Pane *pane) {
   if (!pane) return;
   facts_free(&pane->facts, window->meter);
@@ -56,9 +30,9 @@ static void retire(Window *window, Pane *pane) {
 }
 
 void window_free(Window *window) {
-  PaneQueue *queues[] = {&window->pending, &window->staged, &window->shown};
+  TurnQueue *queues[] = {&window->pending, &window->staged, &window->shown};
   for (size_t i = 0; i < COUNT_OF(queues); i++) {
-    VEC_EACH(entry, queues[i]) pane_free(window, entry->pane);
+    VEC_EACH(entry, queues[i]) pane_free(window, entry->item);
     vec_free(queues[i]);
   }
   pane_free(window, window->spare);
@@ -112,7 +86,7 @@ static void hide_oldest(Window *window) {
   retire(window, pane);
 }
 
-static void slide(Window *window, PaneQueue *waiting, Time time) {
+static void slide(Window *window, TurnQueue *waiting, Time time) {
   while (queue_is_due(&window->shown, time)) hide_oldest(window);
   while (queue_is_due(waiting, time)) {
     Pane *pane = queue_pop(waiting);
@@ -129,8 +103,9 @@ void window_close(Window *window, Time time) { slide(window, &window->pending, t
 // Keeps the fewest of the latest elements that make up the count.
 static void close_count(Window *window) {
   for (;;) {
-    const PaneQueue *oldest = window->shown.len ? &window->shown : &window->staged;
-    if (!oldest->len || window->held - oldest->items[0].pane->size < window->spec.range) break;
+    const TurnQueue *oldest = window->shown.len ? &window->shown : &window->staged;
+    if (!oldest->len || window->held - ((Pane *)oldest->items[0].item)->size < window->spec.range)
+      break;
     if (window->shown.len)
       hide_oldest(window);
     else
@@ -177,17 +152,17 @@ void window_take_through(Window *window, Turn turn) {
 }
 
 void window_replay(const Window *window) {
-  VEC_EACH(entry, &window->shown) facts_emit(&entry->pane->facts, window->taps, 1);
+  VEC_EACH(entry, &window->shown) facts_emit(&((Pane *)entry->item)->facts, window->taps, 1);
 }
 
 void window_mark(const Window *window, Dictionary *dictionary) {
-  const PaneQueue *queues[] = {&window->pending, &window->staged, &window->shown};
+  const TurnQueue *queues[] = {&window->pending, &window->staged, &window->shown};
   for (size_t i = 0; i < COUNT_OF(queues); i++)
-    VEC_EACH(entry, queues[i]) facts_mark(&entry->pane->facts, window->taps, dictionary);
+    VEC_EACH(entry, queues[i]) facts_mark(&((Pane *)entry->item)->facts, window->taps, dictionary);
 }
 
 int64_t window_oldest(const Window *window) {
-  const PaneQueue *queues[] = {&window->pending, &window->staged, &window->shown};
+  const TurnQueue *queues[] = {&window->pending, &window->staged, &window->shown};
   int64_t oldest = INT64_MAX;
   for (size_t i = 0; i < COUNT_OF(queues); i++)
     VEC_EACH(entry, queues[i]) oldest = MIN(oldest, entry->key.position);

@@ -2,26 +2,10 @@
 #pragma once
 
 #include "engine/tap.h"
+#include "engine/turns.h"
 
-// The order in which a window without a fixed step takes elements. One that is on time is due at
-// its timestamp, and a late one just before the watermark that it arrived behind.
-typedef struct {
-  Time due;
-  int64_t position;
-} Turn;
-
-static inline int turn_compare(Turn a, Turn b) {
-  return a.due != b.due ? COMPARE(a.due, b.due) : COMPARE(a.position, b.position);
-}
-
-typedef struct {
-  Turn key;
-  struct Pane *pane;
-} Queued;
-
-// A heap, least key first.
-typedef VEC(Queued) PaneQueue;
-
+// A window without a fixed step takes elements by their Turn. One that is on time is due at its
+// timestamp, and a late one just before the watermark that it arrived behind.
 typedef struct {
   WindowSpec spec;
   TapSet matcher;
@@ -29,9 +13,9 @@ typedef struct {
   Meter *meter;
   bool muted; // changes are not emitted, since window_replay will follow
 
-  PaneQueue pending; // not due yet
-  PaneQueue staged;  // taken, but not shown until a later close
-  PaneQueue shown;
+  TurnQueue pending; // not due yet
+  TurnQueue staged;  // taken, but not shown until a later close
+  TurnQueue shown;
   struct Pane *open, *spare;
   Time floor;          // what leaves by this time is of no use
   Time newest;         // the latest timestamp taken

@@ -14,6 +14,7 @@ struct Connection {
   const ConnectionEvents *events;
   void *self;
 
+  Tls *tls; // or NULL
   uv_write_t write;
   Buf sending, waiting; // libuv has the first
   uv_shutdown_t shutdown;
@@ -31,6 +32,7 @@ static void let_go(Connection *connection) {
   if (--connection->holds) return;
   connection->events->closed(connection->self, connection->reason);
   uv_freeaddrinfo(connection->addresses);
+  tls_free(connection->tls);
   buf_free(&connection->sending);
   buf_free(&connection->waiting);
   free(connection);
@@ -61,9 +63,23 @@ static void lend_buffer(UNUSED uv_handle_t *handle, UNUSED size_t suggested, uv_
   *buffer = uv_buf_init(shared, sizeof shared);
 }
 
+static void send_encrypted(Connection *connection);
+
+static void decrypt(Connection *connection, Str bytes) {
+  Buf plain = {0};
+  const char *trouble = tls_receive(connection->tls, bytes, &plain);
+  send_encrypted(connection);
+  if (plain.len) connection->events->received(connection->self, buf_str(&plain));
+  if (trouble) connection_abort(connection, trouble);
+  buf_free(&plain);
+}
+
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
   Connection *connection = stream->data;
-  if (!failed(connection, (int)MIN(size, 0)) && size && !connection->finishing)
+  if (failed(connection, (int)MIN(size, 0)) || !size || connection->finishing) return;
+  if (connection->tls)
+    decrypt(connection, (Str){buffer->base, (size_t)size});
+  else
     connection->events->received(connection->self, (Str){buffer->base, (size_t)size});
 }
 
@@ -107,7 +123,7 @@ bool connection_is_blocked(const Connection *connection) {
          connection->closing;
 }
 
-void connection_write(Connection *connection, const Str *parts, size_t count) {
+static void send_parts(Connection *connection, const Str *parts, size_t count) {
   if (connection->finishing || connection->closing) return;
   bool blocked = connection_is_blocked(connection);
   size_t sent = 0;
@@ -124,6 +140,24 @@ void connection_write(Connection *connection, const Str *parts, size_t count) {
   }
   if (!blocked && connection->waiting.len) flush(connection);
 }
+
+static void send_encrypted(Connection *connection) {
+  Buf bytes = {0};
+  tls_take_output(connection->tls, &bytes);
+  if (bytes.len) send_parts(connection, &(Str){bytes.ptr, bytes.len}, 1);
+  buf_free(&bytes);
+}
+
+void connection_write(Connection *connection, const Str *parts, size_t count) {
+  if (!connection->tls) {
+    send_parts(connection, parts, count);
+    return;
+  }
+  for (size_t i = 0; i < count; i++) tls_send(connection->tls, parts[i]);
+  send_encrypted(connection);
+}
+
+void connection_secure(Connection *connection, Tls *tls) { connection->tls = tls; }
 
 static void on_yield(uv_idle_t *handle) {
   uv_idle_stop(handle);
@@ -151,6 +185,10 @@ void connection_set_deadline(Connection *connection, Time span) {
 }
 
 void connection_finish(Connection *connection) {
+  if (connection->tls) {
+    tls_finish(connection->tls);
+    send_encrypted(connection);
+  }
   if (connection->finishing || connection->closing) return;
   bool blocked = connection_is_blocked(connection);
   connection->finishing = true;
@@ -252,14 +290,6 @@ Address connection_peer(const Connection *connection) {
   int size = sizeof address;
   uv_tcp_getpeername(&connection->tcp, (struct sockaddr *)&address, &size);
   return address_of(&address);
-}
-
-Str authority_split(Str authority, Str *port) {
-  bool bracketed = str_starts(authority, STR("["));
-  *port = str_from(authority, bracketed);
-  Str host = str_cut(port, bracketed ? ']' : ':');
-  if (bracketed && port->ptr) str_cut(port, ':');
-  return host;
 }
 
 bool host_is_loopback(Str host) {

@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "net/tls.h"
+#include "net/url.h"
 
 #include <uv.h>
 
@@ -21,6 +23,8 @@ MUST_USE Connection *connection_accept(uv_stream_t *listener, const ConnectionEv
 // It may be written to at once.
 MUST_USE Connection *connection_dial(uv_loop_t *loop, const char *host, const char *port,
                                      const ConnectionEvents *events, void *self);
+// Before anything is read or written. It takes over `tls`.
+void connection_secure(Connection *connection, Tls *tls);
 void connection_hand_over(Connection *connection, const ConnectionEvents *events, void *self);
 
 // Sends what the socket takes at once, and keeps a copy of the rest.
@@ -47,5 +51,3 @@ Address address_of(const struct sockaddr_storage *address);
 Address connection_peer(const Connection *connection);
 // Whether a host's name or address is this machine's loopback.
 bool host_is_loopback(Str host);
-// The HOST and PORT of "HOST:PORT"; the port is absent if there is none.
-Str authority_split(Str authority, Str *port);

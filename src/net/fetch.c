@@ -1,6 +1,7 @@
 #include "net/fetch.h"
 
 #include "base/memory.h"
+#include "net/tls.h"
 
 #include <curl/curl.h>
 #include <jansson.h>
@@ -81,6 +82,16 @@ static void prepare(Fetch *fetch, const FetchOptions *options) {
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, fetch);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, fetch->problem);
   curl_easy_setopt(curl, CURLOPT_PRIVATE, fetch);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)(options->silence / SECOND));
+  if (options->token) {
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, options->token);
+  }
+  if (getenv(TRUST_VARIABLE)) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, getenv(TRUST_VARIABLE));
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+  }
   if (!getenv("no_proxy") && !getenv("NO_PROXY"))
     curl_easy_setopt(curl, CURLOPT_NOPROXY, "localhost,127.0.0.0/8,::1");
   if (!options->method) return;

@@ -13,6 +13,8 @@ typedef struct {
   const char *method;     // NULL for GET
   Str body;               // borrowed until the fetch ends
   Time deadline;          // for all of it; 0 for a stream, whose peer TCP keeps watch on
+  Time silence;           // how long nothing may come; 0 for ever
+  const char *token;      // a bearer token, which no redirect takes to another host; or NULL
   bool no_redirects;
 } FetchOptions;
 

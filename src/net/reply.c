@@ -15,22 +15,31 @@ void reply_header(Request *request, const char *name, const char *format, ...) {
   buf_printf(&request->reply_headers, "%s: %s\r\n", name, value);
 }
 
-void reply_error(Request *request, int status, const Error *err) {
+static int status_of(const Error *err) {
   static const int statuses[] = {
       [ERROR_INVALID] = 400,     [ERROR_TRUNCATED] = 400, [ERROR_LIMIT] = 413,
       [ERROR_UNSUPPORTED] = 415, [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409,
       [ERROR_FORBIDDEN] = 403,   [ERROR_GONE] = 410,      [ERROR_SYSTEM] = 503};
-  if (!status) status = statuses[err->code];
+  return statuses[err->code];
+}
+
+char *problem_text(const Error *err, int status) {
+  if (!status) status = status_of(err);
   json_t *problem = json_pack("{ss si ss}", "title", http_status_str((enum http_status)status),
                               "status", status, "detail", error_text(err).text);
   if (err->line) json_object_set_new(problem, "line", json_integer((json_int_t)err->line));
   if (err->column) json_object_set_new(problem, "column", json_integer((json_int_t)err->column));
   if (err->excerpt[0]) json_object_set_new(problem, "excerpt", json_string(err->excerpt));
   char *text = json_dumps(problem, 0);
-  reply(request, status, "application/problem+json",
+  json_decref(problem);
+  return text;
+}
+
+void reply_error(Request *request, int status, const Error *err) {
+  char *text = problem_text(err, status);
+  reply(request, status ? status : status_of(err), "application/problem+json",
         arena_concat(&request->message.arena, str_of(text), STR("\n")));
   free(text);
-  json_decref(problem);
 }
 
 // The quality that the most specific matching range gives a type, and a little for being specific.

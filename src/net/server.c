@@ -11,7 +11,8 @@ struct Server {
   RequestHandler *handler;
   void *self;
   List sessions;
-  bool stopping, unbound;
+  TlsIdentity *identity;
+  bool stopping, unbound, released;
 };
 
 // One connection, and the request that it is on.
@@ -21,11 +22,11 @@ typedef struct {
   Server *server;
   Connection *connection; // NULL once it has closed
   Buf unread;             // what came after the request that is being answered
-  bool answering, last;
+  bool receiving, answering, last;
 } Session;
 
 static void free_if_done(Server *server) {
-  if (server->unbound && !server->sessions.first) free(server);
+  if (server->unbound && server->released && !server->sessions.first) free(server);
 }
 
 static void session_free(Session *session) {
@@ -67,6 +68,7 @@ static void dispatch(Session *session) {
 static void on_received(void *self, Str bytes) {
   Session *session = self;
   Request *request = &session->request;
+  session->receiving = true;
   Error err;
   MessageProgress progress = session->answering || session->unread.len
                                  ? MESSAGE_PARTIAL
@@ -128,7 +130,7 @@ void reply(Request *request, int status, const char *type, Str body) {
   if (session->last || !request->message.parser.http_minor)
     reply_header(request, "Connection", session->last ? "close" : "keep-alive");
   send_head(session, status, strcmp(request->method, "HEAD") ? body : STR_NONE);
-  session->answering = false;
+  session->answering = session->receiving = false;
   if (!session->connection) {
     session_free(session);
     return;
@@ -170,6 +172,8 @@ static void on_connection(uv_stream_t *listener, int status) {
   list_add(&session->server->sessions, &session->link);
   message_start(&session->request.message, HTTP_REQUEST);
   session->connection = connection_accept(listener, &events, session);
+  if (session->server->identity)
+    connection_secure(session->connection, tls_accept(session->server->identity));
   connection_set_deadline(session->connection, IDLE_DEADLINE);
 }
 
@@ -214,11 +218,31 @@ static void on_unbound(uv_handle_t *handle) {
   free_if_done(handle->data);
 }
 
-void server_stop(Server *server) {
-  server->stopping = true;
+void server_set_identity(Server *server, TlsIdentity *identity) { server->identity = identity; }
+
+static void drop_sessions(Server *server, bool even_receiving) {
   LIST_EACH(link, &server->sessions) {
     Session *session = CONTAINER_OF(link, Session, link);
-    if (!session->answering) connection_abort(session->connection, "the server is stopping");
+    if (!session->answering &&
+        (even_receiving || !(session->receiving || connection_is_blocked(session->connection))))
+      connection_abort(session->connection, "the server is stopping");
   }
-  uv_close((uv_handle_t *)&server->listener, on_unbound);
+}
+
+bool server_drain(Server *server) {
+  if (!server->stopping) uv_close((uv_handle_t *)&server->listener, on_unbound);
+  server->stopping = true;
+  drop_sessions(server, false);
+  LIST_EACH(link, &server->sessions) {
+    const Session *session = CONTAINER_OF(link, Session, link);
+    if (session->answering || session->receiving) return false;
+  }
+  return true;
+}
+
+void server_stop(Server *server) {
+  server_drain(server);
+  drop_sessions(server, true);
+  server->released = true;
+  free_if_done(server);
 }

@@ -21,7 +21,11 @@ typedef void RequestHandler(void *self, Request *request);
 MUST_USE Server *server_start(uv_loop_t *loop, const char *address, RequestHandler *handler,
                               void *self, Error *err);
 Address server_address(const Server *server);
-// Stops listening and drops idle connections. It is freed once the requests under way are answered.
+// Makes new connections use TLS, unless it is NULL. It is borrowed.
+void server_set_identity(Server *server, TlsIdentity *identity);
+// Stops listening and drops idle connections. True once no request is under way.
+bool server_drain(Server *server);
+// Also drops requests that are not whole. It is freed once the requests under way are answered.
 void server_stop(Server *server);
 
 static inline Str request_header(const Request *request, const char *name) {
@@ -42,6 +46,8 @@ PRINTF(3, 4) void reply_header(Request *request, const char *name, const char *f
 void reply(Request *request, int status, const char *type, Str body);
 // As application/problem+json, with the status that the error's code implies unless one is given.
 void reply_error(Request *request, int status, const Error *err);
+// The body of such a reply, for the caller to free.
+MUST_USE char *problem_text(const Error *err, int status);
 // From within the handler: sends the head of a reply, and gives its connection to the caller, who
 // must hand it over at once. The request is freed.
 MUST_USE Connection *reply_and_take_over(Request *request, int status);

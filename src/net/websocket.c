@@ -109,6 +109,13 @@ void websocket_close(WebSocket *socket, int code, const char *reason) {
   send_control(socket);
 }
 
+void websocket_send(WebSocket *socket, Str text) {
+  wslay_event_queue_msg(
+      frames_of(socket),
+      &(struct wslay_event_msg){WSLAY_TEXT_FRAME, (const uint8_t *)text.ptr, text.len});
+  send_control(socket);
+}
+
 static bool read_handshake(WebSocket *socket, Str *bytes) {
   Message *message = socket->handshake;
   Error err;
@@ -198,14 +205,12 @@ WebSocket *websocket_accept(Request *request, const char *protocol, const WebSoc
   return socket;
 }
 
-WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol,
+WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol, const char *token,
                           const WebSocketEvents *events, void *self) {
   Arena arena = {0};
-  url = arena_str(&arena, str_from(str_cut(&url, '#'), strlen("ws://")));
-  Str authority = {url.ptr, strcspn(url.ptr, "/?")};
-  Str target = str_from(url, authority.len);
-  Str port;
-  Str host = authority_split(authority, &port);
+  Url parts = url_split(str_cut(&url, '#'));
+  const char *host = arena_str(&arena, parts.host).ptr;
+  const char *usual_port = url_is_secure(&parts) ? "443" : "80";
   unsigned char nonce[16];
   random_bytes(nonce, sizeof nonce);
   Key key = base64(nonce, sizeof nonce);
@@ -218,15 +223,18 @@ WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol,
                         .expected = answer_to(str_of(key.text))};
   message_start(socket->handshake, HTTP_RESPONSE);
   socket->connection =
-      connection_dial(loop, arena_str(&arena, host).ptr,
-                      port.len ? arena_str(&arena, port).ptr : "80", &connection_events, socket);
+      connection_dial(loop, host, parts.port.len ? arena_str(&arena, parts.port).ptr : usual_port,
+                      &connection_events, socket);
+  if (url_is_secure(&parts)) connection_secure(socket->connection, tls_dial(host));
   connection_set_deadline(socket->connection, HANDSHAKE_DEADLINE);
   Str offer = protocol ? arena_printf(&arena, "Sec-WebSocket-Protocol: %s\r\n", protocol) : STR("");
+  if (token) offer = arena_printf(&arena, "%sAuthorization: Bearer %s\r\n", offer.ptr, token);
   Str head = arena_printf(
       &arena,
-      "GET %s%s HTTP/1.1\r\nHost: %.*s\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+      "GET %s%.*s HTTP/1.1\r\nHost: %.*s\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
       "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n%s\r\n",
-      target.ptr[0] == '/' ? "" : "/", target.ptr, STR_ARG(authority), key.text, offer.ptr);
+      str_starts(parts.rest, STR("/")) ? "" : "/", STR_ARG(parts.rest), STR_ARG(parts.authority),
+      key.text, offer.ptr);
   connection_write(socket->connection, &head, 1);
   arena_free(&arena);
   return socket;

@@ -18,13 +18,15 @@ typedef struct {
 // an error and returns NULL.
 MUST_USE WebSocket *websocket_accept(Request *request, const char *protocol,
                                      const WebSocketEvents *events, void *self);
-// `url` starts with ws://. The subprotocol, if any, is offered but not required.
+// `url` starts with ws:// or wss://. The subprotocol, if any, is offered but not required. The
+// bearer token may be NULL.
 MUST_USE WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol,
-                                   const WebSocketEvents *events, void *self);
+                                   const char *token, const WebSocketEvents *events, void *self);
 
 Connection *websocket_connection(const WebSocket *socket);
 // Stops or resumes reading, which pushes back on the peer.
 void websocket_set_reading(WebSocket *socket, bool reading);
+void websocket_send(WebSocket *socket, Str text);
 void websocket_close(WebSocket *socket, int code, const char *reason);
 
 // Appends the header of a server's frame. Such frames are the same for every client, so they can be

@@ -147,6 +147,23 @@ static bool read_url(Reading *reading, const yaml_node_t *value, void *field, Er
   return read_text(reading, value, field, err) && url_check(str_of(*(const char **)field), err);
 }
 
+static bool read_broker(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
+  return read_text(reading, value, field, err) &&
+         broker_check(str_of(*(const char **)field), false, err);
+}
+
+static bool read_tls(Reading *reading, const yaml_node_t *value, UNUSED void *field, Error *err) {
+  static const Key keys[] = {{"certificate", read_path, offsetof(Config, tls.certificate)},
+                             {"key", read_path, offsetof(Config, tls.key)},
+                             {0}};
+  Config *config = reading->config;
+  if (!each_member(reading, value, read_key, &(Section){keys, config}, err)) return false;
+  if (!config->tls.certificate || !config->tls.key)
+    return fail(err, ERROR_INVALID, "expected a 'certificate' and a 'key'");
+  config->tls.identity = tls_identity_load(config->tls.certificate, config->tls.key, err);
+  return config->tls.identity;
+}
+
 static bool read_span(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   Str text;
   return scalar(reading, value, &text, err) && setting_read_span(text, field, err);
@@ -238,10 +255,20 @@ static bool read_contexts(Reading *reading, const yaml_node_t *value, UNUSED voi
   { #name, reader, offsetof(Config, name) }
 
 static const Key top_keys[] = {
-    KEY(listen, read_listen),     KEY(data, read_path),         KEY(base, read_url),
-    KEY(title, read_text),        KEY(origins, read_names),     KEY(context_hosts, read_names),
-    KEY(contexts, read_contexts), KEY(query_memory, read_size), KEY(query_timeout, read_span),
-    KEY(streams, read_streams),   KEY(graphs, read_graphs),     {0},
+    KEY(listen, read_listen),
+    KEY(data, read_path),
+    KEY(base, read_url),
+    KEY(title, read_text),
+    KEY(origins, read_names),
+    KEY(context_hosts, read_names),
+    KEY(contexts, read_contexts),
+    KEY(query_memory, read_size),
+    KEY(query_timeout, read_span),
+    KEY(streams, read_streams),
+    KEY(graphs, read_graphs),
+    KEY(mqtt, read_broker),
+    KEY(tls, read_tls),
+    {0},
 };
 
 static bool load_yaml(Str text, yaml_document_t *document, Error *err) {
@@ -298,6 +325,7 @@ Config config_default(void) {
 void config_free(Config *config) {
   VEC_EACH(stream, &config->streams) settings_free(&stream->settings);
   VEC_EACH(graph, &config->graphs) graph_release(graph->graph);
+  tls_identity_free(config->tls.identity);
   arena_free(&config->arena);
 }
 
@@ -309,7 +337,7 @@ char *config_base(const Config *config, const char *address) {
   Str host = authority_split(str_of(address), &port);
   char name[256] = "";
   if (!str_is(host, "0.0.0.0") && !str_is(host, "::") && host.len)
-    return mem_printf("http://%s", address);
+    return mem_printf("%s://%s", config_scheme(config), address);
   gethostname(name, sizeof name - 1);
-  return mem_printf("http://%s:%s", name, port.ptr);
+  return mem_printf("%s://%s:%s", config_scheme(config), name, port.ptr);
 }

@@ -1,6 +1,7 @@
 // A node's configuration file.
 #pragma once
 
+#include "net/tls.h"
 #include "node/settings.h"
 #include "rdf/graph.h"
 
@@ -33,7 +34,11 @@ typedef struct {
 typedef struct {
   Arena arena;
   const char *path; // NULL if there is no file
-  const char *listen, *data, *base, *title;
+  const char *listen, *data, *base, *title, *mqtt;
+  struct {
+    const char *certificate, *key;
+    TlsIdentity *identity;
+  } tls;
   Names origins;       // of web pages that may use the node
   Names context_hosts; // from which JSON-LD contexts may be fetched
   VEC(LocalContext) contexts;
@@ -62,3 +67,7 @@ void config_complete(Config *config, Complaints *complaints);
 MUST_USE bool listen_check(Str address, Error *err);
 // The URL under which a node that listens at `address` names things, without a final slash.
 MUST_USE char *config_base(const Config *config, const char *address);
+
+static inline const char *config_scheme(const Config *config) {
+  return config->tls.identity ? "https" : "http";
+}

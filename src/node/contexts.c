@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "net/connection.h"
+#include "net/url.h"
 #include "rdf/iri.h"
 
 #define MAX_CONTEXT_SIZE (8 * MIB)
@@ -53,16 +54,14 @@ static void settle(void *self, Fetch *fetch, const Error *failure) {
 }
 
 static bool is_allowed(const ContextCache *cache, Str url) {
-  const char *slashes = str_find(url, STR("://"));
-  Str rest = slashes && iri_is_clean(url) ? str_between(slashes + 3, str_end(url)) : STR_NONE;
-  Str authority = str_cut(&rest, '/');
-  Str port;
-  Str host = authority_split(authority, &port);
+  Url parts = url_split(url);
   int64_t number = 0;
-  if (port.ptr && !str_to_count(port, &number))
-    return false; // as in allowed.example:x@elsewhere.example
+  if (!iri_is_clean(url) || parts.credentials.ptr ||
+      (parts.port.ptr && !str_to_count(parts.port, &number)))
+    return false;
   VEC_EACH(allowed, &cache->config->context_hosts)
-    if (str_eq_nocase(host, str_of(*allowed)) || str_eq_nocase(authority, str_of(*allowed)))
+    if (str_eq_nocase(parts.host, str_of(*allowed)) ||
+        str_eq_nocase(parts.authority, str_of(*allowed)))
       return true;
   return false;
 }

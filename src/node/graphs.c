@@ -80,11 +80,18 @@ bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char 
   GraphVersions versions = {0};
   bool ok = store_list_graphs(store, &versions, &graphs->epoch, err);
   VEC_EACH(version, &versions) vec_push(&graphs->entries, (StaticGraph){*version, NULL});
-  VEC_EACH(version, &versions)
-    ok = ok && (graphs_configured(graphs, str_of(version->name)) ||
-                reconcile(graphs, version->name, err));
-  VEC_EACH(entry, &config->graphs) ok = ok && reconcile(graphs, entry->name, err);
   vec_free(&versions);
+  return ok && graphs_configure(graphs, err);
+}
+
+bool graphs_configure(Graphs *graphs, Error *err) {
+  bool ok = true;
+  for (size_t i = 0; ok && i < graphs->entries.len; i++) {
+    const StaticGraph *entry = &graphs->entries.items[i];
+    ok = !graph_is_current(entry) || graphs_configured(graphs, str_of(entry->version.name)) ||
+         reconcile(graphs, entry->version.name, err);
+  }
+  VEC_EACH(entry, &graphs->config->graphs) ok = ok && reconcile(graphs, entry->name, err);
   return ok;
 }
 

@@ -25,6 +25,8 @@ static inline bool graph_is_current(const StaticGraph *entry) {
 // Loads the list, and brings it in line with the configuration.
 MUST_USE bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char *base,
                           Error *err);
+// Does the second part again, after the configuration has changed.
+MUST_USE bool graphs_configure(Graphs *graphs, Error *err);
 void graphs_free(Graphs *graphs);
 
 // The current version, or NULL.

@@ -99,8 +99,7 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
                                            &elements->arena));
     Batch *batch = batches_open(batches);
     if (!batch->stamps.len && stream->readers.len) {
-      atomic_fetch_add(&parsed->references, 1);
-      batch->parsed = parsed;
+      batch->parsed = parsed_retain(parsed);
       batch->elements = element;
     }
     writer.out = &batch->text;
@@ -161,8 +160,8 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
     append.key = intake->key;
     append.reply = intake->key ? buf_text(reply) : NULL;
     const Receipt *t = &stream->totals;
-    stream->totals = (Receipt){t->accepted + r.accepted, t->duplicates + r.duplicates,
-                               t->late + r.late, t->missed + r.missed};
+    stream->totals = (Receipt){
+        .duplicates = t->duplicates + r.duplicates, t->late + r.late, t->missed + r.missed};
   }
   if (ok) log_append(log, &append);
   free(earlier);

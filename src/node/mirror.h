@@ -7,7 +7,6 @@
 // `fill` is for a new query's input; with NULL, the stream's `start` setting decides.
 void mirror_start(Stream *stream, const Fill *fill);
 void mirror_free(Mirror *mirror);
-void mirror_tick(Mirror *mirror);
 
 // Whether it is connected and reading, so that silence means that nothing was sent.
 bool mirror_is_current(const Mirror *mirror);
@@ -15,3 +14,5 @@ bool mirror_is_current(const Mirror *mirror);
 const char *mirror_trouble(const Mirror *mirror);
 // The source's watermark at the moment that `fill` named. False until the source has said.
 bool mirror_begin(const Mirror *mirror, Time *begin);
+// Reads no more from the source.
+void mirror_pause(Mirror *mirror);

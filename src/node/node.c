@@ -2,9 +2,14 @@
 
 #include "base/log.h"
 #include "node/http/routes.h"
+#include "node/inlet.h"
 #include "node/mirror.h"
+#include "node/observer.h"
+#include "node/rejects.h"
+#include "node/runner.h"
 #include "node/task.h"
 
+#define DRAIN_DEADLINE (5 * SECOND)
 #define TICK_MS 200
 #define TICKS_PER_SECOND (1000 / TICK_MS)
 
@@ -37,10 +42,13 @@ Known node_known(const Node *node) {
   return known;
 }
 
-static void start_origin(Stream *stream) {
+bool node_start_stream(Node *node, Stream *stream, Error *err) {
+  if (stream_is_hidden(stream)) return true;
+  bool to_broker = node->broker && !str_is(str_of(stream->settings.mqtt), "false");
+  bool ok = broker_publish(node->broker, stream, to_broker, err) && observers_start(stream, err);
   if (stream->settings.query && !stream->task) task_start(stream);
-  if (stream->settings.from && !stream->mirror && !stream_is_hidden(stream))
-    mirror_start(stream, NULL);
+  if (stream->settings.from && !stream->mirror) mirror_start(stream, NULL);
+  return ok;
 }
 
 static void stop_origin(Stream *stream) {
@@ -48,9 +56,16 @@ static void stop_origin(Stream *stream) {
   mirror_free(stream->mirror);
 }
 
+static void close_outlets(Stream *stream) {
+  LIST_EACH(link, &stream->outlets)
+    CONTAINER_OF(link, Outlet, link)->close(CONTAINER_OF(link, Outlet, link));
+}
+
 static bool remove_stream(Node *node, size_t index, Error *err) {
   Stream *stream = node->streams.items[index];
   stop_origin(stream);
+  close_outlets(stream);
+  publishers_dismiss(stream, "the stream was deleted");
   if (!log_delete(stream->log, err)) return false;
   vec_remove(&node->streams, index, 1);
   stream_free(stream);
@@ -58,22 +73,23 @@ static bool remove_stream(Node *node, size_t index, Error *err) {
 }
 
 // A query's state goes with it, and that includes its copies of remote inputs.
-static bool remove_hidden(Node *node, const char *owner, Error *err) {
+static bool remove_hidden(Node *node, const char *owner, bool even_rejects, Error *err) {
   for (size_t i = node->streams.len; i-- > 0;) {
     Str name = str_of(stream_name(node->streams.items[i]));
+    if (!even_rejects && str_ends(name, STR(REJECTS_SUFFIX))) continue;
     if (str_is(str_cut(&name, '/'), owner) && name.ptr && !remove_stream(node, i, err))
       return false;
   }
   return true;
 }
 
-static Stream *define(Node *node, const char *name, Settings *settings, bool configured,
-                      Error *err) {
+Stream *node_define(Node *node, const char *name, Settings *settings, bool configured, Error *err) {
   Stream *stream = node_find_stream(node, str_of(name));
   bool anew = !stream || !settings_have_same_origin(&stream->settings, settings) ||
               (stream->task && stream->task->stopped);
-  if (stream && anew) stop_origin(stream);
-  if (anew && !remove_hidden(node, name, err)) return NULL;
+  if (stream && (anew || !str_eq(str_of(stream->settings.via), str_of(settings->via))))
+    stop_origin(stream);
+  if (anew && !remove_hidden(node, name, false, err)) return NULL;
   if (stream) return stream_redefine(stream, settings, configured, anew, err) ? stream : NULL;
   stream = stream_create(node, name, settings, configured, err);
   if (stream) vec_push(&node->streams, stream);
@@ -81,11 +97,11 @@ static Stream *define(Node *node, const char *name, Settings *settings, bool con
 }
 
 Stream *node_define_stream(Node *node, const char *name, Settings *settings, Error *err) {
-  Stream *defined = define(node, name, settings, false, err);
+  Stream *defined = node_define(node, name, settings, false, err);
   settings_free(settings);
   Stream *stream = node_find_stream(node, str_of(name));
-  if (stream) start_origin(stream); // the old one, if the store refused the new
-  return defined;
+  // It is the old one that starts, if the store refused the new.
+  return stream && node_start_stream(node, stream, err) ? defined : NULL;
 }
 
 bool node_delete_stream(Node *node, Stream *stream, Error *err) {
@@ -93,7 +109,7 @@ bool node_delete_stream(Node *node, Stream *stream, Error *err) {
     return fail(err, ERROR_CONFLICT, "the query '%s' reads '%s'; delete that first",
                 stream_name(stream->readers.items[0]->output), stream_name(stream));
   stop_origin(stream);
-  if (!remove_hidden(node, stream_name(stream), err)) return false;
+  if (!remove_hidden(node, stream_name(stream), true, err)) return false;
   size_t index = 0;
   while (node->streams.items[index] != stream) index++;
   return remove_stream(node, index, err);
@@ -103,42 +119,10 @@ static void on_tick(uv_timer_t *timer) {
   Node *node = timer->data;
   Instant now = instant_now();
   bool whole_second = ++node->ticks % TICKS_PER_SECOND == 0;
-  VEC_EACH(stream, &node->streams) stream_tick(*stream, now, whole_second);
+  for (size_t i = 0; i < node->streams.len; i++)
+    stream_tick(node->streams.items[i], now, whole_second);
   tasks_tick(node, now, whole_second);
   store_tick(node->store, now.wall);
-}
-
-// A stream that has left the configuration keeps its elements, but its origin stops.
-static bool release_from_config(Stream *stream, Error *err) {
-  log_line("'%s' is no longer in the configuration; its elements are kept until it is deleted",
-           stream_name(stream));
-  json_t *given = json_copy(stream->settings.given);
-  json_object_del(given, "from");
-  json_object_del(given, "query");
-  json_object_del(given, "start");
-  Settings settings = settings_default();
-  bool ok = settings_set_all(&settings, given, err) &&
-            define(stream->node, stream_name(stream), &settings, false, err);
-  settings_free(&settings);
-  json_decref(given);
-  return ok;
-}
-
-static bool apply_config(Node *node, Error *err) {
-  for (size_t i = node->streams.len; i-- > 0;) {
-    Stream *stream = node->streams.items[i]; // its hidden streams come after it, so they can go
-    bool listed = false;
-    VEC_EACH(entry, &node->config->streams) listed |= !strcmp(entry->name, stream_name(stream));
-    if (stream->configured && !listed && !release_from_config(stream, err)) return false;
-  }
-  VEC_EACH(entry, &node->config->streams) {
-    Settings settings = settings_default();
-    bool ok = settings_set_all(&settings, entry->settings.given, err) &&
-              define(node, entry->name, &settings, true, err);
-    settings_free(&settings);
-    if (!ok) return false;
-  }
-  return true;
 }
 
 static bool open_streams(Node *node, Error *err) {
@@ -152,7 +136,7 @@ static bool open_streams(Node *node, Error *err) {
   }
   vec_free(&logs);
   return ok && graphs_open(&node->graphs, node->store, node->config, node->base, err) &&
-         apply_config(node, err);
+         node_configure(node, err);
 }
 
 Node *node_start(uv_loop_t *loop, const Config *config, Error *err) {
@@ -175,8 +159,7 @@ Node *node_start(uv_loop_t *loop, const Config *config, Error *err) {
     node_stop(node);
     return NULL;
   }
-  for (size_t i = 0; i < node->streams.len; i++) start_origin(node->streams.items[i]);
-  tasks_tick(node, instant_now(), true);
+
   uv_timer_start(&node->ticker, on_tick, TICK_MS, TICK_MS);
   return node;
 }
@@ -188,16 +171,49 @@ static void on_stopped(uv_handle_t *handle) {
   free(node);
 }
 
+static bool is_drained(const Stream *stream) {
+  LIST_EACH(link, &stream->outlets) {
+    const Outlet *outlet = CONTAINER_OF(link, Outlet, link);
+    if (outlet->settled != outlet->next) return false;
+  }
+  const Log *log = stream->log;
+  bool is_busy = stream->task && stream->task->runner && runner_is_busy(stream->task->runner);
+  return !is_busy && log->head.next == log->durable.next &&
+         watermark_eq(log->head.mark, log->durable.mark) && subscribers_are_current(stream);
+}
+
+static void on_draining(uv_timer_t *timer) {
+  Node *node = timer->data;
+  bool drained = server_drain(node->server);
+  VEC_EACH(stream, &node->streams) drained = drained && is_drained(*stream);
+  if (drained || clock_steady() > node->drain_deadline) node_stop(node);
+}
+
+void node_drain(Node *node) {
+  node->drain_deadline = clock_steady() + DRAIN_DEADLINE;
+  VEC_EACH(stream, &node->streams)
+    if ((*stream)->mirror) mirror_pause((*stream)->mirror);
+  uv_timer_start(&node->ticker, on_draining, 0, 10);
+}
+
 void node_stop(Node *node) {
   node->stopping = true;
   // Handles close in reverse order, so consumers are done with the fetcher by the time this is.
   uv_close((uv_handle_t *)&node->ticker, on_stopped);
   VEC_EACH(stream, &node->streams) task_free((*stream)->task);
   VEC_EACH(stream, &node->streams) mirror_free((*stream)->mirror);
+  VEC_EACH(stream, &node->streams) {
+    inlets_abandon(*stream);
+    close_outlets(*stream);
+  }
+  broker_free(node->broker);
   contexts_free(&node->contexts);
   answers_cancel(node);
   if (node->store) store_close(node->store);
-  VEC_EACH(stream, &node->streams) subscribers_dismiss(*stream);
+  VEC_EACH(stream, &node->streams) {
+    subscribers_dismiss(*stream);
+    publishers_dismiss(*stream, "the node is stopping");
+  }
   if (node->server) server_stop(node->server);
   VEC_EACH(stream, &node->streams) stream_free(*stream);
   vec_free(&node->streams);

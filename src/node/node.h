@@ -3,6 +3,7 @@
 #pragma once
 
 #include "net/server.h"
+#include "node/broker.h"
 #include "node/contexts.h"
 #include "node/graphs.h"
 #include "node/references.h"
@@ -16,6 +17,7 @@ typedef struct Node {
   Store *store;
   Server *server;
   Fetcher *fetcher;
+  Broker *broker; // or NULL
   ContextCache contexts;
   Graphs graphs;
   VEC(Stream *) streams; // with the hidden ones that mirror queries' remote inputs
@@ -23,11 +25,18 @@ typedef struct Node {
   uv_timer_t ticker;
   uint64_t ticks;
   bool stopping;
+  Time drain_deadline;
 } Node;
 
 // Borrows the configuration until the loop has ended. NULL on failure, after which the loop must
 // still be run, to free what was started.
 MUST_USE Node *node_start(uv_loop_t *loop, const Config *config, Error *err);
+// Makes `replacement` the configuration that the node borrows as `config`, and leaves the old one
+// in its place. Streams that have not changed are not touched.
+MUST_USE bool node_reload(Node *node, Config *config, Config *replacement, Error *err);
+// Takes nothing new, and stops once requests, queries and subscribers are done, or after a few
+// seconds.
+void node_drain(Node *node);
 // Finishes the writes under way and closes everything, so that the loop ends.
 void node_stop(Node *node);
 
@@ -41,3 +50,9 @@ Known node_known(const Node *node);
 MUST_USE Stream *node_define_stream(Node *node, const char *name, Settings *settings, Error *err);
 // Refuses while a query reads the stream.
 MUST_USE bool node_delete_stream(Node *node, Stream *stream, Error *err);
+
+// Shared by node.c and reload.c. A stream is defined, and then started.
+MUST_USE Stream *node_define(Node *node, const char *name, Settings *settings, bool configured,
+                             Error *err);
+MUST_USE bool node_start_stream(Node *node, Stream *stream, Error *err);
+MUST_USE bool node_configure(Node *node, Error *err);

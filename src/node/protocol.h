@@ -7,6 +7,8 @@
 #include "rdf/watermark.h"
 
 #define PROTOCOL_NAME "wesp.v1"
+// A page of such messages, one after another.
+#define PROTOCOL_TYPE "application/vnd.wesp.v1"
 // The close code for a reader that retention has overtaken.
 #define CLOSE_GONE 4410
 

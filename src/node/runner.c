@@ -274,3 +274,9 @@ void runner_start(const Tasks *tasks) {
 int64_t runner_epoch(const Runner *runner) { return runner->epoch; }
 size_t runner_memory(const Runner *runner) { return runner->memory; }
 size_t runner_task_count(const Runner *runner) { return runner->members.len; }
+
+int64_t runner_position(const Runner *runner, size_t input) {
+  return runner->feeds.items[input].cursor;
+}
+
+bool runner_is_busy(const Runner *runner) { return runner->busy; }

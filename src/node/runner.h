@@ -17,3 +17,6 @@ void runner_kick(Runner *runner);
 int64_t runner_epoch(const Runner *runner);
 size_t runner_memory(const Runner *runner);
 size_t runner_task_count(const Runner *runner);
+// The next position of an input that it will load.
+int64_t runner_position(const Runner *runner, size_t input);
+bool runner_is_busy(const Runner *runner);

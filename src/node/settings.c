@@ -1,6 +1,9 @@
 #include "node/settings.h"
 
 #include "base/utf8.h"
+#include "net/mqtt.h"
+#include "net/url.h"
+#include "node/consumer/discovery.h"
 #include "rdf/iri.h"
 #include "rdf/number.h"
 #include "rdf/repeats.h"
@@ -57,14 +60,28 @@ bool setting_read_size(Str text, int64_t *size, Error *err) {
 }
 
 bool url_check(Str url, Error *err) {
-  Str rest = url;
-  for (int i = 0; i < 2; i++) str_cut(&rest, '/');
   // It would be shown in descriptors and logs.
-  if (str_count(str_cut(&rest, '/'), '@'))
+  if (url_split(url).credentials.ptr)
     return fail(err, ERROR_INVALID, "a URL here cannot hold a user name or password");
   return (iri_is_clean(url) &&
           (str_starts(url, STR("http://")) || str_starts(url, STR("https://")))) ||
          fail(err, ERROR_INVALID, "'%.*s' is not an http or https URL", STR_SHORT(url));
+}
+
+bool broker_check(Str url, bool needs_topic, Error *err) {
+  Url parts = url_split(url);
+  int64_t port = 0;
+  bool has_topic = parts.rest.len > 1 && mqtt_is_valid_topic(str_from(parts.rest, 1), needs_topic);
+  return ((str_is(parts.scheme, "mqtt") || str_is(parts.scheme, "mqtts")) && parts.host.len &&
+          iri_is_clean(parts.authority) &&
+          (!parts.port.ptr || (str_to_count(parts.port, &port) && port <= UINT16_MAX)) &&
+          (has_topic || (!needs_topic && parts.rest.len <= 1))) ||
+         fail(err, ERROR_INVALID, "expected a URL such as mqtt://127.0.0.1:1883%s",
+              needs_topic ? "/sensors/#" : "");
+}
+
+bool source_check(Str url, Error *err) {
+  return str_starts(url, STR("mqtt")) ? broker_check(url, true, err) : url_check(url, err);
 }
 
 static bool read_text(Str text, void *field, UNUSED Error *err) {
@@ -84,6 +101,23 @@ static bool read_iri(Str text, void *field, Error *err) {
 
 static bool read_url(Str text, void *field, Error *err) {
   return url_check(text, err) && read_text(text, field, err);
+}
+
+static bool read_source(Str text, void *field, Error *err) {
+  return source_check(text, err) && read_text(text, field, err);
+}
+
+static bool read_channel(Str text, void *field, Error *err) {
+  return (channel_named(text) ||
+          fail(err, ERROR_INVALID, "expected ws, sse, mqtt or http, not '%.*s'",
+               STR_SHORT(text))) &&
+         read_text(text, field, err);
+}
+
+static bool read_switch(Str text, void *field, Error *err) {
+  return (str_is(text, "true") || str_is(text, "false") ||
+          fail(err, ERROR_INVALID, "expected true or false, not '%.*s'", STR_SHORT(text))) &&
+         read_text(text, field, err);
 }
 
 static bool read_zone(Str text, void *field, Error *err) {
@@ -131,11 +165,12 @@ static const struct {
   bool (*read)(Str text, void *field, Error *err);
   size_t offset;
 } keys[] = {
-    KEY(title, read_text),        KEY(description, read_text), KEY(publisher, read_text),
-    KEY(license, read_iri),       KEY(timezone, read_zone),    KEY(timestamp, read_iri),
-    KEY(from, read_url),          KEY(query, read_text),       KEY(start, read_start),
-    KEY(lateness, read_lateness), KEY(max_skew, read_span),    KEY(retain, read_retain),
-    KEY(max_size, read_size),     KEY(dedup, read_dedup),
+    KEY(title, read_text),    KEY(description, read_text),  KEY(publisher, read_text),
+    KEY(license, read_iri),   KEY(timezone, read_zone),     KEY(timestamp, read_iri),
+    KEY(from, read_source),   KEY(via, read_channel),       KEY(webhook, read_url),
+    KEY(mqtt, read_switch),   KEY(vocabulary, read_iri),    KEY(query, read_text),
+    KEY(start, read_start),   KEY(lateness, read_lateness), KEY(max_skew, read_span),
+    KEY(retain, read_retain), KEY(max_size, read_size),     KEY(dedup, read_dedup),
 };
 
 bool settings_set(Settings *settings, Str key, Str value, Error *err) {
@@ -184,6 +219,8 @@ bool settings_check(const Settings *settings, Error *err) {
           err, ERROR_INVALID,
           "'%s' does not apply to a query's stream, whose elements and times come from the query",
           not_for_queries[i]);
+  if (settings->via && !settings->from)
+    return fail(err, ERROR_INVALID, "'via' applies only to a stream that has 'from'");
   return !settings->start || settings->from || settings->query ||
          fail(err, ERROR_INVALID, "'start' applies only to a stream that has 'from' or 'query'");
 }
@@ -191,4 +228,11 @@ bool settings_check(const Settings *settings, Error *err) {
 bool settings_have_same_origin(const Settings *a, const Settings *b) {
   return str_eq(str_of(a->from), str_of(b->from)) && str_eq(str_of(a->query), str_of(b->query)) &&
          str_eq(str_of(a->start), str_of(b->start));
+}
+
+bool setting_is_of_origin(const char *key) {
+  static const char *const origin_keys[] = {"from", "query", "start", "via"};
+  for (size_t i = 0; i < COUNT_OF(origin_keys); i++)
+    if (!strcmp(key, origin_keys[i])) return true;
+  return false;
 }

@@ -9,10 +9,11 @@
 // The strings belong to `given`, and are NULL where not set.
 typedef struct {
   json_t *given; // an object of strings, which is how settings are stored
-  const char *title, *description, *publisher, *license;
+  const char *title, *description, *publisher, *license, *vocabulary;
   const char *timezone, *timestamp;
   const char *from, *query; // the origin, if the stream is not pushed; a query is its text
-  const char *start;
+  const char *start, *via;
+  const char *webhook, *mqtt; // where else it goes
   Time lateness, max_skew, retain;
   int64_t max_size, dedup;
 } Settings;
@@ -27,8 +28,14 @@ MUST_USE bool settings_set_all(Settings *settings, json_t *object, Error *err);
 MUST_USE bool settings_check(const Settings *settings, Error *err);
 bool settings_have_same_origin(const Settings *a, const Settings *b);
 
+// Whether a key names the origin, or has a meaning only beside one.
+bool setting_is_of_origin(const char *key);
+
 MUST_USE bool name_check(Str name, Error *err);
 // A duration such as "2s", and a size such as "500MB" or "1GiB".
 MUST_USE bool setting_read_span(Str text, Time *span, Error *err);
 MUST_USE bool setting_read_size(Str text, int64_t *size, Error *err);
 MUST_USE bool url_check(Str url, Error *err);
+// Also takes the URL of an MQTT topic.
+MUST_USE bool source_check(Str url, Error *err);
+MUST_USE bool broker_check(Str url, bool needs_topic, Error *err);

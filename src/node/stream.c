@@ -5,13 +5,17 @@
 #include "node/node.h"
 #include "node/task.h"
 
+#include "node/activity.h"
+#include "node/inlet.h"
+#include "node/outlet.h"
 #include "rdf/vocab.h"
 
 #include <inttypes.h>
 
-static char *definition_of(const Settings *settings, bool configured, Time registered) {
-  json_t *json = json_pack("{sO sb sI}", "settings", settings->given, "configured", configured,
-                           "registered", (json_int_t)registered);
+static char *definition_of(const Settings *settings, bool configured, Time registered,
+                           bool paused) {
+  json_t *json = json_pack("{sb sO sb sI}", "paused", paused, "settings", settings->given,
+                           "configured", configured, "registered", (json_int_t)registered);
   char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
   json_decref(json);
   return text;
@@ -37,6 +41,9 @@ static void adopt(Stream *stream, Settings *settings) {
   stream->time_rules = (TimeRules){str_of(stream->settings.timestamp), stream->settings.timezone};
   if (str_is(stream->time_rules.predicate, GENERATED_AT_TIME))
     stream->time_rules.predicate = STR_NONE;
+  Arena scratch = {0};
+  mem_replace(&stream->source, url_shown(&scratch, str_of(stream->settings.from)).ptr);
+  arena_free(&scratch);
   stream->keeper.lateness = stream->settings.lateness;
   stream->keeper.max_skew = stream->settings.max_skew;
   if (stream->repeats.horizon != (size_t)stream->settings.dedup) forget_repeats(stream);
@@ -48,8 +55,12 @@ Stream *stream_open(Node *node, Log *log, Error *err) {
   Stream *stream = NULL;
   if (settings_set_all(&settings, json_object_get(definition, "settings"), err)) {
     stream = NEW(Stream);
-    *stream = (Stream){node, log, mem_printf("%s/streams/%s", node->base, log->name),
+    *stream = (Stream){node,
+                       log,
+                       mem_printf("%s/streams/%s", node->base, log->name),
                        .configured = json_is_true(json_object_get(definition, "configured")),
+                       .paused = json_is_true(json_object_get(definition, "paused")),
+                       .activity.positions = {log->durable.next},
                        .registered = json_integer_value(json_object_get(definition, "registered"))};
     adopt(stream, &settings);
     restart_keeper(stream);
@@ -63,7 +74,7 @@ Stream *stream_open(Node *node, Log *log, Error *err) {
 
 Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured,
                       Error *err) {
-  char *definition = definition_of(settings, configured, clock_wall());
+  char *definition = definition_of(settings, configured, clock_wall(), false);
   Log *log = store_create_log(node->store, name, definition, err);
   free(definition);
   if (log) settings_free(settings);
@@ -72,20 +83,38 @@ Stream *stream_create(Node *node, const char *name, Settings *settings, bool con
 
 bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew, Error *err) {
   Time registered = anew ? clock_wall() : stream->registered;
-  char *definition = definition_of(settings, configured, registered);
+  char *definition = definition_of(settings, configured, registered, stream->paused && !anew);
   bool ok = !strcmp(definition, stream->log->definition) ||
             log_define(stream->log, definition, anew, err);
   free(definition);
   if (!ok) return false;
   stream->configured = configured;
   stream->registered = registered;
+  stream->paused &= !anew;
   adopt(stream, settings);
   if (anew) restart_keeper(stream);
   if (anew) stream->is_led = false;
   return true;
 }
 
+bool stream_set_paused(Stream *stream, bool paused, Error *err) {
+  char *definition =
+      definition_of(&stream->settings, stream->configured, stream->registered, paused);
+  bool ok = log_define(stream->log, definition, false, err);
+  if (ok) stream->paused = paused;
+  free(definition);
+  return ok;
+}
+
+bool stream_check_pushed(const Stream *stream, Error *err) {
+  return (!stream->settings.query && !stream->settings.from) ||
+         fail(err, ERROR_CONFLICT, "'%s' gets its elements from %s, and takes no others",
+              stream_name(stream), stream->settings.query ? "a query" : "another stream");
+}
+
 void stream_free(Stream *stream) {
+  inlets_abandon(stream);
+  free(stream->source);
   settings_free(&stream->settings);
   reader_free(stream->reader);
   repeats_free(&stream->repeats);
@@ -121,21 +150,12 @@ static void follow_clock(Stream *stream, Instant now, bool whole_second) {
     log_append(stream->log, &(Append){.before = mark, .after = mark, .arrival = now.wall});
 }
 
-static void log_lateness(Stream *stream) {
-  Receipt *totals = &stream->totals;
-  if (totals->late == stream->logged.late) return;
-  log_line("%s: %" PRId64 " elements were late, and %" PRId64
-           " of them missed a window; 'lateness' sets how long to wait",
-           stream_name(stream), totals->late - stream->logged.late,
-           totals->missed - stream->logged.missed);
-  stream->logged = *totals;
-}
-
 void stream_tick(Stream *stream, Instant now, bool whole_second) {
   follow_clock(stream, now, whole_second);
-  if (stream->mirror) mirror_tick(stream->mirror);
   if (!whole_second) return;
-  log_lateness(stream);
+  inlets_tick(stream);
+  activity_note(stream, now);
+  LIST_EACH(link, &stream->outlets) outlet_save(CONTAINER_OF(link, Outlet, link));
   const Settings *settings = &stream->settings;
   Retention retention = {now.wall - settings->retain, INT64_MAX, settings->max_size,
                          settings->query || stream->is_led ? 0 : settings->dedup};

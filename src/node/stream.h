@@ -18,16 +18,24 @@ typedef struct {
 } Receipt;
 
 typedef struct {
+  int64_t positions[60]; // where the log ended, each second
+  size_t seconds;
+  Receipt logged;
+} Activity;
+
+typedef struct {
   Node *node;
   Log *log;
   char *url;
+  char *source; // `from`, as it may be shown
   Settings settings;
   bool configured; // in the node's file, and so not to be changed over HTTP
+  bool paused;     // its query is
   Time registered; // when it got its present origin
   Task *task;      // its origin, if that is a query
   Mirror *mirror;  // its origin, if that is another stream
   VEC(Task *) readers;
-  List subscribers;
+  List subscribers, publishers, inlets, outlets;
   size_t watermark_subscribers;
 
   TimeRules time_rules;
@@ -38,12 +46,14 @@ typedef struct {
   bool is_led;     // its watermarks come from its origin, and not from `keeper`
   size_t failures; // of the log, when `repeats` and `keeper` last agreed with it
 
-  Receipt totals, logged; // since the node started; and when lateness was last logged
+  Receipt totals; // since the node started, but for `accepted`
   int64_t rejected;
+  Time reject_logged;
+  Activity activity;
 } Stream;
 
 static inline const char *stream_name(const Stream *stream) { return stream->log->name; }
-// A query's own copy of a remote input is named QUERY/N, and is not served.
+// A query's own copy of a remote input is named QUERY/N. Such streams have no URL of their own.
 static inline bool stream_is_hidden(const Stream *stream) {
   return strchr(stream_name(stream), '/');
 }
@@ -54,6 +64,9 @@ MUST_USE Stream *stream_create(Node *node, const char *name, Settings *settings,
 MUST_USE bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew,
                               Error *err);
 MUST_USE Stream *stream_open(Node *node, Log *log, Error *err);
+MUST_USE bool stream_set_paused(Stream *stream, bool paused, Error *err);
+// Refuses a stream that has another origin.
+MUST_USE bool stream_check_pushed(const Stream *stream, Error *err);
 void stream_free(Stream *stream);
 
 // Follows the clock, and once a second applies retention.
@@ -74,6 +87,7 @@ typedef struct {
   Time until;               // to move the watermark past, or TIME_MIN
   const Envelope *envelope; // with the origin's watermarks, or NULL
   const char *progress, *key;
+  const char *source; // if there is nobody to answer: where it came from
   void (*done)(void *self, const Error *failure); // as for an Append
   void *self;
 } Intake;

@@ -56,7 +56,7 @@ void task_advance(Task *task, const Progress *progress, Batches *batches, Waterm
   task->progress = *progress;
   task->has_progress = true;
   char *text = progress_write(task);
-  VEC_EACH(batch, batches) output->totals.accepted += (int64_t)(*batch)->stamps.len;
+
   log_append(output->log,
              &(Append){*batches, output->log->head.mark, mark, clock_wall(), .progress = text});
   *batches = (Batches){0};
@@ -144,7 +144,8 @@ static bool make_ready(Task *task) {
   task->has_progress = stored != NULL;
   if (stored) task->progress = progress_read(stored);
   Error err = {0};
-  if (open_inputs(task, &err) && (stored || make_first_progress(task, &err))) return true;
+  if (open_inputs(task, &err) && (stored || make_first_progress(task, &err)))
+    return !task->output->paused;
   if (err.code) task_fail(task, &err);
   return false;
 }
@@ -172,6 +173,18 @@ void task_free(Task *task) {
   query_free(task->query);
   task->output->task = NULL;
   free(task);
+}
+
+bool task_set_paused(Task *task, bool paused, Error *err) {
+  if (!stream_set_paused(task->output, paused, err)) return false;
+  if (paused) runner_retire(task->runner);
+  if (task->query && !paused) {
+    task->stopped = false;
+    task->retry_at = 0;
+    task->error = (Error){0};
+  }
+  tasks_schedule(task->output->node);
+  return true;
 }
 
 static bool same_references(const References *a, const References *b) {
@@ -283,13 +296,13 @@ bool task_would_miss(const Task *task, const Stream *input, Time time, Time wate
 
 const char *task_status(const Task *task, Error *reason) {
   *reason = task->error;
+  if (task->output->paused) return "paused";
   if (task->error.code) return task->stopped ? "stopped" : "waiting";
   VEC_EACH(entry, &task->inputs) {
     const Stream *input = *entry;
     const char *trouble = input->mirror ? mirror_trouble(input->mirror) : NULL;
     if (trouble)
-      error_set(reason, ERROR_SYSTEM, "its input %s is disconnected: %s", input->settings.from,
-                trouble);
+      error_set(reason, ERROR_SYSTEM, "its input %s is disconnected: %s", input->source, trouble);
     else if (input->task && input->task->stopped)
       error_set(reason, ERROR_SYSTEM, "its input '%s' has stopped", stream_name(input));
     if (reason->code) return "waiting";

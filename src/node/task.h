@@ -26,6 +26,8 @@ struct Task {
 void task_start(Stream *output);
 void task_free(Task *task);
 
+// A paused query keeps its place. Restarting also gives a stopped one another try.
+MUST_USE bool task_set_paused(Task *task, bool paused, Error *err);
 // Starts the tasks that are ready to run.
 void tasks_schedule(Node *node);
 // Also wakes silent inputs and, once a second, lets tasks that stand at the same close share an
@@ -40,7 +42,7 @@ void task_fail(Task *task, const Error *err);
 // The first position of an input that retention by age must keep.
 int64_t task_needs_from(const Task *task, const Stream *input);
 bool task_would_miss(const Task *task, const Stream *input, Time time, Time watermark);
-// "running", "waiting" or "stopped"; for the last two, `reason` gets why.
+// "running", "paused", "waiting" or "stopped"; for the last two, `reason` gets why.
 const char *task_status(const Task *task, Error *reason);
 
 // How far back the windows on one of a query's inputs reach.

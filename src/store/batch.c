@@ -1,8 +1,9 @@
 #include "store/batch.h"
 
-Parsed *parsed_new(void) {
-  Parsed *parsed = NEW(Parsed);
-  parsed->references = 1;
+Parsed *parsed_new(void) { return parsed_retain(NEW(Parsed)); }
+
+Parsed *parsed_retain(Parsed *parsed) {
+  atomic_fetch_add(&parsed->references, 1);
   return parsed;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 } Parsed;
 
 MUST_USE Parsed *parsed_new(void);
+Parsed *parsed_retain(Parsed *parsed);
 void parsed_release(Parsed *parsed);
 
 enum { FRAMINGS = 2 };

@@ -46,6 +46,9 @@ static void apply(Store *store, Write *write) {
   if (append->key)
     sql_run(sql, "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", "itit", id, append->key,
             append->arrival, append->reply);
+  if (write->cursor.name)
+    sql_run(sql, "UPDATE cursors SET position = ? WHERE log = ? AND name = ?", "iit",
+            write->cursor.position, id, write->cursor.name);
   if (write->trim.to) {
     sql_run(sql, "DELETE FROM batches WHERE log = ?1 AND position < ?2 AND position + count <= ?2",
             "ii", id, write->trim.forget_to);
@@ -66,6 +69,7 @@ static bool sweep(Sql *sql, Time now) {
           "FROM logs WHERE name IS NULL) LIMIT ?)",
           "i", (int64_t)LITTER_PER_COMMIT);
   if (sqlite3_changes(sql->db)) return true;
+  sql_run(sql, "DELETE FROM cursors WHERE log IN (SELECT id FROM logs WHERE name IS NULL)", "");
   sql_run(sql, "DELETE FROM logs WHERE name IS NULL", "");
   sql_run(sql, "DELETE FROM requests WHERE arrival < ?", "i", now - DAY);
   return false;
@@ -111,7 +115,8 @@ static void take_outcome(Store *store) {
   store->busy = false;
   if (!store->committed) {
     // What was queued behind it has positions that no longer follow on.
-    log_line("%s", store->failure.message);
+    if (strcmp(store->failure.message, store->last_failure.message) != 0 || !store->is_failing)
+      log_line("%s; writes are refused", store->failure.message);
     VEC_EACH(write, &store->queued) vec_push(&store->committing, *write);
     store->queued.len = 0;
   }
@@ -124,6 +129,11 @@ static void take_outcome(Store *store) {
     if (write->log) vec_push(&store->settled, *write);
   }
   if (!store->committed) store->last_failure = store->failure;
+  bool has_elements = false;
+  VEC_EACH(write, &store->committing) has_elements |= write->append.batches.len > 0;
+  if (store->is_failing && store->committed && has_elements)
+    log_line("the store takes writes again");
+  if (!store->committed || has_elements) store->is_failing = !store->committed;
   store->committing.len = 0;
 }
 
@@ -156,6 +166,7 @@ static void announce(Store *store) {
     free((char *)write->append.key);
     free((char *)write->append.reply);
     free(write->state.progress);
+    cursor_free(&write->cursor);
     log_release(write->log);
   }
   vec_free(&writes);

@@ -9,6 +9,7 @@ typedef struct {
   Log *log;
   Append append;  // with its own copies of the strings
   LogState state; // after it
+  Cursor cursor;  // that it moves, if that has a name
   bool failed;
   int64_t bytes; // that it adds; the writing thread works them out
   struct {
@@ -30,7 +31,7 @@ struct Store {
   Writes queued;
   Writes committing; // belongs to the thread while `busy`
   Writes settled;    // whose callers have yet to be told
-  bool busy, committed;
+  bool busy, committed, is_failing;
   bool has_litter; // deleted logs' rows remain
   Time swept;
   Error failure, last_failure; // the first belongs to the thread
@@ -62,3 +63,7 @@ void log_keep_in_tail(Log *log, Batch *batch);
 // Lets go of the batches that arrived before `time`.
 void log_shorten_tail(Log *log, Time time);
 uint64_t batch_checksum(Str stamps, Str compressed);
+
+// cursors.c
+void cursors_load(Sql *sql, Log *log);
+void cursor_free(Cursor *cursor);

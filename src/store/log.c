@@ -14,6 +14,8 @@ void log_release(Log *log) {
   free(log->head.progress);
   free(log->durable.progress);
   batches_free(&log->tail);
+  VEC_EACH(cursor, &log->cursors) cursor_free(cursor);
+  vec_free(&log->cursors);
   free(log);
 }
 

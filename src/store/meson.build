@@ -1,6 +1,7 @@
 core_sources += files(
   'batch.c',
   'commit.c',
+  'cursors.c',
   'graphs.c',
   'log.c',
   'read.c',

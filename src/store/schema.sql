@@ -50,3 +50,12 @@ CREATE TABLE graphs (
 );
 
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+
+-- How far the node has sent a log to a broker or a webhook.
+CREATE TABLE cursors (
+  log      INTEGER NOT NULL,
+  name     TEXT NOT NULL,
+  detail   TEXT NOT NULL,
+  position INTEGER NOT NULL,
+  UNIQUE (log, name)
+);

@@ -73,6 +73,7 @@ static bool load_logs(Store *store, int64_t first_id, Error *err) {
                               sqlite3_column_int64(rows, 9),
                               sql_text(rows, 10)};
     log_state_copy(&log->head, &log->durable);
+    cursors_load(sql, log);
     vec_push(&store->logs, log);
   }
   return sql_check(sql, err);

@@ -26,6 +26,12 @@ typedef struct LogWatcher {
   void (*changed)(struct LogWatcher *watcher);
 } LogWatcher;
 
+typedef struct {
+  char *name;
+  char *detail; // for the owner
+  int64_t position;
+} Cursor;
+
 // Read the fields freely; change them only through the functions.
 typedef struct {
   Store *store;
@@ -39,6 +45,7 @@ typedef struct {
   size_t unwritten;  // bytes of text between the two
   size_t failures;   // commits that failed, each of which put `head` back
   bool deleted;
+  VEC(Cursor) cursors;
   List watchers;
 
   size_t references;
@@ -91,6 +98,14 @@ MUST_USE bool log_find_mark(Log *log, Time moment, Time *mark, Error *err);
 MUST_USE bool log_recall(Log *log, Repeats *repeats, Error *err);
 // The reply that was given for a key in the last day, for the caller to free; or NULL.
 MUST_USE char *log_find_reply(Log *log, const char *key);
+
+// A cursor's address lasts until one is added or removed.
+Cursor *log_find_cursor(const Log *log, const char *name);
+// It starts at the end of the log.
+MUST_USE bool log_add_cursor(Log *log, const char *name, const char *detail, Error *err);
+MUST_USE bool log_remove_cursor(Log *log, Cursor *cursor, Error *err);
+// This goes to disk with the next commit.
+void log_move_cursor(Log *log, Cursor *cursor, int64_t position);
 
 typedef struct {
   Time arrived_before; // these go,

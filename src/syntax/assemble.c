@@ -7,9 +7,11 @@
 #define ANNOTATION_DEPTH 16
 
 static bool is_generated_at(const Term *predicate) {
-  // A producer that forgets to declare the prefix still means the same.
+  // A producer that forgets to declare the prefix still means the same, as does C-SPARQL's.
   return term_is_iri(predicate, STR(GENERATED_AT_TIME)) ||
-         term_is_iri(predicate, STR("prov:generatedAtTime"));
+         term_is_iri(predicate, STR("prov:generatedAtTime")) ||
+         term_is_iri(predicate, STR(PROV "generatedAt")) ||
+         term_is_iri(predicate, STR("prov:generatedAt"));
 }
 
 bool time_rules_match(const TimeRules *rules, const Term *predicate) {

@@ -29,3 +29,6 @@ MUST_USE bool reader_read_all(Reader *reader, Format format, Str text, Elements 
 // Whether the graphs proved scattered after some had been yielded, perhaps without all their
 // triples. Input that can be read again should be, with `gather`.
 bool reader_should_gather(const Reader *reader);
+
+// Reads lines of JSON-LD as wesp writes them.
+MUST_USE bool elements_of_lines(Str lines, Elements *out, Error *err);

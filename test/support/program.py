@@ -94,7 +94,7 @@ class Node(Background):
     def start(self):
         super().start()
         wait_for(lambda: "listening at" in self.log() or self.process.poll() is not None)
-        found = re.search(r"listening at (http://(\S+?))/", self.log())
+        found = re.search(r"listening at (https?://(\S+?))/", self.log())
         assert found, self.log()
         self.url, self.arguments[-1] = found.groups()
 

@@ -2,10 +2,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import files, nodes
+from bench import files, network, nodes
 from bench.messages import Streams
 
-SUITES = {**files.SUITES, **nodes.SUITES}
+SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES}
 
 
 def main() -> None:

@@ -37,12 +37,13 @@ class Node:
 
 
 @contextmanager
-def running_node(parent: Path) -> Iterator[Node]:
+def running_node(parent: Path, config: str = "") -> Iterator[Node]:
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         log = Path(folder) / "log"
+        (Path(folder) / "wesp.yaml").write_text(config)
         with log.open("w") as out:
-            process = subprocess.Popen([BINARY, "serve", "--listen", "127.0.0.1:0"], cwd=folder,
-                                       stderr=out)
+            process = subprocess.Popen([BINARY, "serve", "wesp.yaml", "--listen", "127.0.0.1:0"],
+                                       cwd=folder, stderr=out)
         try:
             while not (found := re.search(r"listening at http://(\S+?)/", log.read_text())):
                 if process.poll() is not None:

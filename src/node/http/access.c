@@ -4,11 +4,7 @@
 #include "base/utf8.h"
 #include "rdf/iri.h"
 
-static Str authority_of(Str url) {
-  const char *slashes = str_find(url, STR("://"));
-  Str rest = slashes ? str_between(slashes + 3, str_end(url)) : STR_NONE;
-  return str_cut(&rest, '/');
-}
+static Str authority_of(Str url) { return url_split(url).authority; }
 
 static bool check_origin(const Exchange *x, Str host, Error *err) {
   Str origin = request_header(x->request, "Origin");
@@ -23,7 +19,7 @@ static bool check_origin(const Exchange *x, Str host, Error *err) {
                 "pages from %.*s may not use this node; list the origin under 'origins'",
                 STR_SHORT(origin));
   reply_header(x->request, "Access-Control-Allow-Origin", "%s", origin.ptr);
-  reply_header(x->request, "Access-Control-Expose-Headers", "Link, Wesp-Next");
+  reply_header(x->request, "Access-Control-Expose-Headers", "Link, Wesp-Next, Wesp-After");
   reply_header(x->request, "Vary", "Origin");
   return true;
 }
@@ -43,7 +39,9 @@ bool access_admit(Exchange *x, Error *err) {
         STR_SHORT(host));
   x->base = node->config->base || !host.len
                 ? node->base
-                : arena_concat(&x->request->message.arena, STR("http://"), host).ptr;
+                : arena_printf(&x->request->message.arena, "%s://%.*s", config_scheme(node->config),
+                               STR_ARG(host))
+                      .ptr;
   x->is_admin = node->on_loopback;
   return check_origin(x, host, err);
 }

@@ -1,8 +1,10 @@
 // WeSP stream descriptors, and the catalog that lists them.
+
 #include "node/http/routes.h"
 
 #include "base/embedded.h"
-#include "node/discovery.h"
+#include "node/activity.h"
+#include "node/consumer/discovery.h"
 #include "node/mirror.h"
 #include "node/task.h"
 #include "rdf/time.h"
@@ -25,21 +27,91 @@ static void put_span(json_t *object, const char *key, Time span) {
   buf_free(&text);
 }
 
-static json_t *distribution(const char *url, Channel channel) {
+#define MEDIA_TYPES "https://www.iana.org/assignments/media-types/"
+#define RECENT_ELEMENTS 10
+
+// Beside WeSP's own terms it has those that C-SPARQL, TripleWave and RSP4J look for.
+static json_t *distribution(const Stream *stream, const char *url, Channel channel) {
   static const struct {
-    const char *path, *media_type;
+    const char *path, *media_type, *vocals;
   } channels[CHANNEL_KINDS] = {{0},
-                               {"ws", "application/ld+json"},
+                               {"ws", "application/ld+json", "WebSocket"},
                                {"sse", "text/event-stream"},
+                               {"", "application/ld+json"},
                                {"elements", "application/x-ndjson"}};
-  return json_pack("{so s[ss] ss so so}", "@id", json_sprintf("%s#%s", url, channel_name(channel)),
-                   "@type", "wesp:RDFStreamEndpoint", "dcat:Distribution", "wesp:protocol",
-                   channel_name(channel), "dcat:accessURL",
-                   json_sprintf("%s%s/%s", channel == CHANNEL_WS ? "ws" : "http",
-                                url + strlen("http"), channels[channel].path),
-                   "dcat:mediaType",
-                   json_sprintf("https://www.iana.org/assignments/media-types/%s",
-                                channels[channel].media_type));
+  const char *name = channel_name(channel);
+  json_t *access = channel == CHANNEL_MQTT
+                       ? json_sprintf("%s", broker_address(stream).ptr)
+                       : json_sprintf("%s%s/%s", channel == CHANNEL_WS ? "ws" : "http",
+                                      url + strlen("http"), channels[channel].path);
+  json_t *json = json_pack("{so s[ss] ss ss so so}", "@id", json_sprintf("%s#%s", url, name),
+                           "@type", "wesp:RDFStreamEndpoint", "dcat:Distribution", "wesp:protocol",
+                           name, "rsd:protocol", name, "dcat:accessURL", access, "dcat:mediaType",
+                           json_sprintf(MEDIA_TYPES "%s", channels[channel].media_type));
+  if (channel == CHANNEL_MQTT)
+    json_object_update_new(json, json_pack("{ss ss}", "wesp:mqttTopic", broker_topic(stream),
+                                           "rsd:mqttTopic", broker_topic(stream)));
+  else
+    json_object_set_new(json, "node:timeOrderedURL",
+                        json_sprintf("%s?order=time", json_string_value(access)));
+  if (!channels[channel].vocals) return json;
+  json_array_append_new(json_object_get(json, "@type"), json_string("vocals:StreamEndpoint"));
+  json_object_update_new(json,
+                         json_pack("{sO ss ss ss}", "dcat:access", access, "dcat:protocol",
+                                   channels[channel].vocals, "dcat:format",
+                                   "http://www.w3.org/ns/formats/JSON-LD", "dcat:license",
+                                   stream->settings.license ? stream->settings.license
+                                                            : "urn:wesp:node:NoLicenseGiven"));
+  return json;
+}
+
+static void describe_channels(json_t *description, const Stream *stream, const char *url) {
+  json_t *all = json_array();
+  for (Channel channel = CHANNEL_WS; channel < CHANNEL_KINDS; channel++)
+    if (channel != CHANNEL_MQTT || broker_address(stream).ptr)
+      json_array_append_new(all, distribution(stream, url, channel));
+  const json_t *socket = json_array_get(all, 0);
+  json_object_update_new(description,
+                         json_pack("{so sO sO so}", "dcat:distribution", all, "vocals:hasEndpoint",
+                                   json_object_get(socket, "@id"), "sld:streamLocation",
+                                   json_object_get(socket, "dcat:accessURL"), "tree:view",
+                                   json_sprintf("%s/ldes", url)));
+}
+
+static void add_namespace(json_t *namespaces, Str iri) {
+  while (iri.len && !is_one_of(iri.ptr[iri.len - 1], "#/")) iri.len--;
+  if (iri.len && !str_is(iri, RDF) && json_object_size(namespaces) < 20)
+    json_object_setn_new(namespaces, iri.ptr, iri.len, json_true());
+}
+
+// The last few elements and, unless the settings say, the vocabularies that they use.
+static void describe_recent(json_t *description, const Stream *stream) {
+  const LogState *state = &stream->log->durable;
+  Page page = {MAX(state->first, state->next - RECENT_ELEMENTS), RECENT_ELEMENTS, MIB, TIME_MAX};
+  Elements elements = {0};
+  Error err;
+  if (!page_fill(&page, stream->log, &err) ||
+      !elements_of_lines(buf_str(&page.text), &elements, &err))
+    elements.list.len = 0;
+  json_t *recent = json_array();
+  json_t *namespaces = json_object();
+  VEC_EACH(element, &elements.list) {
+    json_array_append_new(recent, json_pack("{ss% ss}", "@id", element->name->text.ptr,
+                                            element->name->text.len, "prov:generatedAtTime",
+                                            timestamp_text(element->time).text));
+    for (size_t i = 0; i < element->graph_size; i++)
+      add_namespace(namespaces, element->triples[i].predicate->text);
+  }
+  json_t *vocabularies = json_array();
+  for (void *entry = json_object_iter(namespaces); entry;
+       entry = json_object_iter_next(namespaces, entry))
+    json_array_append_new(vocabularies, json_string(json_object_iter_key(entry)));
+  json_object_set_new(description, "sld:contains", json_pack("{so}", "@list", recent));
+  if (!stream->settings.vocabulary) json_object_set(description, "void:vocabulary", vocabularies);
+  json_decref(vocabularies);
+  json_decref(namespaces);
+  elements_free(&elements);
+  buf_free(&page.text);
 }
 
 static void describe_origin(json_t *description, const Exchange *x, const Stream *stream) {
@@ -50,7 +122,7 @@ static void describe_origin(json_t *description, const Exchange *x, const Stream
     const char *trouble = mirror_trouble(stream->mirror);
     status = trouble ? "waiting" : "running";
     if (trouble) error_set(&reason, ERROR_SYSTEM, "%s", trouble);
-    json_array_append_new(sources, json_string(stream->settings.from));
+    json_array_append_new(sources, json_string(stream->source));
   }
   if (stream->task) {
     status = task_status(stream->task, &reason);
@@ -74,28 +146,34 @@ static json_t *describe(const Exchange *x, const Stream *stream) {
   const LogState *state = &stream->log->durable;
   const char *url =
       arena_printf(&x->request->message.arena, "%s/streams/%s", x->base, stream_name(stream)).ptr;
-  json_t *description = json_pack(
-      "{ss s[ss] ss ss* ss* s[ooo] so ss ss* ss* ss sI sI}", "@id", url, "@type", "wesp:RDFStream",
-      "dcat:Dataset", "dcterms:title", settings->title ? settings->title : stream_name(stream),
-      "dcterms:description", settings->description, "dcterms:license", settings->license,
-      "dcat:distribution", distribution(url, CHANNEL_WS), distribution(url, CHANNEL_SSE),
-      distribution(url, CHANNEL_HTTP), "wesp:queryService", json_sprintf("%s/sparql", x->base),
-      "ldes:timestampPath", GENERATED_AT_TIME, "node:timestamp", stream->time_rules.predicate.ptr,
-      "node:timezone", settings->timezone, "node:incarnation", stream->log->incarnation,
-      "node:first", (json_int_t)state->first, "node:next", (json_int_t)state->next);
+  json_t *description =
+      json_pack("{ss s[sss] ss ss* ss* ss* ss* so so ss ss* ss* ss sI sI}", "@id", url, "@type",
+                "wesp:RDFStream", "dcat:Dataset", "vocals:RDFStream", "dcterms:title",
+                settings->title ? settings->title : stream_name(stream), "dcterms:description",
+                settings->description, "dcterms:license", settings->license, "void:vocabulary",
+                settings->vocabulary, "sld:tBoxLocation", settings->vocabulary, "wesp:streamRate",
+                json_sprintf("%.3f", activity_rate(stream)), "wesp:queryService",
+                json_sprintf("%s/sparql", x->base), "ldes:timestampPath", GENERATED_AT_TIME,
+                "node:timestamp", stream->time_rules.predicate.ptr, "node:timezone",
+                settings->timezone, "node:incarnation", stream->log->incarnation, "node:first",
+                (json_int_t)state->first, "node:next", (json_int_t)state->next);
   if (settings->publisher)
     json_object_set_new(
         description, "dcterms:publisher",
         json_pack("{ss ss}", "@type", "foaf:Agent", "foaf:name", settings->publisher));
   if (!settings->query) put_span(description, "node:maxSkew", settings->max_skew);
+  describe_channels(description, stream, url);
   put_time(description, "dcterms:modified", state->arrival);
+  put_time(description, "sld:lastUpdated", state->arrival);
   put_time(description, "node:watermark", state->mark.time);
   describe_origin(description, x, stream);
   return description;
 }
 
 json_t *descriptor_of(const Exchange *x, const Stream *stream) {
-  return with_context(describe(x, stream));
+  json_t *description = describe(x, stream);
+  describe_recent(description, stream);
+  return with_context(description);
 }
 
 bool get_descriptor(const Exchange *x, Error *err) {

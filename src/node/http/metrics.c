@@ -1,7 +1,9 @@
 // /healthz, and /metrics in Prometheus's text format.
 #include "node/http/routes.h"
 
+#include "node/activity.h"
 #include "node/mirror.h"
+#include "node/outlet.h"
 #include "node/runner.h"
 
 #include <math.h>
@@ -24,6 +26,10 @@ static const struct {
     {"log_bytes", "The size of the log on disk."},
     {"watermark_seconds", "The watermark, as a Unix time."},
     {"last_arrival_seconds", "When the last element arrived, as a Unix time."},
+    {"last_arrival_age_seconds", "How long ago that was."},
+    {"rate", "Elements a second, over the last minute."},
+    {"query_lag_elements", "Elements that the query has yet to read."},
+    {"unsent_elements", "Elements that the broker and webhooks have yet to acknowledge."},
     {"subscribers", "WebSocket and SSE subscribers."},
     {"origin_up", "Whether the query is running, or the source connected."},
     {"query_memory_bytes", "The memory of the query's engine."},
@@ -33,6 +39,9 @@ static const struct {
 static void measure(const Stream *stream, double *values) {
   double subscribers = 0;
   LIST_EACH(link, &stream->subscribers) subscribers++;
+  double unsent = 0;
+  LIST_EACH(link, &stream->outlets)
+    unsent += (double)(stream->log->durable.next - CONTAINER_OF(link, Outlet, link)->settled);
   const Task *task = stream->task;
   Error reason = {0};
   if (task) task_status(task, &reason);
@@ -40,7 +49,7 @@ static void measure(const Stream *stream, double *values) {
   const Receipt *totals = &stream->totals;
   const Log *log = stream->log;
   const double measured[COUNT_OF(metrics)] = {
-      (double)totals->accepted,
+      (double)log->durable.next,
       (double)totals->duplicates,
       (double)totals->late,
       (double)totals->missed,
@@ -48,6 +57,10 @@ static void measure(const Stream *stream, double *values) {
       (double)log->bytes,
       seconds(log->durable.mark.time),
       seconds(log->durable.arrival),
+      seconds(clock_wall()) - seconds(log->durable.arrival),
+      activity_rate(stream),
+      task ? (double)activity_lag(stream) : NAN,
+      stream->outlets.first ? unsent : NAN,
       subscribers,
       up,
       task && task->runner ? (double)runner_memory(task->runner) : NAN};
@@ -69,6 +82,11 @@ bool get_metrics(const Exchange *x, UNUSED Error *err) {
         buf_printf(&text, "wesp_%s{stream=\"%s\"} %.16g\n", name,
                    stream_name(node->streams.items[s]), values[s][m]);
   }
+  if (node->broker)
+    buf_printf(&text,
+               "# HELP wesp_broker_up Whether the MQTT broker is connected.\n# TYPE wesp_broker_up "
+               "gauge\nwesp_broker_up %d\n",
+               broker_is_connected(node->broker));
   reply(x->request, 200, "text/plain; version=0.0.4", buf_str(&text));
   buf_free(&text);
   return true;

@@ -1,106 +1,155 @@
 // Reading a stream a page at a time.
-#include "node/http/routes.h"
-
-#include "rdf/time.h"
-
 #include <inttypes.h>
+
+#include "node/http/routes.h"
+#include "node/rejects.h"
+#include "node/sequencer.h"
+#include "rdf/time.h"
+#include "syntax/writer.h"
 
 #define USUAL_LIMIT 10000
 #define PAGE_SIZE (32 * MIB)
 #define MOST_SKIPPED 1000000 // by `until` in one page, so that a reply is never long in coming
 
-bool request_position(const Request *request, Stream *stream, Str usual, int64_t *position,
-                      Error *err) {
-  const LogState *state = &stream->log->durable;
-  Str from = request_parameter(request, "from");
-  if (!from.ptr) from = usual;
-  *position = str_is(from, "start") ? state->first : state->next;
-  if (str_is(from, "start") || str_is(from, "now")) return true;
-  if (str_to_count(from, position)) return position_check(stream, *position, err);
-  Time time = TIME_MIN;
-  if (request_time(request, "from", stream, &time, err))
-    return log_find_time(stream->log, time, position, err);
-  return fail(err, ERROR_INVALID,
-              "'from' is start, now, a position or a time such as 2027-01-31T10:00:00Z, not '%.*s'",
-              STR_SHORT(from));
+static bool has_room(const Page *page) {
+  return page->count < page->limit && page->text.len < page->size;
 }
 
-bool position_check(const Stream *stream, int64_t position, Error *err) {
-  const LogState *state = &stream->log->durable;
-  if (position < state->first)
-    return fail(err, ERROR_GONE,
-                "retention has removed position %" PRId64 "; the stream now starts at %" PRId64,
-                position, state->first);
-  return position <= state->next ||
-         fail(err, ERROR_INVALID, "position %" PRId64 " is past the stream's end, %" PRId64,
-              position, state->next);
+static void add_line(Page *page, Str line) {
+  buf_add(&page->text, line);
+  buf_add_char(&page->text, '\n');
+  page->count++;
 }
 
-typedef struct {
-  int64_t position, limit;
-  Time until;
-  Buf text;
-} Page;
-
-static bool fill_page(Page *page, Log *log, Error *err) {
-  int64_t skipped = 0;
-  for (int64_t count = 0; count < page->limit && page->position < log->durable.next &&
-                          page->text.len < PAGE_SIZE && skipped < MOST_SKIPPED;) {
+bool page_fill(Page *page, Log *log, Error *err) {
+  for (int64_t start = page->position; has_room(page) && page->position < log->durable.next &&
+                                       page->position - start - page->count < MOST_SKIPPED;) {
     Batch *batch = log_read(log, page->position, err);
     if (!batch) return false;
-    for (Str rest = batch_text_from(batch, page->position); rest.len && count < page->limit;
+    for (Str rest = batch_text_from(batch, page->position); rest.len && has_room(page);
          page->position++) {
       Str line = str_cut(&rest, '\n');
-      bool wanted = batch->stamps.items[page->position - batch->position].time <= page->until;
-      if (wanted) buf_add(&page->text, (Str){line.ptr, line.len + 1});
-      ++*(wanted ? &count : &skipped);
+      if (batch->stamps.items[page->position - batch->position].time <= page->until)
+        add_line(page, line);
     }
     batch_release(batch);
   }
   return true;
 }
 
-static void link_to_next(const Exchange *x, const Page *page) {
+static bool fill_with_envelopes(Page *page, Log *log, Time begin, Error *err) {
+  envelope_write(&page->text,
+                 &(Envelope){page->position, 0, WATERMARK_START, WATERMARK_START, begin});
+  while (page->text.len < 4 * MIB && page->position < log->durable.next) {
+    Batch *batch = log_read(log, page->position, err);
+    if (!batch) return false;
+    envelope_write(&page->text, &(Envelope){page->position, batch_end(batch) - page->position,
+                                            batch->mark, batch->mark, TIME_MIN});
+    buf_add(&page->text, batch_text_from(batch, page->position));
+    page->position = batch_end(batch);
+    batch_release(batch);
+  }
+  if (page->position == log->durable.next)
+    envelope_write(&page->text,
+                   &(Envelope){page->position, 0, log->durable.mark, log->durable.mark, TIME_MIN});
+  return true;
+}
+
+// The page's position becomes that of its last element, or -1.
+static bool fill_in_time_order(Page *page, Log *log, Str after, bool *has_more, Error *err) {
+  Sequencer sequencer = sequencer_at(page->position);
+  page->position = -1;
+  bool ok = !after.ptr ||
+            (((str_to_count(after, &page->position) && page->position < log->durable.next) ||
+              fail(err, ERROR_INVALID, "'after' is not the position of an element")) &&
+             sequencer_after(&sequencer, log, page->position, err));
+  for (Str line; ok && (ok = sequencer_next(&sequencer, log, &line, err));) {
+    *has_more = line.ptr && sequencer.last.due <= page->until;
+    if (!*has_more || !has_room(page)) break;
+    add_line(page, line);
+    page->position = sequencer.last.position;
+  }
+  sequencer_free(&sequencer);
+  return ok;
+}
+
+static void link_to_next(const Exchange *x, const Page *page, bool by_time) {
   Buf url = {0};
-  buf_printf(&url, "%s/streams/%s/elements?from=%" PRId64, x->base, x->name, page->position);
+  buf_printf(&url, "%s%.*s?%s=%" PRId64, x->base, STR_ARG(x->request->path),
+             by_time ? "order=time&after" : "from", page->position);
   if (page->limit != USUAL_LIMIT) buf_printf(&url, "&limit=%" PRId64, page->limit);
   if (page->until != TIME_MAX) buf_printf(&url, "&until=%s", timestamp_text(page->until).text);
   reply_header(x->request, "Link", "<%s>; rel=\"next\"", buf_text(&url));
   buf_free(&url);
 }
 
-bool get_elements(const Exchange *x, Error *err) {
+static bool answer_page(const Exchange *x, Stream *stream, Error *err) {
   Request *request = x->request;
-  Stream *stream = node_require_stream(x->node, str_of(x->name), err);
-  Page page = {.limit = USUAL_LIMIT, .until = TIME_MAX};
-  if (!stream || !request_position(request, stream, STR("start"), &page.position, err) ||
-      !request_time(request, "until", stream, &page.until, err))
-    return false;
+  Log *log = stream->log;
+  Page page = {.limit = USUAL_LIMIT, .size = PAGE_SIZE};
+  Wishes wishes;
+  if (!request_wishes(request, stream, STR("start"), &wishes, err)) return false;
+  page.position = wishes.position;
+  page.until = wishes.until;
   Str limit = request_parameter(request, "limit");
+  Str after = request_parameter(request, "after");
   if (limit.ptr && (!str_to_count(limit, &page.limit) || !page.limit))
     return fail(err, ERROR_INVALID, "'limit' is a number from 1 up, not '%.*s'", STR_SHORT(limit));
-  bool ok = fill_page(&page, stream->log, err);
+  if (after.ptr && !wishes.by_time)
+    return fail(err, ERROR_INVALID, "'after' goes with order=time; otherwise use 'from'");
+
+  bool has_envelopes = str_is(request_header(request, "Accept"), PROTOCOL_TYPE);
+  bool has_more = false;
+  bool ok = wishes.by_time  ? fill_in_time_order(&page, log, after, &has_more, err)
+            : has_envelopes ? fill_with_envelopes(&page, log, wishes.begin, err)
+                            : page_fill(&page, log, err);
   if (ok) {
-    if (page.position < stream->log->durable.next) link_to_next(x, &page);
-    reply_header(request, "Wesp-Next", "%" PRId64, page.position);
-    reply_header(request, "Wesp-Incarnation", "%s", stream->log->incarnation);
-    reply(request, 200, "application/x-ndjson; charset=utf-8", buf_str(&page.text));
+    if (wishes.by_time ? has_more : page.position < log->durable.next)
+      link_to_next(x, &page, wishes.by_time);
+    if (page.position >= 0)
+      reply_header(request, wishes.by_time ? "Wesp-After" : "Wesp-Next", "%" PRId64, page.position);
+    reply_header(request, "Wesp-Incarnation", "%s", log->incarnation);
+    reply_header(request, "Vary", "Accept");
+    reply(request, 200, has_envelopes && !wishes.by_time ? PROTOCOL_TYPE : LINES_TYPE,
+          buf_str(&page.text));
   }
   buf_free(&page.text);
   return ok;
 }
 
+bool get_elements(const Exchange *x, Error *err) {
+  Stream *stream = node_require_stream(x->node, str_of(x->name), err);
+  return stream && answer_page(x, stream, err);
+}
+
+bool get_rejects(const Exchange *x, Error *err) {
+  const Stream *stream = node_require_stream(x->node, str_of(x->name), err);
+  if (!stream) return false;
+  Stream *rejects = rejects_of(stream);
+  if (!rejects) reply(x->request, 200, LINES_TYPE, STR(""));
+  return !rejects || answer_page(x, rejects, err);
+}
+
 bool get_element(const Exchange *x, Error *err) {
   Stream *stream = node_require_stream(x->node, str_of(x->name), err);
   if (!stream) return false;
-  Str path = x->request->path;
-  Str number = str_between((const char *)memrchr(path.ptr, '/', path.len) + 1, str_end(path));
-  Page page = {.limit = 1, .until = TIME_MAX};
-  if (!str_to_count(number, &page.position) || page.position >= stream->log->durable.next)
+  Page page = {.limit = 1, .size = PAGE_SIZE, .until = TIME_MAX};
+  if (!str_to_count(x->part, &page.position) || page.position >= stream->log->durable.next)
     return fail(err, ERROR_NOT_FOUND, "'%s' has no element at position '%.*s'", x->name,
-                STR_SHORT(number));
-  bool ok = fill_page(&page, stream->log, err);
-  if (ok) reply(x->request, 200, format_media_type(FORMAT_JSONLD), buf_str(&page.text));
+                STR_SHORT(x->part));
+  Format format = request_choose_syntax(x->request, FORMAT_JSONLD);
+  Elements elements = {0};
+  Buf text = {0};
+  Writer writer = {format, &text};
+  bool ok = page_fill(&page, stream->log, err) &&
+            (format == FORMAT_JSONLD || (elements_of_lines(buf_str(&page.text), &elements, err) &&
+                                         writer_add_element(&writer, elements.list.items, err)));
+  if (ok)
+    reply(x->request, 200, format_media_type(format),
+          buf_str(format == FORMAT_JSONLD ? &page.text : &text));
+  writer_free(&writer);
+  elements_free(&elements);
+  buf_free(&text);
   buf_free(&page.text);
   return ok;
 }

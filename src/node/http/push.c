@@ -3,6 +3,7 @@
 #include "node/http/routes.h"
 
 #include "net/websocket.h"
+#include "node/sequencer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -24,7 +25,10 @@ typedef struct {
   bool chunked;
   int64_t position;
   Time until;
-  Watermark mark; // the last that it was sent
+  Watermark mark;       // the last that it was sent
+  Sequencer *sequencer; // for time order, or NULL
+  bool may_publish;
+  Publisher *publisher; // once it has sent something
 } Subscriber;
 
 static void send_bytes(const Subscriber *subscriber, Str bytes) {
@@ -57,21 +61,25 @@ static void dismiss(Subscriber *subscriber, int code, const char *reason) {
   connection_finish(subscriber->connection);
 }
 
+static void frame_line(Buf *out, Framing framing, int64_t position, Str line) {
+  if (framing == AS_FRAMES) {
+    websocket_frame_header(out, line.len, false);
+    buf_add(out, line);
+    return;
+  }
+  buf_add(out, STR("id: "));
+  buf_add_uint(out, (uint64_t)position);
+  buf_add(out, STR("\ndata: "));
+  buf_add(out, line);
+  buf_add(out, STR("\n\n"));
+}
+
 static void frame_elements(Buf *out, const Subscriber *subscriber, const Batch *batch) {
   int64_t position = subscriber->position;
   for (Str rest = batch_text_from(batch, position); rest.len; position++) {
     Str line = str_cut(&rest, '\n');
-    if (batch->stamps.items[position - batch->position].time > subscriber->until) continue;
-    if (subscriber->framing == AS_FRAMES) {
-      websocket_frame_header(out, line.len, false);
-      buf_add(out, line);
-      continue;
-    }
-    buf_add(out, STR("id: "));
-    buf_add_uint(out, (uint64_t)position);
-    buf_add(out, STR("\ndata: "));
-    buf_add(out, line);
-    buf_add(out, STR("\n\n"));
+    if (batch->stamps.items[position - batch->position].time <= subscriber->until)
+      frame_line(out, subscriber->framing, position, line);
   }
 }
 
@@ -107,24 +115,37 @@ static Str frame_batch(Buf *out, Subscriber *subscriber, Batch *batch) {
   return STR_NONE;
 }
 
-static void pump(void *self) {
-  static Buf out; // one serves them all, since it is empty between calls
-  Subscriber *subscriber = self;
-  if (!subscriber->stream) return;
+// These return whether the subscriber has been sent all that it can be for now.
+static bool send_in_time_order(Subscriber *subscriber, Buf *out, Error *err) {
+  Sequencer *sequencer = subscriber->sequencer;
+  Str line = STR("");
+  while (line.ptr && out->len < TURN_SIZE / 4 &&
+         sequencer_next(sequencer, subscriber->stream->log, &line, err)) {
+    if (sequencer->last.due > subscriber->until) line = STR_NONE;
+    if (line.ptr) frame_line(out, subscriber->framing, sequencer->last.position, line);
+  }
+  if (sequencer->left_out && subscriber->framing == AS_EVENTS)
+    buf_printf(out, ": %" PRId64 " came too late for time order\n\n", sequencer->left_out);
+  sequencer->left_out = 0;
+  subscriber->position = sequencer->position;
+  if (line.ptr) connection_yield(subscriber->connection);
+  return !line.ptr;
+}
+
+static bool send_in_arrival_order(Subscriber *subscriber, Buf *out, Error *err) {
   Log *log = subscriber->stream->log;
-  Error err = {0};
   for (size_t sent = 0; subscriber->position < log->durable.next &&
                         !connection_is_blocked(subscriber->connection);) {
     if (sent > TURN_SIZE) connection_yield(subscriber->connection);
-    Batch *batch = sent > TURN_SIZE ? NULL : log_read(log, subscriber->position, &err);
+    Batch *batch = sent > TURN_SIZE ? NULL : log_read(log, subscriber->position, err);
     if (!batch) break;
-    Str shared = frame_batch(&out, subscriber, batch);
+    Str shared = frame_batch(out, subscriber, batch);
     subscriber->position = batch_end(batch);
     sent += batch->text.len + KIB;
-    if (shared.len || out.len >= WRITE_SIZE) {
-      send_bytes(subscriber, buf_str(&out));
+    if (shared.len || out->len >= WRITE_SIZE) {
+      send_bytes(subscriber, buf_str(out));
       send_bytes(subscriber, shared);
-      out.len = 0;
+      out->len = 0;
     }
     batch_release(batch);
   }
@@ -132,14 +153,24 @@ static void pump(void *self) {
   bool caught_up = subscriber->position == log->durable.next;
   if (caught_up && subscriber->framing == AS_ENVELOPES && !watermark_eq(mark, subscriber->mark) &&
       !connection_is_blocked(subscriber->connection))
-    frame_envelope(&out, subscriber, (Envelope){subscriber->position, 0, mark, mark, TIME_MIN},
+    frame_envelope(out, subscriber, (Envelope){subscriber->position, 0, mark, mark, TIME_MIN},
                    STR_NONE);
+  return caught_up;
+}
+
+static void pump(void *self) {
+  static Buf out; // one serves them all, since it is empty between calls
+  Subscriber *subscriber = self;
+  if (!subscriber->stream || connection_is_blocked(subscriber->connection)) return;
+  Error err = {0};
+  bool caught_up =
+      (subscriber->sequencer ? send_in_time_order : send_in_arrival_order)(subscriber, &out, &err);
   send_bytes(subscriber, buf_str(&out));
   out.len = 0;
   if (out.cap > TURN_SIZE) buf_free(&out);
   if (err.code)
     dismiss(subscriber, err.code == ERROR_GONE ? CLOSE_GONE : 1011, err.message);
-  else if (caught_up && mark.time > subscriber->until)
+  else if (caught_up && subscriber->stream->log->durable.mark.time > subscriber->until)
     dismiss(subscriber, 1000, "the stream has passed 'until'");
 }
 
@@ -152,8 +183,12 @@ static void on_log_changed(LogWatcher *watcher) {
 }
 
 static void subscriber_free(void *self, UNUSED const char *reason) {
-  detach(self);
-  free(self);
+  Subscriber *subscriber = self;
+  detach(subscriber);
+  if (subscriber->sequencer) sequencer_free(subscriber->sequencer);
+  free(subscriber->sequencer);
+  publisher_free(subscriber->publisher);
+  free(subscriber);
 }
 
 static void attach(Subscriber *subscriber) {
@@ -165,6 +200,16 @@ static void attach(Subscriber *subscriber) {
   pump(subscriber);
 }
 
+bool subscribers_are_current(const Stream *stream) {
+  LIST_EACH(link, &stream->subscribers) {
+    const Subscriber *subscriber = CONTAINER_OF(link, Subscriber, link);
+    if (subscriber->position < stream->log->durable.next ||
+        connection_is_blocked(subscriber->connection))
+      return false;
+  }
+  return true;
+}
+
 void subscribers_dismiss(Stream *stream) {
   LIST_EACH(link, &stream->subscribers) {
     Subscriber *subscriber = CONTAINER_OF(link, Subscriber, link);
@@ -173,57 +218,56 @@ void subscribers_dismiss(Stream *stream) {
   }
 }
 
-static bool read_wishes(const Exchange *x, Subscriber *wishes, Error *err) {
-  *wishes =
-      (Subscriber){.stream = node_require_stream(x->node, str_of(x->name), err), .until = TIME_MAX};
-  return wishes->stream &&
-         request_position(x->request, wishes->stream, STR("now"), &wishes->position, err) &&
-         request_time(x->request, "until", wishes->stream, &wishes->until, err);
+static Subscriber *subscriber_new(const Exchange *x, Wishes *wishes, Error *err) {
+  Stream *stream = node_require_stream(x->node, str_of(x->name), err);
+  if (!stream || !request_wishes(x->request, stream, STR("now"), wishes, err)) return NULL;
+  Subscriber *subscriber = NEW(Subscriber);
+  *subscriber = (Subscriber){.stream = stream,
+                             .position = wishes->position,
+                             .until = wishes->until,
+                             .may_publish = x->is_admin};
+  if (wishes->by_time) *(subscriber->sequencer = NEW(Sequencer)) = sequencer_at(wishes->position);
+  return subscriber;
 }
 
-static void on_message(void *self, UNUSED Str data, UNUSED bool binary) {
+static void on_message(void *self, Str message, UNUSED bool binary) {
   Subscriber *subscriber = self;
-  if (subscriber->stream)
-    dismiss(subscriber, 1003, "this channel only sends; POST elements to the stream's URL");
+  if (!subscriber->stream) return;
+  if (!subscriber->publisher && subscriber->may_publish)
+    subscriber->publisher = publisher_new(subscriber->stream, subscriber->socket);
+  if (subscriber->publisher)
+    publisher_take(subscriber->publisher, message);
+  else
+    dismiss(subscriber, 1008, "you may not write to this stream");
 }
 
 static void on_socket_closed(void *self, UNUSED int code, const char *reason) {
   subscriber_free(self, reason);
 }
 
-static bool read_fill(const Request *request, Subscriber *wishes, Time *begin, Error *err) {
-  Str text = request_parameter(request, "fill");
-  Fill fill;
-  if (!text.ptr) return true;
-  if (!fill_read(text, &fill))
-    return fail(err, ERROR_INVALID, "'fill' is three whole numbers: MOMENT,SPAN,COUNT");
-  return log_find_mark(wishes->stream->log, fill.moment, begin, err) &&
-         stream_find_fill(wishes->stream, *begin, fill, &wishes->position, err);
-}
-
 bool get_websocket(const Exchange *x, Error *err) {
   static const WebSocketEvents events = {
       .message = on_message, .drained = pump, .closed = on_socket_closed};
-  Subscriber wishes;
-  Time begin = TIME_MIN;
-  if (!read_wishes(x, &wishes, err) || !read_fill(x->request, &wishes, &begin, err)) return false;
+  Wishes wishes;
+  Subscriber *subscriber = subscriber_new(x, &wishes, err);
+  if (!subscriber) return false;
   bool negotiated =
       header_lists(request_header(x->request, "Sec-WebSocket-Protocol"), PROTOCOL_NAME) &&
-      wishes.until == TIME_MAX;
-  Subscriber *subscriber = mem_copy(&wishes, sizeof wishes);
+      wishes.until == TIME_MAX && !wishes.by_time;
   subscriber->socket =
       websocket_accept(x->request, negotiated ? PROTOCOL_NAME : NULL, &events, subscriber);
   if (!subscriber->socket) {
-    free(subscriber);
+    subscriber_free(subscriber, NULL);
     return true;
   }
   subscriber->connection = websocket_connection(subscriber->socket);
   subscriber->framing = negotiated ? AS_ENVELOPES : AS_FRAMES;
   Buf greeting = {0};
   if (negotiated)
-    frame_envelope(&greeting, subscriber,
-                   (Envelope){subscriber->position, 0, WATERMARK_START, WATERMARK_START, begin},
-                   STR_NONE);
+    frame_envelope(
+        &greeting, subscriber,
+        (Envelope){subscriber->position, 0, WATERMARK_START, WATERMARK_START, wishes.begin},
+        STR_NONE);
   send_bytes(subscriber, buf_str(&greeting));
   buf_free(&greeting);
   attach(subscriber);
@@ -239,33 +283,39 @@ static void beat(void *self) {
   connection_set_deadline(subscriber->connection, HEARTBEAT);
 }
 
+static bool resume(Subscriber *subscriber, Str last_id, Error *err) {
+  Stream *stream = subscriber->stream;
+  int64_t last = 0;
+  if (!str_to_count(last_id, &last) || last == INT64_MAX)
+    return fail(err, ERROR_INVALID, "the Last-Event-ID is not a position");
+  return position_check(stream, subscriber->position = last + 1, err) &&
+         (!subscriber->sequencer || sequencer_after(subscriber->sequencer, stream->log, last, err));
+}
+
 bool get_events(const Exchange *x, Error *err) {
   static const ConnectionEvents events = {ignore, pump, beat, subscriber_free};
   Request *request = x->request;
   Str last = request_header(request, "Last-Event-ID");
-  int64_t last_position = 0;
-  if (last.len && (!str_to_count(last, &last_position) || last_position == INT64_MAX))
-    return fail(err, ERROR_INVALID, "the Last-Event-ID is not a position");
   // A browser that reconnects repeats its first URL, whose `from` no longer counts.
   VEC_EACH(parameter, &request->parameters)
     if (last.len && str_is(parameter->name, "from")) parameter->value = STR("now");
-  Subscriber wishes;
-  if (!read_wishes(x, &wishes, err) ||
-      (last.len && !position_check(wishes.stream, wishes.position = last_position + 1, err)))
-    return false;
+  Wishes wishes;
+  Subscriber *subscriber = subscriber_new(x, &wishes, err);
+  if (!subscriber) return false;
+  bool ok = !last.len || resume(subscriber, last, err);
+  if (!ok || !strcmp(request->method, "HEAD")) {
+    subscriber_free(subscriber, NULL);
+    if (ok) reply(request, 200, "text/event-stream", STR_NONE);
+    return ok;
+  }
+  subscriber->framing = AS_EVENTS;
+  subscriber->chunked = request->message.parser.http_minor > 0;
   reply_header(request, "Cache-Control", "no-cache");
   reply_header(request, "X-Accel-Buffering", "no");
-  reply_header(request, "Wesp-Next", "%" PRId64, wishes.position);
-  if (!strcmp(request->method, "HEAD")) {
-    reply(request, 200, "text/event-stream", STR_NONE);
-    return true;
-  }
-  wishes.framing = AS_EVENTS;
-  wishes.chunked = request->message.parser.http_minor > 0;
+  reply_header(request, "Wesp-Next", "%" PRId64, subscriber->position);
   reply_header(request, "Content-Type", "text/event-stream");
-  reply_header(request, wishes.chunked ? "Transfer-Encoding" : "Connection",
-               wishes.chunked ? "chunked" : "close");
-  Subscriber *subscriber = mem_copy(&wishes, sizeof wishes);
+  reply_header(request, subscriber->chunked ? "Transfer-Encoding" : "Connection",
+               subscriber->chunked ? "chunked" : "close");
   subscriber->connection = reply_and_take_over(request, 200);
   connection_hand_over(subscriber->connection, &events, subscriber);
   beat(subscriber);

@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "node/runner.h"
 
-static Stream *require_query(const Exchange *x, Error *err) {
+Stream *require_query(const Exchange *x, Error *err) {
   Nearest nearest = {.wanted = str_of(x->name)};
   VEC_EACH(stream, &x->node->streams) {
     if (!(*stream)->task) continue;
@@ -16,7 +16,7 @@ static Stream *require_query(const Exchange *x, Error *err) {
   return NULL;
 }
 
-static json_t *status_of(const Exchange *x, const Stream *stream) {
+json_t *query_status(const Exchange *x, const Stream *stream) {
   Error reason;
   const char *status = task_status(stream->task, &reason);
   const Runner *runner = stream->task->runner;
@@ -31,7 +31,7 @@ static json_t *status_of(const Exchange *x, const Stream *stream) {
 bool get_queries(const Exchange *x, UNUSED Error *err) {
   json_t *list = json_array();
   VEC_EACH(stream, &x->node->streams)
-    if ((*stream)->task) json_array_append_new(list, status_of(x, *stream));
+    if ((*stream)->task) json_array_append_new(list, query_status(x, *stream));
   reply_json(x->request, 200, "application/json", list);
   return true;
 }
@@ -42,7 +42,7 @@ bool get_query(const Exchange *x, Error *err) {
   if (!stream) return false;
   reply_header(x->request, "Vary", "Accept");
   if (request_choose(x->request, types, COUNT_OF(types)))
-    reply_json(x->request, 200, types[1], status_of(x, stream));
+    reply_json(x->request, 200, types[1], query_status(x, stream));
   else
     reply(x->request, 200, types[0], str_of(stream->settings.query));
   return true;
@@ -59,8 +59,8 @@ bool put_query(const Exchange *x, Error *err) {
                 STR_SHORT(from));
 
   // What describes the stream and bounds its log outlasts a change of query.
-  static const char *const kept[] = {"title",   "description", "publisher",
-                                     "license", "retain",      "max_size"};
+  static const char *const kept[] = {"title",  "description", "publisher", "license", "vocabulary",
+                                     "retain", "max_size",    "webhook",   "mqtt"};
   const Stream *old = node_find_stream(x->node, str_of(x->name));
   bool created = !old || !old->task;
   json_t *given = json_pack("{ss% ss*}", "query", text.ptr, text.len, "start",

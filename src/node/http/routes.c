@@ -17,14 +17,22 @@ static const Route routes[] = {
     {"PUT", "/streams/*", "", WRITES, put_stream},
     {"POST", "/streams/*", "until", WRITES, post_stream},
     {"DELETE", "/streams/*", "", WRITES, delete_stream},
-    {"GET", "/streams/*/ws", "from until fill", READS, get_websocket},
-    {"GET", "/streams/*/sse", "from until", READS, get_events},
-    {"GET", "/streams/*/elements", "from until limit", READS, get_elements},
+    {"GET", "/streams/*/ws", "from until order fill incarnation", READS, get_websocket},
+    {"GET", "/streams/*/sse", "from until order incarnation", READS, get_events},
+    {"GET", "/streams/*/elements", "from until order after limit fill incarnation", READS,
+     get_elements},
+    {"GET", "/streams/*/publish", "", WRITES, get_publish},
+    {"GET", "/streams/*/rejects", "from until limit", READS, get_rejects},
+    {"GET", "/streams/*/ldes", "from incarnation", READS, get_ldes},
     {"GET", "/streams/*/elements/*", "", READS, get_element},
     {"GET", "/queries", "", READS, get_queries},
     {"GET", "/queries/*", "", READS, get_query},
     {"PUT", "/queries/*", "from", WRITES, put_query},
+    {"POST", "/queries/*", "action callback callbackUrl url", WRITES, post_query},
     {"DELETE", "/queries/*", "", WRITES, delete_query},
+    {"GET", "/queries/*/observers", "", WRITES, get_observers},
+    {"GET", "/queries/*/observers/*", "", WRITES, get_observer},
+    {"DELETE", "/queries/*/observers/*", "", WRITES, delete_observer},
     {"GET", "/graphs/*", "", READS, get_graph},
     {"PUT", "/graphs/*", "", WRITES, put_graph},
     {"DELETE", "/graphs/*", "", WRITES, delete_graph},
@@ -34,7 +42,7 @@ static const Route routes[] = {
     {"GET", "/healthz", "*", PUBLIC, get_health},
 };
 
-static bool matches(const Route *route, Str path, Str *name) {
+static bool matches(const Route *route, Str path, Str *name, Str *part) {
   *name = STR_NONE;
   if (path.len > 1 && str_ends(path, STR("/"))) path.len--;
   for (Str pattern = str_of(route->path); pattern.ptr || path.ptr;) {
@@ -42,7 +50,7 @@ static bool matches(const Route *route, Str path, Str *name) {
     Str wanted = str_cut(&pattern, '/');
     Str segment = str_cut(&path, '/');
     if (str_is(wanted, "*") ? !segment.len : !str_eq(wanted, segment)) return false;
-    if (str_is(wanted, "*") && !name->ptr) *name = segment;
+    if (str_is(wanted, "*")) *(name->ptr ? part : name) = segment;
   }
   return true;
 }
@@ -112,7 +120,7 @@ void routes_handle(void *self, Request *request) {
   const Route *route = routes;
   Str name;
   for (; route < routes + COUNT_OF(routes); route++) {
-    if (!matches(route, request->path, &name)) continue;
+    if (!matches(route, request->path, &name, &x.part)) continue;
     if (!strcmp(route->method, method)) break;
     buf_printf(&methods, "%s%s", methods.len ? ", " : "", route->method);
   }

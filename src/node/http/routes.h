@@ -1,6 +1,7 @@
 // A node's HTTP interface.
 #pragma once
 
+#include "net/websocket.h"
 #include "node/node.h"
 
 // A request that has been matched to a route.
@@ -8,6 +9,7 @@ typedef struct {
   Node *node;
   Request *request;
   const char *name; // the NAME in the path, or NULL
+  Str part;         // what a second * in the route stands for
   const char *base; // the node's URL as this caller knows it
   bool is_admin;
 } Exchange;
@@ -50,13 +52,52 @@ Handler put_graph, get_graph, delete_graph;
 MUST_USE Stream *define_stream(const Exchange *x, json_t *given, Error *err);
 MUST_USE bool reply_defined(const Exchange *x, const Stream *stream, bool created, Error *err);
 
-// pull.c and push.c
-Handler get_elements, get_element, get_websocket, get_events;
+MUST_USE Stream *require_query(const Exchange *x, Error *err);
+json_t *query_status(const Exchange *x, const Stream *stream);
+
+// observers.c
+Handler post_query, get_observers, get_observer, delete_observer;
+
+// wishes.c
+typedef struct {
+  int64_t position;
+  Time until;
+  Time begin; // the watermark at the moment that `fill` named
+  bool by_time;
+} Wishes;
+
 // Reads `from`, or else takes `usual` for it.
 MUST_USE bool request_position(const Request *request, Stream *stream, Str usual, int64_t *position,
                                Error *err);
+MUST_USE bool request_wishes(const Request *request, Stream *stream, Str usual, Wishes *wishes,
+                             Error *err);
 MUST_USE bool position_check(const Stream *stream, int64_t position, Error *err);
+
+// pull.c and ldes.c
+#define LINES_TYPE "application/x-ndjson; charset=utf-8"
+typedef struct {
+  int64_t position, limit;
+  size_t size; // at which it is full
+  Time until;
+  int64_t count;
+  Buf text;
+} Page;
+
+MUST_USE bool page_fill(Page *page, Log *log, Error *err);
+Handler get_elements, get_element, get_rejects, get_ldes;
+
+// push.c
+Handler get_websocket, get_events;
+bool subscribers_are_current(const Stream *stream);
 void subscribers_dismiss(Stream *stream);
+
+// publisher.c
+typedef struct Publisher Publisher;
+Handler get_publish;
+MUST_USE Publisher *publisher_new(Stream *stream, WebSocket *socket);
+void publisher_take(Publisher *publisher, Str message);
+void publisher_free(Publisher *publisher);
+void publishers_dismiss(Stream *stream, const char *reason);
 
 // sparql.c and metrics.c
 Handler answer_sparql, get_metrics, get_health;

@@ -63,13 +63,12 @@ bool put_stream(const Exchange *x, Error *err) {
   json_t *given = read_settings(str_trim(body).len ? body : STR_NONE, err);
   if (!given) return false;
   // Settings that name no origin leave the present one running.
-  static const char *const origin_keys[] = {"from", "query", "start"};
   bool keeps_origin = stream && !json_object_get(given, "from") && !json_object_get(given, "query");
-  for (size_t i = 0; keeps_origin && i < COUNT_OF(origin_keys); i++) {
-    json_t *value = json_object_get(stream->settings.given, origin_keys[i]);
-    if (value && !json_object_get(given, origin_keys[i]))
-      json_object_set(given, origin_keys[i], value);
-  }
+  const char *key = NULL;
+  json_t *value = NULL;
+  json_object_foreach(keeps_origin ? stream->settings.given : NULL, key, value)
+    if (setting_is_of_origin(key) && !json_object_get(given, key))
+      json_object_set(given, key, value);
   const Stream *defined = define_stream(x, given, err);
   return defined && reply_defined(x, defined, !stream, err);
 }
@@ -120,10 +119,7 @@ static bool take_body(const Exchange *x, Stream *stream, Error *err) {
 
 bool post_stream(const Exchange *x, Error *err) {
   Stream *stream = node_require_stream(x->node, str_of(x->name), err);
-  if (!stream) return false;
-  if (stream->settings.query || stream->settings.from)
-    return fail(err, ERROR_CONFLICT, "'%s' gets its elements from %s, and takes no others", x->name,
-                stream->settings.query ? "a query" : "another stream");
+  if (!stream || !stream_check_pushed(stream, err)) return false;
   if (take_body(x, stream, err)) return true;
   stream->rejected++;
   log_line("%s: a request from %s was refused: %s", x->name, request_peer(x->request).text,

@@ -326,6 +326,11 @@ static bool expand_object(Document *document, Context *context, Str key, Json *e
 
 bool expand_element(Document *document, Context *context, Str key, Json *element, bool from_map,
                     Items *out) {
+  // TripleWave writes numbers as {"@id": 21}, which is not JSON-LD but can mean only one thing.
+  Json *only =
+      element->kind == JV_OBJECT && element->first && !element->first->next ? element->first : NULL;
+  if (only && only->kind == JV_NUMBER && document->strict && str_is(only->key, "@id"))
+    element = only;
   if (element->kind == JV_OBJECT)
     return expand_object(document, context, key, element, from_map, out);
   const Definition *term = key.ptr ? context_term(context, key) : NULL;

@@ -2,7 +2,7 @@
 // and after any break connects again from where it stopped.
 #pragma once
 
-#include "node/discovery.h"
+#include "node/consumer/discovery.h"
 #include "node/protocol.h"
 #include "syntax/format.h"
 
@@ -10,18 +10,20 @@ typedef struct Consumer Consumer;
 
 // The strings are copied.
 typedef struct {
-  const char *url;
+  const char *url; // of a descriptor, or of a bare MQTT topic
   Channel via;
-  bool needs_watermarks; // from a wesp node, use only the channel that carries them
+  bool needs_watermarks; // from a wesp node, use only channels that carry them
   const char *from;      // start, now, a position or a time; NULL to go by `fill`
   Fill fill;
   const char *incarnation; // of the log that a position in `from` is in, or NULL
+  const char *token;       // for the server at `url` and no other, or NULL
+  const char *session;     // under which a broker keeps messages for it, or NULL
 } ConsumerOptions;
 
 typedef struct {
   Str text; // whole elements, or nothing
   Format format;
-  const Envelope *envelope; // from a wesp node over WebSocket; otherwise NULL
+  const Envelope *envelope; // from a wesp node, except over SSE; otherwise NULL
   const char *incarnation;  // with `next`, where to go on from; NULL if the source has no positions
   int64_t next;
 } Delivery;

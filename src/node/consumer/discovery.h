@@ -5,7 +5,14 @@
 #include "syntax/assemble.h"
 
 // In order of preference.
-typedef enum { CHANNEL_ANY, CHANNEL_WS, CHANNEL_SSE, CHANNEL_HTTP, CHANNEL_KINDS } Channel;
+typedef enum {
+  CHANNEL_ANY,
+  CHANNEL_WS,
+  CHANNEL_SSE,
+  CHANNEL_MQTT,
+  CHANNEL_HTTP,
+  CHANNEL_KINDS
+} Channel;
 
 // CHANNEL_ANY for a name that is none of them.
 Channel channel_named(Str name);
@@ -15,6 +22,7 @@ const char *channel_name(Channel channel);
 typedef struct {
   Arena arena;
   const char *urls[CHANNEL_KINDS]; // NULL for a channel that it does not offer
+  const char *topic;
   TimeRules time_rules;
   Time max_skew; // TIME_MAX if it does not say
   // From a wesp node, whose channels take positions; otherwise NULL.
@@ -25,4 +33,6 @@ typedef struct {
 FetchOptions discovery_request(const char *url);
 // Replaces what it holds with what a fetched descriptor says.
 MUST_USE bool discovery_read(Discovery *discovery, Fetch *fetch, Error *err);
+// The same for the URL of a bare MQTT topic, which needs no descriptor. False for any other.
+bool discovery_of_topic(Discovery *discovery, Str url);
 void discovery_free(Discovery *discovery);

@@ -1,11 +1,13 @@
-#include "node/discovery.h"
+#include "node/consumer/discovery.h"
 
+#include "net/mqtt.h"
+#include "net/url.h"
 #include "rdf/iri.h"
 #include "rdf/time.h"
 #include "rdf/vocab.h"
 #include "syntax/load.h"
 
-static const char *const names[CHANNEL_KINDS] = {"", "ws", "sse", "http"};
+static const char *const names[CHANNEL_KINDS] = {"", "ws", "sse", "mqtt", "http"};
 
 Channel channel_named(Str name) {
   for (Channel channel = CHANNEL_WS; channel < CHANNEL_KINDS; channel++)
@@ -33,8 +35,10 @@ static bool has_local_name(const Term *predicate, const char *name) {
 static Channel channel_of(const Graph *graph, const Triple *access) {
   Str url = access->object->text;
   if (!iri_is_clean(url)) return CHANNEL_ANY;
-  if (str_starts(url, STR("ws://"))) return CHANNEL_WS;
-  if (!str_starts(url, STR("http://")) && !str_starts(url, STR("https://"))) return CHANNEL_ANY;
+  Url parts = url_split(url);
+  Channel channel =
+      channel_named((Str){parts.scheme.ptr, parts.scheme.len - url_is_secure(&parts)});
+  if (channel != CHANNEL_HTTP) return channel == CHANNEL_SSE ? CHANNEL_ANY : channel;
   VEC_EACH(triple, &graph->triples) {
     if (triple->subject != access->subject) continue;
     bool says_sse = has_local_name(triple->predicate, "protocol") &&
@@ -49,6 +53,30 @@ static Str value_of_property(Discovery *discovery, const Graph *graph, Str predi
   return object ? arena_str(&discovery->arena, object->text) : STR_NONE;
 }
 
+static bool gives_access(const Term *predicate) {
+  return has_local_name(predicate, "accessURL") || has_local_name(predicate, "access") ||
+         has_local_name(predicate, "streamLocation");
+}
+
+// A topic is the URL's path, unless the descriptor gives it apart.
+static void find_topic(Discovery *discovery, const Graph *graph) {
+  Str topic = url_split(str_of(discovery->urls[CHANNEL_MQTT])).rest;
+  topic = str_from(topic, topic.len > 0);
+  for (size_t i = 0; graph && i < graph->triples.len; i++)
+    if (has_local_name(graph->triples.items[i].predicate, "mqttTopic"))
+      topic = graph->triples.items[i].object->text;
+  discovery->topic = arena_str(&discovery->arena, topic).ptr;
+  if (!mqtt_is_valid_topic(topic, true)) discovery->urls[CHANNEL_MQTT] = NULL;
+}
+
+bool discovery_of_topic(Discovery *discovery, Str url) {
+  if (!str_starts(url, STR("mqtt"))) return false;
+  discovery_free(discovery);
+  discovery->urls[CHANNEL_MQTT] = arena_str(&discovery->arena, url).ptr;
+  find_topic(discovery, NULL);
+  return true;
+}
+
 bool discovery_read(Discovery *discovery, Fetch *fetch, Error *err) {
   discovery_free(discovery);
   ParserOptions options = {format_of_media_type(fetch_header(fetch, "Content-Type")),
@@ -59,12 +87,12 @@ bool discovery_read(Discovery *discovery, Fetch *fetch, Error *err) {
   bool is_catalog = graph_object(graph, NULL, STR(DCAT "dataset"));
   bool found = false;
   VEC_EACH(triple, &graph->triples) {
-    Channel channel =
-        has_local_name(triple->predicate, "accessURL") ? channel_of(graph, triple) : CHANNEL_ANY;
+    Channel channel = gives_access(triple->predicate) ? channel_of(graph, triple) : CHANNEL_ANY;
     if (channel && !discovery->urls[channel])
       discovery->urls[channel] = arena_str(&discovery->arena, triple->object->text).ptr;
     found |= channel != CHANNEL_ANY;
   }
+  if (discovery->urls[CHANNEL_MQTT]) find_topic(discovery, graph);
   TimeRules *rules = &discovery->time_rules;
   *rules = (TimeRules){value_of_property(discovery, graph, STR(NODE "timestamp")),
                        value_of_property(discovery, graph, STR(NODE "timezone")).ptr};
@@ -78,7 +106,7 @@ bool discovery_read(Discovery *discovery, Fetch *fetch, Error *err) {
   if (is_catalog)
     return fail(err, ERROR_INVALID, "this is a catalog; give the URL of one of its streams");
   return found ||
-         fail(err, ERROR_INVALID, "the descriptor offers no WebSocket, SSE or HTTP channel");
+         fail(err, ERROR_INVALID, "the descriptor offers no WebSocket, SSE, MQTT or HTTP channel");
 }
 
 void discovery_free(Discovery *discovery) {

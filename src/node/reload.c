@@ -1,0 +1,71 @@
+// Brings a node in line with its configuration, when it starts and when that has changed.
+#include "base/log.h"
+#include "node/node.h"
+#include "node/task.h"
+
+// A stream that has left the configuration keeps its elements, but its origin stops.
+static bool release_from_config(Stream *stream, Error *err) {
+  log_line("'%s' is no longer in the configuration; its elements are kept until it is deleted",
+           stream_name(stream));
+  json_t *given = json_copy(stream->settings.given);
+  const char *key = NULL;
+  json_t *value = NULL;
+  json_object_foreach(stream->settings.given, key, value)
+    if (setting_is_of_origin(key)) json_object_del(given, key);
+  Settings settings = settings_default();
+  bool ok = settings_set_all(&settings, given, err) &&
+            node_define(stream->node, stream_name(stream), &settings, false, err);
+  settings_free(&settings);
+  json_decref(given);
+  return ok;
+}
+
+static bool configure_streams(Node *node, Error *err) {
+  for (size_t i = node->streams.len; i-- > 0;) {
+    Stream *stream = node->streams.items[i]; // its hidden streams come after it, so they can go
+    bool listed = false;
+    VEC_EACH(entry, &node->config->streams) listed |= !strcmp(entry->name, stream_name(stream));
+    if (stream->configured && !listed && !release_from_config(stream, err)) return false;
+  }
+  VEC_EACH(entry, &node->config->streams) {
+    Settings settings = settings_default();
+    bool ok = settings_set_all(&settings, entry->settings.given, err) &&
+              node_define(node, entry->name, &settings, true, err);
+    settings_free(&settings);
+    if (!ok) return false;
+  }
+  return true;
+}
+
+bool node_configure(Node *node, Error *err) {
+  server_set_identity(node->server, node->config->tls.identity);
+  if (!node->broker && node->config->mqtt)
+    node->broker = broker_new(node->loop, node->config->mqtt);
+  bool ok = configure_streams(node, err);
+  for (size_t i = 0; i < node->streams.len; i++)
+    ok = node_start_stream(node, node->streams.items[i], err) && ok;
+  tasks_tick(node, instant_now(), true);
+  return ok;
+}
+
+static bool check_fixed(const char *key, const char *before, const char *after, Error *err) {
+  return str_eq(str_of(before), str_of(after)) ||
+         fail(err, ERROR_CONFLICT, "changing '%s' needs a restart", key);
+}
+
+bool node_reload(Node *node, Config *config, Config *replacement, Error *err) {
+  if (!check_fixed("listen", config->listen, replacement->listen, err) ||
+      !check_fixed("data", config->data, replacement->data, err) ||
+      !check_fixed("base", config->base, replacement->base, err) ||
+      !check_fixed("tls", config_scheme(config), config_scheme(replacement), err))
+    return false;
+  if (!str_eq(str_of(config->mqtt), str_of(replacement->mqtt))) {
+    broker_free(node->broker);
+    node->broker = NULL;
+  }
+  Config old = *config;
+  *config = *replacement;
+  *replacement = old;
+  bool has_graphs = graphs_configure(&node->graphs, err);
+  return node_configure(node, err) && has_graphs;
+}

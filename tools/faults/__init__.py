@@ -1,0 +1,1 @@
+"""Three chained nodes under crashes, cut connections and a restarted broker."""

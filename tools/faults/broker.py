@@ -1,0 +1,47 @@
+"""Debian's mosquitto, on a free loopback port."""
+
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+class Broker:
+    def __init__(self, folder: Path, settings: str = "") -> None:
+        folder.mkdir()
+        self.folder, self.port = folder, free_port()
+        self.url = f"mqtt://127.0.0.1:{self.port}"
+        (folder / "mosquitto.conf").write_text(
+            f"user root\nlistener {self.port} 127.0.0.1\nallow_anonymous true\n{settings}\n")
+        self.start()
+
+    def start(self) -> None:
+        program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen([program, "-c", "mosquitto.conf"], cwd=self.folder,
+                                            stderr=log)
+        while " running" not in self.log():
+            if self.process.poll() is not None:
+                raise RuntimeError(self.log())
+            time.sleep(0.01)
+
+    def log(self) -> str:
+        return (self.folder / "log").read_text()
+
+    def publish(self, topic: str, message: str | bytes, *options: str) -> None:
+        subprocess.run(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(self.port), "-t", topic,
+                        "-q", "1", "-s", *options], check=True, timeout=20,
+                       input=message.encode() if isinstance(message, str) else message)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    close = kill
