@@ -8,6 +8,35 @@
 
 #include <inttypes.h>
 
+// Whether each line is by itself an element with a name and a time.
+static bool is_line_for_line(const Elements *elements, Str text) {
+  for (size_t i = 0; i < elements->list.len; i++) {
+    const Element *element = &elements->list.items[i];
+    if (element->line != i + 1 || element->time == NO_TIME || element->name->kind != TERM_IRI ||
+        !str_ends(str_cut(&text, '\n'), STR("]}")))
+      return false;
+  }
+  return text.ptr && !text.len;
+}
+
+Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err) {
+  static const TimeRules as_written = {0};
+  if (!stream->copy_reader)
+    stream->copy_reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
+  Parsed *parsed = parsed_new();
+  parsed->is_verbatim = !stream->time_rules.predicate.ptr &&
+                        reader_read_all(stream->copy_reader, FORMAT_JSONLD, buf_str(source),
+                                        &parsed->elements, err) &&
+                        is_line_for_line(&parsed->elements, buf_str(source));
+  if (!parsed->is_verbatim) {
+    parsed_release(parsed);
+    return stream_parse(stream, FORMAT_JSONLD, source, err);
+  }
+  parsed->source = *source;
+  *source = (Buf){0};
+  return parsed;
+}
+
 Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err) {
   if (!stream->reader)
     stream->reader = reader_new(format, str_of(stream->url),
@@ -48,6 +77,7 @@ static bool check(Stream *stream, const Intake *intake, Time now, Error *err) {
   if (intake->until > now)
     return fail(err, ERROR_INVALID, "'until' is in the future: this node's clock reads %s",
                 timestamp_text(now).text);
+  if (intake->parsed->is_verbatim) return true;
   // Another node has judged its own elements' times, and refusing one here would lose it.
   VEC_EACH(element, &intake->parsed->elements.list)
     if ((!intake->envelope && !element_check_skew(element, now, stream->settings.max_skew, err)) ||
@@ -92,6 +122,7 @@ static Stamp *drop_repeats(Stream *stream, Elements *elements, bool trusted, Tim
 static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps, Batches *batches) {
   Elements *elements = &parsed->elements;
   Writer writer = {.format = FORMAT_JSONLD};
+  Str lines = buf_str(&parsed->source);
   for (size_t i = 0; i < elements->list.len; i++) {
     Element *element = &elements->list.items[i];
     if (element->name->kind == TERM_BLANK)
@@ -104,7 +135,11 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
     }
     writer.out = &batch->text;
     Error err;
-    if (!writer_add_element(&writer, element, &err)) abort(); // its size has been checked
+    Str line = parsed->is_verbatim ? str_cut(&lines, '\n') : STR_NONE;
+    if (line.ptr)
+      buf_add(&batch->text, (Str){line.ptr, line.len + 1});
+    else if (!writer_add_element(&writer, element, &err))
+      abort(); // its size has been checked
     vec_push(&batch->stamps, stamps[i]);
   }
   writer_free(&writer);

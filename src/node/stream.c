@@ -117,6 +117,7 @@ void stream_free(Stream *stream) {
   free(stream->source);
   settings_free(&stream->settings);
   reader_free(stream->reader);
+  reader_free(stream->copy_reader);
   repeats_free(&stream->repeats);
   vec_free(&stream->readers);
   free(stream->url);

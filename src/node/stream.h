@@ -39,7 +39,7 @@ typedef struct {
   size_t watermark_subscribers;
 
   TimeRules time_rules;
-  Reader *reader;
+  Reader *reader, *copy_reader;
   Repeats repeats;
   bool remembers; // `repeats` has been loaded
   Timekeeper keeper;
@@ -81,6 +81,9 @@ MUST_USE bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *p
 
 // Takes over `source`, and on failure leaves it as it was.
 MUST_USE Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err);
+
+// The same for what came in an envelope from another node.
+MUST_USE Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err);
 
 typedef struct {
   Parsed *parsed;           // its reference is taken over

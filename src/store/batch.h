@@ -17,6 +17,7 @@ typedef struct {
   atomic_size_t references;
   Buf source;
   Elements elements;
+  bool is_verbatim; // `source` has a line for each, which can be stored as it is
 } Parsed;
 
 MUST_USE Parsed *parsed_new(void);

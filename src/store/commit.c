@@ -27,7 +27,7 @@ static int64_t insert_batch(Store *store, const Log *log, const Batch *batch) {
   int room = LZ4_compressBound((int)batch->text.len);
   char *block = buf_reserve(&store->compressed, (size_t)room);
   Str text = {block,
-              (size_t)LZ4_compress_default(batch->text.ptr, block, (int)batch->text.len, room)};
+              (size_t)LZ4_compress_fast(batch->text.ptr, block, (int)batch->text.len, room, 3)};
   Str stamps = {(const char *)batch->stamps.items, batch->stamps.len * sizeof(Stamp)};
   int64_t bytes = (int64_t)(ROW_OVERHEAD + stamps.len + text.len);
   sql_run(&store->writer, "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

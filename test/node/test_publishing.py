@@ -28,7 +28,7 @@ def test_repeats_are_dropped_across_restarts(source):
 
 
 def test_a_plain_graph_gets_a_name_and_a_time_and_is_never_a_repeat(source):
-    before = stamp(0, datetime.now(timezone.utc))
+    before = stamp(-1, datetime.now(timezone.utc))
     for _ in range(2):
         source.post("/streams/in", "<a:s> <a:p> 1 .", headers={"Content-Type": "text/turtle"})
     first, second = source.elements("in")

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 import requests
 
+from faults.broker import free_port
+
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("WESP_BINARY", ROOT / "build/release/wesp")).resolve()
 SHARED = Path(os.environ.get("WESP_TEST_DATA", ROOT.parent / "shared")).resolve()
@@ -89,14 +91,14 @@ class Node(Background):
     def __init__(self, folder, *arguments):
         self.http = requests.Session()
         self.http.trust_env = False
-        super().__init__(folder, *arguments, "--listen", "127.0.0.1:0")
+        super().__init__(folder, *arguments, "--listen", f"127.0.0.1:{free_port()}")
 
     def start(self):
         super().start()
         wait_for(lambda: "listening at" in self.log() or self.process.poll() is not None)
-        found = re.search(r"listening at (https?://(\S+?))/", self.log())
+        found = re.search(r"listening at (\S+)/", self.log())
         assert found, self.log()
-        self.url, self.arguments[-1] = found.groups()
+        self.url = found[1]
 
     def stop(self):
         """Stops it as an operator would. It must end cleanly, with nothing leaked."""

@@ -1,16 +1,24 @@
 """Debian's mosquitto, on a free loopback port."""
 
+import contextlib
+import itertools
+import os
 import shutil
 import socket
 import subprocess
 import time
 from pathlib import Path
 
+TURNS = itertools.count()
+
 
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+    """Below those that the kernel hands out, so that nothing takes it during a restart."""
+    while True:
+        port = 10000 + os.getpid() % 200 * 100 + next(TURNS) % 100
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
 
 
 class Broker:
