@@ -12,7 +12,10 @@ add_project_arguments(
   language: 'c',
 )
 
-libraries = [cc.find_library('m'), cc.find_library('http_parser'), cc.find_library('wslay')]
+libraries = []
+foreach name : ['m', 'http_parser', 'wslay', 'csv']
+  libraries += cc.find_library(name)
+endforeach
 foreach name : [
   'threads', 'libuv', 'serd-0', 'raptor2', 'jansson', 'sqlite3', 'liblz4', 'zlib', 'yaml-0.1',
   'libcurl', 'openssl', 'libmosquitto', 'libxxhash', 'liburiparser', 'libpcre2-8', 'libutf8proc',
@@ -23,6 +26,7 @@ endforeach
 embedded = custom_target('embedded.c',
   input: files(
     'descriptors/context.jsonld', 'descriptors/service.jsonld', 'src/store/schema.sql',
+    'src/mapping/suggestion.ttl',
     'examples/air/wesp.yaml', 'examples/air/sensors.ttl', 'examples/air/reading.template',
     'examples/air/districts.rq', 'examples/air/alerts.rq',
   ),

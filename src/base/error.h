@@ -6,10 +6,11 @@
 
 typedef enum {
   ERROR_NONE,
-  ERROR_INVALID,     // the input is wrong
-  ERROR_TRUNCATED,   // the input ends too soon
-  ERROR_LIMIT,       // the input or the work is past a stated limit
-  ERROR_UNSUPPORTED, // a format that is not read or written
+  ERROR_INVALID,       // the input is wrong
+  ERROR_TRUNCATED,     // the input ends too soon
+  ERROR_LIMIT,         // the input or the work is past a stated limit
+  ERROR_UNSUPPORTED,   // a format that is not read or written
+  ERROR_NONCONFORMING, // valid RDF that breaks its shapes
   ERROR_NOT_FOUND,
   ERROR_CONFLICT,
   ERROR_FORBIDDEN,

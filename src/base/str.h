@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/common.h"
+#include "base/vec.h"
 
 typedef struct {
   const char *ptr; // NULL means "absent", where that differs from empty
@@ -58,6 +59,8 @@ Str str_cut(Str *rest, char separator);
 MUST_USE bool str_to_count(Str s, int64_t *count);
 // A NUL-terminated copy, which the caller frees.
 MUST_USE char *str_dup(Str s);
+
+typedef VEC(Str) Strs;
 
 // Finds the candidate that a mistyped name most resembles. Start from {.wanted = name}.
 typedef struct {

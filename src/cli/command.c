@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/log.h"
+#include "mapping/cells.h"
 #include "rdf/iri.h"
 #include "rdf/time.h"
 
@@ -34,9 +35,19 @@ static bool check_place(const char *value, Error *err) {
 }
 
 static bool check_zone(const char *value, Error *err) {
-  return timezone_is_known(value) ||
-         fail(err, ERROR_INVALID, "'%s' is not a time zone such as UTC, +01:00 or Europe/Rome",
-              value);
+  return conventions_check(&(Conventions){.zone = value}, err);
+}
+
+static bool check_order(const char *value, Error *err) {
+  return conventions_check(&(Conventions){.date_order = value}, err);
+}
+
+static bool check_mark(const char *value, Error *err) {
+  return conventions_check(&(Conventions){.decimal_mark = value}, err);
+}
+
+static bool check_encoding(const char *value, Error *err) {
+  return conventions_check(&(Conventions){.encoding = value}, err);
 }
 
 static const struct {
@@ -51,12 +62,19 @@ static const struct {
     [OPTION_CREATE] = {"create"},
     [OPTION_DATA] = {"data", "FILE", NULL, true},
     [OPTION_DATA_DIR] = {"data", "DIR"},
+    [OPTION_DATE_ORDER] = {"date-order", "dmy|mdy", check_order},
+    [OPTION_DECIMAL_MARK] = {"decimal-mark", ".|,", check_mark},
+    [OPTION_ENCODING] = {"encoding", "NAME", check_encoding},
     [OPTION_FORMAT] = {"format", "FORMAT"},
     [OPTION_FROM] = {"from", "PLACE", check_place},
     [OPTION_GRAPH] = {"graph", "IRI=FILE", check_pair, true},
     [OPTION_LISTEN] = {"listen", "HOST:PORT"},
+    [OPTION_LOOP] = {"loop"},
+    [OPTION_MAPPING] = {"mapping", "FILE", NULL, true},
+    [OPTION_SHAPES] = {"shapes", "FILE"},
     [OPTION_SPEED] = {"speed", "N|max"},
     [OPTION_STREAM] = {"stream", "IRI=FILE", check_pair, true},
+    [OPTION_SUGGEST] = {"suggest"},
     [OPTION_TIMESTAMP] = {"timestamp", "IRI", check_iri},
     [OPTION_TIMEZONE] = {"timezone", "ZONE", check_zone},
     [OPTION_UNTIL] = {"until", "TIME", check_time},
@@ -70,9 +88,9 @@ static void print_help(const Command *command) {
     char form[40];
     snprintf(form, sizeof form, "--%s %s", options[use->kind].name,
              options[use->kind].value ? options[use->kind].value : "");
-    printf("  %-20s %s\n", form, use->help);
+    printf("  %-21s %s\n", form, use->help);
   }
-  printf("  %-20s %s\n", "--help", "print this text");
+  printf("  %-21s %s\n", "--help", "print this text");
 }
 
 static const OptionUse *find_option(const Command *command, Str name, Error *err) {

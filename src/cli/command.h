@@ -17,12 +17,19 @@ typedef enum {
   OPTION_CREATE,
   OPTION_DATA,
   OPTION_DATA_DIR,
+  OPTION_DATE_ORDER,
+  OPTION_DECIMAL_MARK,
+  OPTION_ENCODING,
   OPTION_FORMAT,
   OPTION_FROM,
   OPTION_GRAPH,
   OPTION_LISTEN,
+  OPTION_LOOP,
+  OPTION_MAPPING,
+  OPTION_SHAPES,
   OPTION_SPEED,
   OPTION_STREAM,
+  OPTION_SUGGEST,
   OPTION_TIMESTAMP,
   OPTION_TIMEZONE,
   OPTION_UNTIL,
@@ -40,7 +47,7 @@ typedef struct Invocation Invocation;
 typedef struct {
   const char *name, *operands, *summary, *description;
   size_t least, most; // operands
-  OptionUse options[10];
+  OptionUse options[20];
   int (*run)(const Invocation *call);
 } Command;
 
@@ -51,7 +58,7 @@ struct Invocation {
 };
 
 extern const Command serve_command, check_command, demo_command, pub_command, sub_command,
-    query_command, explain_command, convert_command;
+    query_command, explain_command, convert_command, map_command, validate_command;
 
 // Reads the arguments after the command's name, and runs it or prints its help. Returns the exit
 // status.

@@ -1,20 +1,16 @@
 // wesp convert
-#include "base/file.h"
-#include "cli/files.h"
-#include "cli/output.h"
-#include "syntax/load.h"
-#include "syntax/writer.h"
+#include "cli/convert.h"
 
-typedef struct {
-  Output output;
-  Writer writer;
-  // JSON-LD gets one document from a whole file of statements.
-  bool gathers;
-  Arena arena;
-  Quads gathered;
-} Conversion;
+bool conversion_start(Conversion *conversion, const Invocation *call, bool gathers, Error *err) {
+  *conversion =
+      (Conversion){{.holds = true},
+                   {output_is_terminal() ? FORMAT_TRIG : FORMAT_NQUADS, &conversion->output.text}};
+  if (!call_format(call, RDF_FORMATS, &conversion->writer.format, err)) return false;
+  conversion->gathers = gathers && conversion->writer.format == FORMAT_JSONLD;
+  return true;
+}
 
-static bool write_quads(void *self, const Quads *quads, Error *err) {
+bool conversion_add(void *self, const Quads *quads, Error *err) {
   Conversion *conversion = self;
   if (!conversion->gathers)
     return writer_add_quads(&conversion->writer, quads->items, quads->len, err) &&
@@ -23,31 +19,32 @@ static bool write_quads(void *self, const Quads *quads, Error *err) {
   return true;
 }
 
-static bool convert(Conversion *conversion, const ParserOptions *options, const char *path,
-                    Error *err) {
-  if (!load_file(options, path, write_quads, conversion, err)) return false;
+bool conversion_finish(Conversion *conversion, Error *err) {
   const Quads *gathered = &conversion->gathered;
   return (!conversion->gathers ||
           writer_add_quads(&conversion->writer, gathered->items, gathered->len, err)) &&
          output_release(&conversion->output, err);
 }
 
+void conversion_free(Conversion *conversion) {
+  output_discard(&conversion->output);
+  writer_free(&conversion->writer);
+  vec_free(&conversion->gathered);
+  arena_free(&conversion->arena);
+}
+
 static int run(const Invocation *call) {
   Error err;
-  Format format = output_is_terminal() ? FORMAT_TRIG : FORMAT_NQUADS;
-  if (!call_format(call, RDF_FORMATS, &format, &err)) return exit_bad_options(call, &err);
+  const char *path = call->operands.items[0];
+  Conversion conversion;
+  if (!conversion_start(&conversion, call, format_of_path(path) != FORMAT_JSONLD, &err))
+    return exit_bad_options(call, &err);
   Files files;
   files_init(&files, call);
-  const char *path = call->operands.items[0];
   ParserOptions options = files_parser_options(&files, path);
-  Conversion conversion = {{.holds = true},
-                           {format, &conversion.output.text},
-                           format == FORMAT_JSONLD && options.format != FORMAT_JSONLD};
-  bool ok = convert(&conversion, &options, path, &err);
-  output_discard(&conversion.output);
-  writer_free(&conversion.writer);
-  vec_free(&conversion.gathered);
-  arena_free(&conversion.arena);
+  bool ok = load_file(&options, path, conversion_add, &conversion, &err) &&
+            conversion_finish(&conversion, &err);
+  conversion_free(&conversion);
   files_free(&files);
   return ok ? EXIT_SUCCESS : exit_bad_input(&err);
 }
@@ -63,6 +60,6 @@ const Command convert_command = {
     1,
     1,
     {{OPTION_FORMAT, "nquads (default; trig on a terminal), jsonld, turtle or ntriples"},
-     {OPTION_BASE, "resolve relative IRIs against this, not the file's own URL"},
+     {OPTION_BASE, BASE_HELP},
      {OPTION_CONTEXT, CONTEXT_HELP}},
     run};

@@ -51,6 +51,5 @@ const Command explain_command = {
     "  wesp explain mean.rq --format dot | dot -Tsvg > plan.svg",
     1,
     1,
-    {{OPTION_FORMAT, "text (default), json or dot"},
-     {OPTION_BASE, "resolve relative IRIs against this, not the file's own URL"}},
+    {{OPTION_FORMAT, "text (default), json or dot"}, {OPTION_BASE, BASE_HELP}},
     run};

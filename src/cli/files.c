@@ -21,7 +21,9 @@ void files_init(Files *files, const Invocation *call) {
       (Files){config_default(),
               {&files->config, .trusting = true, .may_block = true},
               call_option(call, OPTION_BASE),
-              {str_of(call_option(call, OPTION_TIMESTAMP)), call_option(call, OPTION_TIMEZONE)}};
+              {str_of(call_option(call, OPTION_TIMESTAMP)), call_option(call, OPTION_TIMEZONE)},
+              {call_option(call, OPTION_ENCODING), call_option(call, OPTION_DATE_ORDER),
+               call_option(call, OPTION_DECIMAL_MARK), call_option(call, OPTION_TIMEZONE)}};
   Arena *arena = &files->config.arena;
   VEC_EACH(pair, &call->values[OPTION_CONTEXT]) {
     Str url;
@@ -60,4 +62,18 @@ Query *files_load_query(Files *files, const char *path, Error *err) {
 Graph *files_load_graph(Files *files, const char *path, Error *err) {
   ParserOptions options = files_parser_options(files, path);
   return load_graph_file(&options, path, err);
+}
+
+Mapping *files_load_mapping(const Files *files, const char *path, Error *err) {
+  return mapping_load(&(MappingOptions){path, str_of(files->base), files->conventions}, err);
+}
+
+bool files_open_input(Files *files, Input *input, const char *path, const char *mapping,
+                      Error *err) {
+  ParserOptions options = files_parser_options(files, path);
+  Mapping *compiled = mapping ? files_load_mapping(files, mapping, err) : NULL;
+  bool ok = (compiled || !mapping) &&
+            input_open(input, path, &options, &files->time_rules, compiled, 0, err);
+  mapping_release(compiled);
+  return ok;
 }

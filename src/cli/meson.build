@@ -4,9 +4,10 @@ cli_sources = files(
   'demo.c',
   'explain.c',
   'files.c',
-  'input.c',
   'main.c',
+  'map.c',
   'output.c',
+  'progress.c',
   'pub.c',
   'query.c',
   'remote.c',
@@ -15,4 +16,5 @@ cli_sources = files(
   'simulator.c',
   'sub.c',
   'supply.c',
+  'validate.c',
 )

@@ -1,8 +1,13 @@
 // wesp pub
 #include "base/log.h"
 #include "base/random.h"
-#include "cli/input.h"
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/progress.h"
 #include "node/consumer/discovery.h"
+#include "node/input.h"
+#include "node/replay.h"
+#include "node/template.h"
 #include "rdf/iri.h"
 #include "rdf/number.h"
 #include "syntax/writer.h"
@@ -16,13 +21,14 @@ static const char *const counted[] = {"accepted", "duplicates", "late", "missed"
 
 typedef struct {
   const char *url;
-  double speed; // 0 for as fast as possible
+  Replay replay;
+  ProgressLine progress;
   Fetch *fetch;
   Discovery discovery;
   Input input;
   Buf body;
   Writer writer;
-  Time first_time, started;
+
   int64_t totals[COUNT_OF(counted)];
 } Publisher;
 
@@ -36,7 +42,7 @@ static bool post(Publisher *pub, const char *until, Error *err) {
   iri_encode(&url, str_of(until), "");
   char *key = mem_printf("Idempotency-Key: %s", uuid_random().text);
   FetchOptions request = {buf_text(&url),
-                          {"Content-Type: application/x-ndjson", key},
+                          {"Content-Type: application/ld+json", key},
                           "POST",
                           buf_str(&pub->body),
                           .deadline = 2 * MINUTE};
@@ -59,27 +65,20 @@ static bool post(Publisher *pub, const char *until, Error *err) {
   return ok;
 }
 
-// Waits until the element is due, sending first what came before it.
-static bool pace(Publisher *pub, const Element *element, Error *err) {
-  if (pub->speed == 0 || element->time == NO_TIME) return true;
-  if (!pub->started) pub->started = clock_steady(), pub->first_time = element->time;
-  Time due = pub->started + (Time)MIN((double)(element->time - pub->first_time) / pub->speed, 1e17);
-  if (due < clock_steady() + MILLISECOND) return true;
-  if (!post(pub, NULL, err)) return false;
-  sleep_for(MAX(due - clock_steady(), 0));
-  return true;
-}
-
 static bool send_all(Publisher *pub, const char *until, Error *err) {
   Input *input = &pub->input;
-  while (!input->ended) {
-    if (!input_read(input, HOUR, err)) return false;
-    VEC_EACH(element, &input->elements.list) {
-      if (!pace(pub, element, err) || (pub->body.len >= REQUEST_SIZE && !post(pub, NULL, err)))
-        return false;
-      if (!writer_add_element(&pub->writer, element, err)) return input_blame(input, err);
-    }
-    if (!input->is_file && !input_has_more(input) && !post(pub, NULL, err)) return false;
+  while (!pub->replay.ended) {
+    Element *element = NULL;
+    Time wait = 0;
+    if (!replay_next(&pub->replay, &element, &wait, err)) return false;
+    if (element && !writer_add_element(&pub->writer, element, err)) return input_blame(input, err);
+    bool pauses = !element || (!input->is_file && pub->replay.next == input->elements.list.len &&
+                               !input_has_more(input));
+    if (pub->replay.ended || (!pauses && pub->body.len < REQUEST_SIZE)) continue;
+    Time due = clock_steady() + wait;
+    if (!post(pub, NULL, err)) return false;
+    progress_show(&pub->progress, "sending", input_fraction(input));
+    if (!element) sleep_for(MAX(due - clock_steady(), 0));
   }
   return post(pub, until, err);
 }
@@ -87,6 +86,7 @@ static bool send_all(Publisher *pub, const char *until, Error *err) {
 typedef struct {
   Time now, max_skew;
   size_t size;
+  Publisher *pub;
 } Survey;
 
 static bool inspect(void *self, const Element *element, Error *err) {
@@ -94,15 +94,20 @@ static bool inspect(void *self, const Element *element, Error *err) {
   survey->size += 2 * KIB;
   for (size_t i = 0; i < element->size && survey->size < REQUEST_SIZE; i++)
     survey->size += triple_size_bound(&element->triples[i]);
-  return element_check_skew(element, survey->now, survey->max_skew, err);
+  Publisher *pub = survey->pub;
+  if (element == pub->input.elements.list.items)
+    progress_show(&pub->progress, "checking", input_fraction(&pub->input));
+  return (pub->replay.loops || element_check_skew(element, survey->now, survey->max_skew, err)) &&
+         (!pub->discovery.template || template_check(pub->discovery.template, element, NULL, err));
 }
 
 // A file with an error sends nothing. One that takes several requests goes in time order, so that
 // none of it is late.
 static bool prepare_file(Publisher *pub, Error *err) {
-  Survey survey = {clock_wall(), pub->discovery.max_skew};
+  Survey survey = {clock_wall(), pub->discovery.max_skew, .pub = pub};
   if (!input_survey(&pub->input, inspect, &survey, err)) return false;
-  return (survey.size < REQUEST_SIZE && pub->speed == 0) || input_mend(&pub->input, err);
+  return (survey.size < REQUEST_SIZE && pub->replay.speed == 0 && !pub->replay.loops) ||
+         input_mend(&pub->input, err);
 }
 
 static bool discover(Publisher *pub, bool creates, Error *err) {
@@ -116,29 +121,46 @@ static bool discover(Publisher *pub, bool creates, Error *err) {
   return false;
 }
 
+// Raw input with no --mapping is lifted here by the stream's own.
+static bool open_input(Publisher *pub, const Invocation *call, Files *files, Error *err) {
+  const char *path = call_operand(call, 1, "-");
+  const char *own = call_option(call, OPTION_MAPPING);
+  TimeRules *rules = &files->time_rules;
+  if (!rules->predicate.ptr) rules->predicate = pub->discovery.time_rules.predicate;
+  if (!rules->zone) rules->zone = pub->discovery.time_rules.zone;
+  if (own || !pub->discovery.mapping.ptr || path_is_rdf(path))
+    return files_open_input(files, &pub->input, path, own, err);
+  Mapping *mapping = mapping_new(
+      pub->discovery.mapping, &(MappingOptions){.base = str_of(pub->url), files->conventions}, err);
+  bool ok = mapping && input_open(&pub->input, path, &(ParserOptions){0}, rules, mapping, 0, err);
+  mapping_release(mapping);
+  return ok;
+}
+
 static bool publish(Publisher *pub, const Invocation *call, Files *files, Error *err) {
-  if (!input_open(&pub->input, files, call_operand(call, 1, "-"), err) ||
-      !discover(pub, call_option(call, OPTION_CREATE), err))
+  if (!discover(pub, call_option(call, OPTION_CREATE), err) || !open_input(pub, call, files, err))
     return false;
-  pub->input.rules = pub->discovery.time_rules;
+  if (pub->replay.loops && !pub->input.is_file)
+    return fail(err, ERROR_INVALID, "--loop needs a file, which it can read again");
   return (!pub->input.is_file || prepare_file(pub, err)) &&
          send_all(pub, call_option(call, OPTION_UNTIL), err);
 }
 
-static bool read_speed(const char *text, double *speed, Error *err) {
-  return !text || !strcmp(text, "max") || (double_parse(str_of(text), speed) && *speed > 0) ||
-         fail(err, ERROR_INVALID, "--speed: expected a positive number or max, not '%s'", text);
-}
-
 static int run(const Invocation *call) {
   Error err;
-  Publisher pub = {call->operands.items[0], .writer = {FORMAT_JSONLD, &pub.body}};
-  if (!url_check(str_of(pub.url), &err) ||
-      !read_speed(call_option(call, OPTION_SPEED), &pub.speed, &err))
+  Publisher pub = {call->operands.items[0],
+                   {&pub.input, .loops = call_option(call, OPTION_LOOP)},
+                   .writer = {FORMAT_JSONLD, &pub.body}};
+  const char *speed = call_option(call, OPTION_SPEED);
+  if (!url_check(str_of(pub.url), &err) || !replay_read_speed(str_of(speed              ? speed
+                                                                     : pub.replay.loops ? "1"
+                                                                                        : "max"),
+                                                              &pub.replay.speed, &err))
     return exit_bad_options(call, &err);
   Files files;
   files_init(&files, call);
   bool ok = publish(&pub, call, &files, &err);
+  progress_end(&pub.progress);
   const int64_t *totals = pub.totals;
   if (ok || totals[0] || totals[1])
     log_line("%" PRId64 " accepted, %" PRId64 " duplicates, %" PRId64 " late (%" PRId64
@@ -166,7 +188,11 @@ const Command pub_command = {
     2,
     {{OPTION_CREATE, "create the stream if it does not exist"},
      {OPTION_SPEED, "keep the gaps between timestamps, N times as fast (default: max)"},
+     {OPTION_LOOP, "replay for ever, in real time by default, with times shifted to now"},
+     {OPTION_MAPPING, MAPPING_HELP},
+     {OPTION_TIMESTAMP, "the predicate of timestamps (default: the stream's)"},
+     CONVENTION_OPTIONS,
      {OPTION_UNTIL, "afterwards close the windows up to this time, or 'now'"},
-     {OPTION_BASE, "resolve relative IRIs against this, not the file's own URL"},
+     {OPTION_BASE, BASE_HELP},
      {OPTION_CONTEXT, CONTEXT_HELP}},
     run};

@@ -82,6 +82,19 @@ static bool load_dataset(Run *run, const Invocation *call, Files *files, Error *
   return true;
 }
 
+// One that names no stream is for every file that is not plainly RDF.
+static const char *mapping_for(const Invocation *call, Files *files, const Query *query, Str iri,
+                               const char *path) {
+  VEC_EACH(value, &call->values[OPTION_MAPPING]) {
+    bool is_pair = strchr(*value, '=') && access(*value, F_OK) != 0;
+    const char *own = is_pair             ? file_for(&(Arguments){value, 1, 1}, files, query, iri)
+                      : path_is_rdf(path) ? NULL
+                                          : *value;
+    if (own) return own;
+  }
+  return NULL;
+}
+
 static bool open_supplies(Run *run, const Invocation *call, Files *files, Error *err) {
   const Query *query = run->query;
   Arena *arena = &files->config.arena;
@@ -92,7 +105,9 @@ static bool open_supplies(Run *run, const Invocation *call, Files *files, Error 
       return refuse_reference(call, query, stream, "stream", err);
     Supply *supply = &run->supplies.items[run->supplies.len];
     *supply = (Supply){run->supplies.len++, .is_remote = !path};
-    if (path && !input_open(&supply->input, files, path, err)) return false;
+    if (path && !files_open_input(files, &supply->input, path,
+                                  mapping_for(call, files, query, stream->iri, path), err))
+      return false;
     ConsumerOptions options = {arena_str(arena, stream->iri).ptr, .needs_watermarks = true,
                                .from = call_option(call, OPTION_FROM),
                                .fill = fill_for(query, supply->number, clock_wall())};
@@ -149,9 +164,10 @@ const Command query_command = {
      {OPTION_DATA, "add a file to the static data"},
      {OPTION_GRAPH, "give a named graph, for GRAPH, FROM and FROM NAMED"},
      {OPTION_FORMAT, "table, json, xml, csv, tsv, jsonld, trig, nquads or turtle"},
-     {OPTION_BASE, "resolve relative IRIs against this, not the file's own URL"},
+     {OPTION_BASE, BASE_HELP},
      {OPTION_FROM, "where live streams begin: start, now, a position or a time"},
      {OPTION_TIMESTAMP, "the predicate of timestamps (default: prov:generatedAtTime)"},
-     {OPTION_TIMEZONE, "the zone of timestamps that name none (default: UTC)"},
+     {OPTION_MAPPING, "lift the streams' CSV or JSON files with this; IRI=FILE for one of them"},
+     CONVENTION_OPTIONS,
      {OPTION_CONTEXT, CONTEXT_HELP}},
     run_command};

@@ -1,6 +1,7 @@
 #include "cli/remote.h"
 
 #include "base/log.h"
+#include "node/template.h"
 
 #define MAX_QUEUED (8 * MIB)
 
@@ -9,7 +10,10 @@ static void on_delivery(void *self, const Delivery *delivery) {
   if (!delivery->text.len && !delivery->envelope) return;
   Arrival arrival = {.format = delivery->format,
                      .has_envelope = delivery->envelope,
-                     .is_canonical = delivery->incarnation};
+                     .is_canonical = delivery->incarnation && !delivery->template};
+  Shacl *template = shacl_retain(delivery->template);
+  shacl_release(remote->template);
+  remote->template = template;
   if (delivery->envelope) arrival.envelope = *delivery->envelope;
   buf_add(&arrival.text, delivery->text);
   vec_push(&remote->queue, arrival);
@@ -47,6 +51,7 @@ void remote_close(Remote *remote) {
   buf_free(&remote->taken.text);
   elements_free(&remote->elements);
   reader_free(remote->reader);
+  shacl_release(remote->template);
 }
 
 bool remote_check(const Remote *remote, Error *err) {
@@ -67,9 +72,17 @@ const Arrival *remote_take(Remote *remote) {
 void remote_parse(Remote *remote) {
   Error err;
   elements_clear(&remote->elements);
-  if (reader_read_all(remote->reader, remote->taken.format, buf_str(&remote->taken.text),
-                      &remote->elements, &err))
-    return;
-  log_line("a message from %s was left out: %s", remote->url, error_text(&err).text);
-  elements_clear(&remote->elements);
+  if (!reader_read_all(remote->reader, remote->taken.format, buf_str(&remote->taken.text),
+                       &remote->elements, &err)) {
+    log_line("a message from %s was left out: %s", remote->url, error_text(&err).text);
+    elements_clear(&remote->elements);
+  }
+  size_t kept = 0;
+  VEC_EACH(element, &remote->elements.list) {
+    if (!remote->template || template_check(remote->template, element, NULL, &err))
+      remote->elements.list.items[kept++] = *element;
+    else
+      log_line("<%.*s> was left out: %s", STR_SHORT(element->name->text), err.message);
+  }
+  remote->elements.list.len = kept;
 }

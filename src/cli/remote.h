@@ -10,7 +10,7 @@ typedef struct {
   Buf text;
   Format format;
   bool has_envelope;
-  bool is_canonical; // from a wesp node, and so one self-contained element to a line
+  bool is_canonical; // one self-contained element to a line, with no shapes to check
   Envelope envelope;
 } Arrival;
 
@@ -24,6 +24,7 @@ typedef struct {
   Fetcher *fetcher;
   Consumer *consumer;
   Reader *reader;
+  Shacl *template;
   Arrival taken;
   size_t queued; // bytes
 } Remote;

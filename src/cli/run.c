@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "engine/report.h"
 #include "node/service.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   Engine *engine;
   ReportWriter writer;
   Output output;
+  ProgressLine progress;
 } Pass;
 
 static bool print_reports(Pass *pass, Error *err) {
@@ -47,11 +49,14 @@ static bool feed(Pass *pass, Error *err) {
     int64_t before = supply->position;
     if (!supply_give(supply, pass->engine, PATIENCE, err)) return false;
     if (supply_is_unsound(supply)) return true;
+    if (pass->output.holds)
+      progress_show(&pass->progress, "querying", input_fraction(&supply->input));
     if (!supply_is_file(supply) && supply->position == before && !tend_others(pass, supply, err))
       return false;
     bool all_ended = pass->run->supplies.items[engine_wanted_input(pass->engine)].input.ended;
     if (!all_ended && !print_reports(pass, err)) return false;
   }
+  progress_end(&pass->progress);
   engine_finish(pass->engine);
   return print_reports(pass, err) && output_release(&pass->output, err);
 }
@@ -91,6 +96,7 @@ static bool run_pass(Run *run, Time begin, bool holds, Error *err) {
     engine_set_dataset(pass.engine, &dataset);
   VEC_EACH(supply, &run->supplies) supply_reset(supply);
   bool ok = feed(&pass, err);
+  progress_end(&pass.progress);
   output_discard(&pass.output);
   report_writer_free(&pass.writer);
   engine_free(pass.engine);

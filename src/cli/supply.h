@@ -2,9 +2,9 @@
 // repeats and works out the watermarks, as a node's stream would.
 #pragma once
 
-#include "cli/input.h"
 #include "cli/remote.h"
 #include "engine/engine.h"
+#include "node/input.h"
 #include "rdf/repeats.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 core_sources += files(
   'bag.c',
+  'calculator.c',
   'engine.c',
   'exact_sum.c',
   'explain.c',

@@ -195,10 +195,16 @@ static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_no
                          void *self, Error *err) {
   StreamConfig *stream = self;
   Str text = STR_NONE;
-  bool is_query = str_is(text_of(key), "query");
-  if (is_query ? read_file(reading, value, &stream->query_file, &text, err)
-               : scalar(reading, value, &text, err))
-    return settings_set(&stream->settings, text_of(key), text, err);
+  Str name = text_of(key);
+  const char **file = str_is(name, "query")     ? &stream->query_file
+                      : str_is(name, "mapping") ? &stream->mapping_file
+                      : str_is(name, "shapes")  ? &stream->shapes_file
+                                                : NULL;
+  bool ok = file ? read_file(reading, value, file, &text, err) : scalar(reading, value, &text, err);
+  if (ok && str_is(name, "from") && !str_find(text, STR("://")) &&
+      read_path(reading, value, &text.ptr, err))
+    text = str_of(text.ptr);
+  if (ok) return settings_set(&stream->settings, text_of(key), text, err);
   error_prefix(err, "%.*s", STR_SHORT(text_of(key)));
   return false;
 }

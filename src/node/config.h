@@ -10,7 +10,7 @@
 typedef struct {
   const char *name;
   Settings settings;
-  const char *query_file; // or NULL
+  const char *query_file, *mapping_file, *shapes_file; // or NULL
   size_t line;
 } StreamConfig;
 

@@ -1,8 +1,10 @@
 // What a configuration's files must hold: graphs that load, and queries that can run.
 #include "node/config.h"
 
+#include "base/file.h"
 #include "node/contexts.h"
 #include "node/references.h"
+#include "node/template.h"
 #include "rdf/iri.h"
 #include "syntax/load.h"
 
@@ -37,6 +39,27 @@ static void list_known(Config *config, const char *base, Known *known, Complaint
   }
 }
 
+static bool check_readable(const char *path, Error *err) {
+  int fd = file_open(path, err);
+  return fd >= 0 && !close(fd);
+}
+
+static void check_files(const Config *config, const StreamConfig *stream, const char *base,
+                        Complaints *complaints) {
+  Error err;
+  const Settings *settings = &stream->settings;
+  if (settings->mapping &&
+      !mapping_check(str_of(settings->mapping),
+                     &(MappingOptions){stream->mapping_file, str_of(base)}, &err))
+    complain_about(config, stream->line, &err, complaints);
+  if (settings->shapes && !template_is_valid(str_of(settings->shapes), str_of(base), &err)) {
+    error_in(&err, stream->shapes_file);
+    complain(complaints, &err);
+  }
+  if (settings_are_from_file(settings) && !check_readable(settings->from, &err))
+    complain_about(config, stream->line, &err, complaints);
+}
+
 void config_complete(Config *config, Complaints *complaints) {
   Error err;
   VEC_EACH(graph, &config->graphs)
@@ -44,6 +67,7 @@ void config_complete(Config *config, Complaints *complaints) {
       complain_about(config, graph->line, &err, complaints);
 
   char *base = config_base(config, config->listen);
+  VEC_EACH(stream, &config->streams) check_files(config, stream, base, complaints);
   Known known = {.base = base};
   list_known(config, base, &known, complaints);
   for (size_t i = 0; i < known.streams.len; i++) {

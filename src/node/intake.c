@@ -3,6 +3,7 @@
 
 #include "node/node.h"
 #include "node/task.h"
+#include "node/template.h"
 #include "rdf/time.h"
 #include "syntax/writer.h"
 
@@ -37,12 +38,24 @@ Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err) {
   return parsed;
 }
 
+// What does not say that it is RDF goes through the stream's mapping, if it has one.
+static Reader *reader_for(Stream *stream, Format format, Error *err) {
+  if (format || !stream->settings.mapping) {
+    if (!stream->reader)
+      stream->reader = reader_new(format, str_of(stream->url),
+                                  contexts_loader(&stream->node->contexts), &stream->time_rules);
+    return stream->reader;
+  }
+  Mapping *mapping = stream->lifter ? NULL : stream_compile_mapping(stream, err);
+  if (mapping) stream->lifter = mapping_reader(mapping, 0, &stream->time_rules, err);
+  mapping_release(mapping);
+  return stream->lifter;
+}
+
 Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err) {
-  if (!stream->reader)
-    stream->reader = reader_new(format, str_of(stream->url),
-                                contexts_loader(&stream->node->contexts), &stream->time_rules);
+  Reader *reader = reader_for(stream, format, err);
   Parsed *parsed = parsed_new();
-  if (!reader_read_all(stream->reader, format, buf_str(source), &parsed->elements, err)) {
+  if (!reader || !reader_read_all(reader, format, buf_str(source), &parsed->elements, err)) {
     parsed_release(parsed);
     return NULL;
   }
@@ -182,7 +195,8 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
                    .done = intake->done,
                    .self = intake->self};
   char *earlier = intake->key ? log_find_reply(log, intake->key) : NULL;
-  bool ok = earlier || check(stream, intake, now.wall, err);
+  bool ok = earlier ||
+            (check(stream, intake, now.wall, err) && template_enforce(stream, intake, reply, err));
   if (earlier) {
     buf_add_text(reply, earlier);
   } else if (ok) {

@@ -43,6 +43,9 @@ static void on_delivery(void *self, const Delivery *delivery) {
                                !watermark_eq(envelope->after, stream->log->head.mark));
   if (!str_trim(delivery->text).len && !has_news) return;
   begin_at(mirror, envelope ? envelope->begin : TIME_MIN);
+  Shacl *template = shacl_retain(delivery->template);
+  shacl_release(stream->source_template);
+  stream->source_template = template;
   // A source that has never had an element has no watermark, and may be woken here in its place.
   stream->is_led |= envelope && (envelope->count || envelope->after.time > TIME_MIN);
 
@@ -95,6 +98,7 @@ void mirror_start(Stream *stream, const Fill *fill) {
       mem_printf("wesp-%s-%llx", stream->log->incarnation, (long long)stream->registered);
   ConsumerOptions options = {settings->from,
                              channel_named(str_of(settings->via)),
+                             settings->poll,
                              .needs_watermarks = true,
                              .fill = fill ? *fill : (Fill){0},
                              .incarnation =
@@ -118,6 +122,8 @@ void mirror_free(Mirror *mirror) {
   if (!mirror) return;
   consumer_free(mirror->consumer);
   inlet_close(mirror->inlet, true);
+  shacl_release(mirror->stream->source_template);
+  mirror->stream->source_template = NULL;
   mirror->stream->mirror = NULL;
   free(mirror);
 }

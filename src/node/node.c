@@ -5,6 +5,7 @@
 #include "node/inlet.h"
 #include "node/mirror.h"
 #include "node/observer.h"
+#include "node/player.h"
 #include "node/rejects.h"
 #include "node/runner.h"
 #include "node/task.h"
@@ -47,13 +48,19 @@ bool node_start_stream(Node *node, Stream *stream, Error *err) {
   bool to_broker = node->broker && !str_is(str_of(stream->settings.mqtt), "false");
   bool ok = broker_publish(node->broker, stream, to_broker, err) && observers_start(stream, err);
   if (stream->settings.query && !stream->task) task_start(stream);
-  if (stream->settings.from && !stream->mirror) mirror_start(stream, NULL);
+  if (stream->settings.from && !stream->mirror && !stream->player) {
+    if (settings_are_from_file(&stream->settings))
+      player_start(stream);
+    else
+      mirror_start(stream, NULL);
+  }
   return ok;
 }
 
 static void stop_origin(Stream *stream) {
   task_free(stream->task);
   mirror_free(stream->mirror);
+  player_free(stream->player);
 }
 
 static void close_outlets(Stream *stream) {
@@ -87,7 +94,8 @@ Stream *node_define(Node *node, const char *name, Settings *settings, bool confi
   Stream *stream = node_find_stream(node, str_of(name));
   bool anew = !stream || !settings_have_same_origin(&stream->settings, settings) ||
               (stream->task && stream->task->stopped);
-  if (stream && (anew || !str_eq(str_of(stream->settings.via), str_of(settings->via))))
+  if (stream &&
+      (anew || (stream->settings.from && !json_equal(stream->settings.given, settings->given))))
     stop_origin(stream);
   if (anew && !remove_hidden(node, name, false, err)) return NULL;
   if (stream) return stream_redefine(stream, settings, configured, anew, err) ? stream : NULL;
@@ -200,8 +208,7 @@ void node_stop(Node *node) {
   node->stopping = true;
   // Handles close in reverse order, so consumers are done with the fetcher by the time this is.
   uv_close((uv_handle_t *)&node->ticker, on_stopped);
-  VEC_EACH(stream, &node->streams) task_free((*stream)->task);
-  VEC_EACH(stream, &node->streams) mirror_free((*stream)->mirror);
+  VEC_EACH(stream, &node->streams) stop_origin(*stream);
   VEC_EACH(stream, &node->streams) {
     inlets_abandon(*stream);
     close_outlets(*stream);

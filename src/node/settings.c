@@ -4,6 +4,7 @@
 #include "net/mqtt.h"
 #include "net/url.h"
 #include "node/consumer/discovery.h"
+#include "node/replay.h"
 #include "rdf/iri.h"
 #include "rdf/number.h"
 #include "rdf/repeats.h"
@@ -103,8 +104,17 @@ static bool read_url(Str text, void *field, Error *err) {
   return url_check(text, err) && read_text(text, field, err);
 }
 
+static bool is_path(Str from) { return from.len && !str_find(from, STR("://")); }
+
+bool settings_are_from_file(const Settings *settings) { return is_path(str_of(settings->from)); }
+
+static bool read_speed(Str text, void *field, Error *err) {
+  double speed = 0;
+  return replay_read_speed(text, &speed, err) && read_text(text, field, err);
+}
+
 static bool read_source(Str text, void *field, Error *err) {
-  return source_check(text, err) && read_text(text, field, err);
+  return (is_path(text) || source_check(text, err)) && read_text(text, field, err);
 }
 
 static bool read_channel(Str text, void *field, Error *err) {
@@ -165,12 +175,14 @@ static const struct {
   bool (*read)(Str text, void *field, Error *err);
   size_t offset;
 } keys[] = {
-    KEY(title, read_text),    KEY(description, read_text),  KEY(publisher, read_text),
-    KEY(license, read_iri),   KEY(timezone, read_zone),     KEY(timestamp, read_iri),
-    KEY(from, read_source),   KEY(via, read_channel),       KEY(webhook, read_url),
-    KEY(mqtt, read_switch),   KEY(vocabulary, read_iri),    KEY(query, read_text),
-    KEY(start, read_start),   KEY(lateness, read_lateness), KEY(max_skew, read_span),
-    KEY(retain, read_retain), KEY(max_size, read_size),     KEY(dedup, read_dedup),
+    KEY(title, read_text),        KEY(description, read_text), KEY(publisher, read_text),
+    KEY(license, read_iri),       KEY(timezone, read_zone),    KEY(timestamp, read_iri),
+    KEY(from, read_source),       KEY(via, read_channel),      KEY(poll, read_span),
+    KEY(speed, read_speed),       KEY(loop, read_switch),      KEY(mapping, read_text),
+    KEY(shapes, read_text),       KEY(webhook, read_url),      KEY(mqtt, read_switch),
+    KEY(vocabulary, read_iri),    KEY(query, read_text),       KEY(start, read_start),
+    KEY(lateness, read_lateness), KEY(max_skew, read_span),    KEY(retain, read_retain),
+    KEY(max_size, read_size),     KEY(dedup, read_dedup),
 };
 
 bool settings_set(Settings *settings, Str key, Str value, Error *err) {
@@ -211,27 +223,36 @@ bool settings_set_all(Settings *settings, json_t *object, Error *err) {
 }
 
 bool settings_check(const Settings *settings, Error *err) {
-  static const char *const not_for_queries[] = {"from",     "timezone", "timestamp",
-                                                "lateness", "max_skew", "dedup"};
+  static const char *const not_for_queries[] = {"from",     "timezone", "timestamp", "lateness",
+                                                "max_skew", "dedup",    "mapping",   "shapes"};
   for (size_t i = 0; settings->query && i < COUNT_OF(not_for_queries); i++)
     if (json_object_get(settings->given, not_for_queries[i]))
       return fail(
           err, ERROR_INVALID,
           "'%s' does not apply to a query's stream, whose elements and times come from the query",
           not_for_queries[i]);
-  if (settings->via && !settings->from)
-    return fail(err, ERROR_INVALID, "'via' applies only to a stream that has 'from'");
+  bool is_fetched = str_starts(str_of(settings->from), STR("http"));
+  if ((settings->via || settings->poll) && !is_fetched)
+    return fail(err, ERROR_INVALID,
+                "'via' and 'poll' apply only where 'from' is an http or https URL");
+  if (settings->via && settings->poll)
+    return fail(err, ERROR_INVALID,
+                "a URL that is polled has no channels for 'via' to choose from");
+  if ((settings->speed || settings->loop) && !settings_are_from_file(settings))
+    return fail(err, ERROR_INVALID, "'speed' and 'loop' apply only where 'from' is a file");
   return !settings->start || settings->from || settings->query ||
          fail(err, ERROR_INVALID, "'start' applies only to a stream that has 'from' or 'query'");
 }
 
 bool settings_have_same_origin(const Settings *a, const Settings *b) {
-  return str_eq(str_of(a->from), str_of(b->from)) && str_eq(str_of(a->query), str_of(b->query)) &&
+  return a->poll == b->poll && str_eq(str_of(a->loop), str_of(b->loop)) &&
+         str_eq(str_of(a->from), str_of(b->from)) && str_eq(str_of(a->query), str_of(b->query)) &&
          str_eq(str_of(a->start), str_of(b->start));
 }
 
 bool setting_is_of_origin(const char *key) {
-  static const char *const origin_keys[] = {"from", "query", "start", "via"};
+  static const char *const origin_keys[] = {"from", "query", "start", "via",
+                                            "poll", "speed", "loop"};
   for (size_t i = 0; i < COUNT_OF(origin_keys); i++)
     if (!strcmp(key, origin_keys[i])) return true;
   return false;

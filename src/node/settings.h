@@ -12,9 +12,10 @@ typedef struct {
   const char *title, *description, *publisher, *license, *vocabulary;
   const char *timezone, *timestamp;
   const char *from, *query; // the origin, if the stream is not pushed; a query is its text
-  const char *start, *via;
-  const char *webhook, *mqtt; // where else it goes
-  Time lateness, max_skew, retain;
+  const char *start, *via, *speed, *loop;
+  const char *mapping, *shapes; // as text
+  const char *webhook, *mqtt;   // where else it goes
+  Time poll, lateness, max_skew, retain;
   int64_t max_size, dedup;
 } Settings;
 
@@ -39,3 +40,5 @@ MUST_USE bool url_check(Str url, Error *err);
 // Also takes the URL of an MQTT topic.
 MUST_USE bool source_check(Str url, Error *err);
 MUST_USE bool broker_check(Str url, bool needs_topic, Error *err);
+// Whether `from` is a path, as only a configuration file may give.
+bool settings_are_from_file(const Settings *settings);

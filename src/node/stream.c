@@ -8,6 +8,7 @@
 #include "node/activity.h"
 #include "node/inlet.h"
 #include "node/outlet.h"
+#include "node/template.h"
 #include "rdf/vocab.h"
 
 #include <inttypes.h>
@@ -44,6 +45,13 @@ static void adopt(Stream *stream, Settings *settings) {
   Arena scratch = {0};
   mem_replace(&stream->source, url_shown(&scratch, str_of(stream->settings.from)).ptr);
   arena_free(&scratch);
+  reader_free(stream->lifter);
+  stream->lifter = NULL;
+  shacl_release(stream->template);
+  Error err; // it compiled when it was set
+  stream->template = stream->settings.shapes ? template_compile(str_of(stream->settings.shapes),
+                                                                str_of(stream->url), &err)
+                                             : NULL;
   stream->keeper.lateness = stream->settings.lateness;
   stream->keeper.max_skew = stream->settings.max_skew;
   if (stream->repeats.horizon != (size_t)stream->settings.dedup) forget_repeats(stream);
@@ -106,6 +114,14 @@ bool stream_set_paused(Stream *stream, bool paused, Error *err) {
   return ok;
 }
 
+Mapping *stream_compile_mapping(const Stream *stream, Error *err) {
+  MappingOptions options = {.base = str_of(stream->url)};
+  VEC_EACH(entry, &stream->node->config->streams)
+    if (stream->configured && !strcmp(entry->name, stream_name(stream)))
+      options.path = entry->mapping_file;
+  return mapping_new(str_of(stream->settings.mapping), &options, err);
+}
+
 bool stream_check_pushed(const Stream *stream, Error *err) {
   return (!stream->settings.query && !stream->settings.from) ||
          fail(err, ERROR_CONFLICT, "'%s' gets its elements from %s, and takes no others",
@@ -118,6 +134,9 @@ void stream_free(Stream *stream) {
   settings_free(&stream->settings);
   reader_free(stream->reader);
   reader_free(stream->copy_reader);
+  reader_free(stream->lifter);
+  shacl_release(stream->template);
+  shacl_release(stream->source_template);
   repeats_free(&stream->repeats);
   vec_free(&stream->readers);
   free(stream->url);
@@ -142,8 +161,7 @@ bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position, 
 static void follow_clock(Stream *stream, Instant now, bool whole_second) {
   if (stream->settings.query || stream->is_led) return;
   stream_recover(stream);
-  timekeeper_tick(&stream->keeper, !stream->settings.from || mirror_is_current(stream->mirror),
-                  now);
+  timekeeper_tick(&stream->keeper, !stream->mirror || mirror_is_current(stream->mirror), now);
   // Each record costs a sync, so they come less often if nothing waits for them.
   Watermark mark = stream->keeper.mark;
   if (mark.time > stream->log->head.mark.time &&

@@ -1,14 +1,17 @@
 // A stream: a log, its settings, and its sense of time.
 #pragma once
 
+#include "mapping/mapping.h"
 #include "node/protocol.h"
 #include "node/settings.h"
+#include "shacl/shacl.h"
 #include "store/store.h"
 #include "syntax/reader.h"
 
 typedef struct Node Node;
 typedef struct Task Task;
 typedef struct Mirror Mirror;
+typedef struct Player Player;
 
 // What became of one request's elements.
 typedef struct {
@@ -34,12 +37,14 @@ typedef struct {
   Time registered; // when it got its present origin
   Task *task;      // its origin, if that is a query
   Mirror *mirror;  // its origin, if that is another stream
+  Player *player;  // its origin, if that is a file
   VEC(Task *) readers;
   List subscribers, publishers, inlets, outlets;
   size_t watermark_subscribers;
 
   TimeRules time_rules;
-  Reader *reader, *copy_reader;
+  Reader *reader, *copy_reader, *lifter;
+  Shacl *template, *source_template; // or NULL
   Repeats repeats;
   bool remembers; // `repeats` has been loaded
   Timekeeper keeper;
@@ -65,6 +70,8 @@ MUST_USE bool stream_redefine(Stream *stream, Settings *settings, bool configure
                               Error *err);
 MUST_USE Stream *stream_open(Node *node, Log *log, Error *err);
 MUST_USE bool stream_set_paused(Stream *stream, bool paused, Error *err);
+// Only a mapping in the configuration may read the files beside it.
+MUST_USE Mapping *stream_compile_mapping(const Stream *stream, Error *err);
 // Refuses a stream that has another origin.
 MUST_USE bool stream_check_pushed(const Stream *stream, Error *err);
 void stream_free(Stream *stream);
@@ -95,5 +102,6 @@ typedef struct {
   void *self;
 } Intake;
 
-// Appends all of the elements or, with an error, none. `reply` gets the receipt as JSON.
+// Appends all of the elements or, with an error, none. `reply` gets the receipt as JSON, or for
+// ERROR_NONCONFORMING the validation report.
 MUST_USE bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err);

@@ -3,6 +3,7 @@ core_sources += files(
   'element.c',
   'fingerprint.c',
   'graph.c',
+  'index.c',
   'iri.c',
   'number.c',
   'repeats.c',

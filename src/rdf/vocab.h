@@ -2,6 +2,9 @@
 #pragma once
 
 #define RDF "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+#define RDFS "http://www.w3.org/2000/01/rdf-schema#"
+#define OWL "http://www.w3.org/2002/07/owl#"
+#define MATH "http://www.w3.org/2005/xpath-functions/math#"
 #define XSD "http://www.w3.org/2001/XMLSchema#"
 #define PROV "http://www.w3.org/ns/prov#"
 #define DCAT "http://www.w3.org/ns/dcat#"

@@ -119,12 +119,15 @@ static size_t find_owners(QuadSpan span, const TimeRules *rules, Ownership *owne
   return names;
 }
 
-__attribute__((noinline)) static bool add_many(QuadSpan span, const TimeRules *rules, Elements *out,
-                                               Error *err) {
+__attribute__((noinline)) static bool add_many(QuadSpan span, bool is_plain, const TimeRules *rules,
+                                               Elements *out, Error *err) {
   Arena scratch = {0};
   Ownership ownership = {0};
   size_t *owners = ARENA_ARRAY(&scratch, size_t, span.count);
   size_t names = find_owners(span, rules, &ownership, owners);
+
+  for (size_t i = 0; is_plain && i < span.count; i++)
+    if (owners[i] == names) owners[i] = 0; // what no timestamp leads to comes with the first
 
   // A counting sort by owner. Afterwards ends[n] is where the quads of owner n end.
   size_t *ends = ARENA_ARRAY(&scratch, size_t, names + 2);
@@ -140,7 +143,8 @@ __attribute__((noinline)) static bool add_many(QuadSpan span, const TimeRules *r
   for (size_t n = 0, start = 0; ok && n <= names; start = ends[n++]) {
     QuadSpan own = {sorted + start, ends[n] - start, lines + start, 0};
     if (own.count)
-      ok = add_element(own, n < names ? ownership.subjects.terms.items[n] : NULL, rules, out, err);
+      ok = add_element(own, n < names && !is_plain ? ownership.subjects.terms.items[n] : NULL,
+                       rules, out, err);
   }
   term_set_free(&ownership.subjects);
   vec_free(&ownership.owners);
@@ -152,9 +156,11 @@ FLATTEN bool assemble_elements(QuadSpan span, const TimeRules *rules, Elements *
   const Term *name = NULL;
   for (size_t i = 0; i < span.count; i++) {
     const Term *graph = span.quads[i].graph;
-    if (graph && name && !term_eq(graph, name)) return add_many(span, rules, out, err);
+    if (graph && name && !term_eq(graph, name)) return add_many(span, false, rules, out, err);
     if (graph) name = graph;
   }
+  if (UNLIKELY(!name && rules->splits && rules->predicate.ptr))
+    return add_many(span, true, rules, out, err);
   return !span.count || add_element(span, name, rules, out, err);
 }
 

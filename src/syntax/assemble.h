@@ -8,6 +8,7 @@
 typedef struct {
   Str predicate;    // absent for prov:generatedAtTime
   const char *zone; // of a timestamp that names none; NULL for UTC
+  bool splits;      // plain RDF is not one element, but one for each subject that has a timestamp
 } TimeRules;
 
 bool time_rules_match(const TimeRules *rules, const Term *predicate);

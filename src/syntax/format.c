@@ -4,9 +4,8 @@
 static const struct {
   const char *names, *extensions, *media_type, *other_types;
 } formats[] = {
-    [FORMAT_JSONLD] =
-        {"jsonld json-ld", "jsonld json jsonl ndjson ndjsonld", "application/ld+json",
-         "application/json application/x-ndjson application/x-ld+ndjson application/jsonl"},
+    [FORMAT_JSONLD] = {"jsonld json-ld", "jsonld json jsonl ndjson ndjsonld", "application/ld+json",
+                       "application/x-ld+ndjson"},
     [FORMAT_TRIG] = {"trig", "trig", "application/trig", "application/x-trig"},
     [FORMAT_TURTLE] = {"turtle ttl", "ttl", "text/turtle", "application/x-turtle"},
     [FORMAT_NQUADS] = {"nquads n-quads nq", "nq nquads", "application/n-quads", "text/x-nquads"},
@@ -49,3 +48,9 @@ Format format_of_media_type(Str type) {
 }
 
 const char *format_media_type(Format format) { return formats[format].media_type; }
+
+bool path_is_rdf(const char *path) {
+  Format format = format_of_path(path);
+  const char *slash = strrchr(path, '/');
+  return format && (format != FORMAT_JSONLD || strstr(slash ? slash : path, "jsonld"));
+}

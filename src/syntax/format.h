@@ -32,3 +32,5 @@ Format format_of_path(const char *path);
 // Of a Content-Type, whose parameters are ignored.
 Format format_of_media_type(Str type);
 const char *format_media_type(Format format);
+// Whether the name is that of an RDF syntax, and not just of JSON.
+bool path_is_rdf(const char *path);

@@ -1,6 +1,9 @@
 #include "syntax/reader.h"
 
 struct Reader {
+  const ReaderClass *class; // or NULL, and then the rest is used
+  void *self;
+
   Parser *parser;
   const TimeRules *rules;
   Quads quads;
@@ -24,8 +27,13 @@ Reader *reader_new(Format format, Str base, Loader loader, const TimeRules *rule
   return reader;
 }
 
+Reader *reader_of_class(const ReaderClass *class, void *self) {
+  return mem_copy(&(Reader){class, self, .held = NEW(Arena)}, sizeof(Reader));
+}
+
 void reader_free(Reader *reader) {
   if (!reader) return;
+  if (reader->class) reader->class->free(reader->self);
   parser_free(reader->parser);
   vec_free(&reader->quads);
   vec_free(&reader->lines);
@@ -34,7 +42,10 @@ void reader_free(Reader *reader) {
 }
 
 void reader_restart(Reader *reader, Format format, bool gather) {
-  parser_restart(reader->parser, format);
+  if (reader->class)
+    reader->class->restart(reader->self);
+  else
+    parser_restart(reader->parser, format);
   arena_free(reader->held);
   reader->quads.len = reader->lines.len = 0;
   reader->gather = gather;
@@ -94,6 +105,7 @@ static bool yield_document(Reader *reader, Elements *out, Error *err) {
 }
 
 bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Error *err) {
+  if (reader->class) return reader->class->read(reader->self, text, state == INPUT_ENDS, out, err);
   Piece piece = {*text, state == INPUT_ENDS, .quads = &reader->quads, .err = err};
   ParseResult result = parser_find(reader->parser, &piece);
   bool is_jsonld = parser_format(reader->parser) == FORMAT_JSONLD;

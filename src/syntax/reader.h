@@ -8,6 +8,14 @@ typedef struct Reader Reader;
 
 // Borrows `rules`.
 MUST_USE Reader *reader_new(Format format, Str base, Loader loader, const TimeRules *rules);
+// A reader of something other than RDF.
+typedef struct {
+  void (*restart)(void *self);
+  bool (*read)(void *self, Str *text, bool last, Elements *out, Error *err);
+  void (*free)(void *self);
+} ReaderClass;
+
+MUST_USE Reader *reader_of_class(const ReaderClass *class, void *self);
 void reader_free(Reader *reader);
 // Starts on a new input, keeping what is cached. With `gather`, TriG and N-Quads yield nothing
 // until the input ends, which suits those whose graphs are scattered.

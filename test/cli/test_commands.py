@@ -14,7 +14,8 @@ COMMANDS = re.findall(r"^  (\w+) ", wesp("--help").stdout, re.M)
 def test_help_has_an_example_and_the_manual_has_each_option(command):
     text = wesp(command, "--help").stdout
     assert text.startswith(f"Usage: wesp {command} ") and f"\n  wesp {command}" in text
-    manual = (ROOT / "docs/commands.md").read_text().split(f"## wesp {command}")[1].split("\n## ")[0]
+    sections = (ROOT / "docs/commands.md").read_text().split("\n## ")
+    [manual] = [sections[0] + own for own in sections if own.startswith(f"wesp {command}")]
     assert set(re.findall(r"^  (--[\w-]+)", text, re.M)) - {"--help"} <= set(
         re.findall(r"--[\w-]+", manual))
 

@@ -17,6 +17,7 @@ def free_port() -> int:
     while True:
         port = 10000 + os.getpid() % 200 * 100 + next(TURNS) % 100
         with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             probe.bind(("127.0.0.1", port))
             return port
 

@@ -2,10 +2,9 @@
 #include "engine/formula.h"
 
 #include "base/random.h"
+#include "rdf/vocab.h"
 
 #include <math.h>
-
-#define MATH "http://www.w3.org/2005/xpath-functions/math#"
 
 static double real_arithmetic(int operation, double a, double b) {
   switch (operation) {

@@ -23,9 +23,9 @@ void consumer_connected(Consumer *consumer) {
 void consumer_deliver(Consumer *consumer, Str text, Format format, const Envelope *envelope) {
   if (!consumer->events) return;
   if (text.len) consumer->backoff = 0;
-  consumer->events->deliver(
-      consumer->self,
-      &(Delivery){text, format, envelope, consumer->discovery.incarnation, consumer->next});
+  consumer->events->deliver(consumer->self,
+                            &(Delivery){text, format, envelope, consumer->discovery.incarnation,
+                                        consumer->next, consumer->discovery.template});
 }
 
 bool consumer_deliver_envelopes(Consumer *consumer, Str text, bool only_one) {
@@ -111,7 +111,7 @@ void consumer_broken(Consumer *consumer, const Error *trouble) {
     return;
   consumer->connected = false;
   consumer->backoff = MIN(MAX(2 * consumer->backoff, FIRST_BACKOFF), LONGEST_BACKOFF);
-  consumer_later(consumer, consumer->backoff, discover);
+  consumer_later(consumer, MAX(consumer->backoff, MIN(consumer->options.poll, MINUTE)), discover);
   consumer->events->state(consumer->self, trouble);
 }
 
@@ -156,7 +156,8 @@ static void discover(uv_timer_t *timer) {
   FetchOptions request = discovery_request(consumer->options.url);
   request.token = consumer->options.token;
   consumer->channel = CHANNEL_ANY;
-  if (!discovery_of_topic(&consumer->discovery, str_of(request.url)))
+  if (consumer->options.poll) consumer->discovery.urls[CHANNEL_HTTP] = request.url;
+  if (!consumer->options.poll && !discovery_of_topic(&consumer->discovery, str_of(request.url)))
     consumer->fetch = fetch_start(consumer->fetcher, &request, &events, consumer);
   else if (!open_next_channel(consumer))
     consumer_cut_off(consumer, "a topic has no channel but MQTT");

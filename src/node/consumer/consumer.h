@@ -12,6 +12,7 @@ typedef struct Consumer Consumer;
 typedef struct {
   const char *url; // of a descriptor, or of a bare MQTT topic
   Channel via;
+  Time poll;             // if not 0, `url` is no descriptor, but is fetched this often
   bool needs_watermarks; // from a wesp node, use only channels that carry them
   const char *from;      // start, now, a position or a time; NULL to go by `fill`
   Fill fill;
@@ -26,6 +27,7 @@ typedef struct {
   const Envelope *envelope; // from a wesp node, except over SSE; otherwise NULL
   const char *incarnation;  // with `next`, where to go on from; NULL if the source has no positions
   int64_t next;
+  Shacl *template; // that the descriptor gives, or NULL
 } Delivery;
 
 // They may call consumer_free.

@@ -1,5 +1,6 @@
 #include "node/consumer/discovery.h"
 
+#include "base/log.h"
 #include "net/mqtt.h"
 #include "net/url.h"
 #include "rdf/iri.h"
@@ -102,6 +103,14 @@ bool discovery_read(Discovery *discovery, Fetch *fetch, Error *err) {
   if (str_to_count(value_of_property(discovery, graph, STR(NODE "first")), &discovery->first) &&
       str_to_count(value_of_property(discovery, graph, STR(NODE "next")), &discovery->next))
     discovery->incarnation = value_of_property(discovery, graph, STR(NODE "incarnation")).ptr;
+  discovery->mapping = value_of_property(discovery, graph, STR(NODE "mapping"));
+  discovery->template = shacl_new(graph, err);
+  if (!discovery->template)
+    log_line("the shapes in %.*s cannot be checked: %s", STR_ARG(fetch_url(fetch)), err->message);
+  if (discovery->template && !shacl_has_targets(discovery->template)) {
+    shacl_release(discovery->template);
+    discovery->template = NULL;
+  }
   graph_release(graph);
   if (is_catalog)
     return fail(err, ERROR_INVALID, "this is a catalog; give the URL of one of its streams");
@@ -111,5 +120,6 @@ bool discovery_read(Discovery *discovery, Fetch *fetch, Error *err) {
 
 void discovery_free(Discovery *discovery) {
   arena_free(&discovery->arena);
+  shacl_release(discovery->template);
   *discovery = (Discovery){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/fetch.h"
+#include "shacl/shacl.h"
 #include "syntax/assemble.h"
 
 // In order of preference.
@@ -23,6 +24,8 @@ typedef struct {
   Arena arena;
   const char *urls[CHANNEL_KINDS]; // NULL for a channel that it does not offer
   const char *topic;
+  Shacl *template; // or NULL
+  Str mapping;
   TimeRules time_rules;
   Time max_skew; // TIME_MAX if it does not say
   // From a wesp node, whose channels take positions; otherwise NULL.

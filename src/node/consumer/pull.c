@@ -36,7 +36,8 @@ static void on_progress(void *self, Fetch *fetch) {
   Consumer *consumer = self;
   Buf *body = fetch_body(fetch);
   Str rest = str_trim(buf_str(body));
-  if (consumer->discovery.incarnation || !str_starts(rest, STR("["))) return;
+  if (consumer->discovery.incarnation || consumer->options.poll || !str_starts(rest, STR("[")))
+    return;
   consumer_connected(consumer);
   Arena scratch = {0};
   for (const char *fault = NULL; rest.len; arena_reset(&scratch)) {
@@ -64,8 +65,13 @@ static void on_page(void *self, Fetch *fetch, const Error *failure) {
     return;
   }
   bool has_positions = consumer->discovery.incarnation;
-  char *next = next_page(fetch);
-  consumer_later(consumer, next ? 0 : has_positions ? POLL_INTERVAL : FOREIGN_POLL_INTERVAL, pull);
+  char *next = consumer->options.poll ? NULL : next_page(fetch);
+  consumer_later(consumer,
+                 next                     ? 0
+                 : has_positions          ? POLL_INTERVAL
+                 : consumer->options.poll ? consumer->options.poll
+                                          : FOREIGN_POLL_INTERVAL,
+                 pull);
   if (next && !has_positions) mem_replace(&consumer->page, next);
   free(next);
   consumer->fetch = NULL;
@@ -85,13 +91,13 @@ void consumer_open_page(Consumer *consumer) {
   bool has_positions = consumer->discovery.incarnation;
   char *url = consumer->page && !has_positions ? mem_strdup(consumer->page)
                                                : consumer_url(consumer, CHANNEL_HTTP);
-  FetchOptions options = {
-      url,
-      {has_positions
-           ? "Accept: " PROTOCOL_TYPE
-           : "Accept: application/x-ndjson, application/ld+json;q=0.9, application/trig;q=0.8"},
-      .silence = 2 * MINUTE,
-      .token = consumer_token(consumer, url)};
+  FetchOptions options = {url,
+                          {has_positions
+                               ? "Accept: " PROTOCOL_TYPE
+                               : "Accept: application/x-ndjson, application/ld+json;q=0.9, "
+                                 "application/trig;q=0.8, */*;q=0.5"},
+                          .silence = 2 * MINUTE,
+                          .token = consumer_token(consumer, url)};
   consumer->fetch = fetch_start(consumer->fetcher, &options, &events, consumer);
   free(url);
 }

@@ -6,9 +6,11 @@
 #include "node/activity.h"
 #include "node/consumer/discovery.h"
 #include "node/mirror.h"
+#include "node/player.h"
 #include "node/task.h"
 #include "rdf/time.h"
 #include "rdf/vocab.h"
+#include "syntax/writer.h"
 
 static json_t *with_context(json_t *description) {
   json_t *document = json_loads(embedded_file("descriptors/context.jsonld").ptr, 0, NULL);
@@ -118,11 +120,12 @@ static void describe_origin(json_t *description, const Exchange *x, const Stream
   Error reason = {0};
   const char *status = NULL;
   json_t *sources = json_array();
-  if (stream->mirror) {
-    const char *trouble = mirror_trouble(stream->mirror);
-    status = trouble ? "waiting" : "running";
+  if (stream->mirror || stream->player) {
+    const char *trouble =
+        stream->mirror ? mirror_trouble(stream->mirror) : player_trouble(stream->player);
+    status = !trouble ? "running" : stream->mirror ? "waiting" : "stopped";
     if (trouble) error_set(&reason, ERROR_SYSTEM, "%s", trouble);
-    json_array_append_new(sources, json_string(stream->source));
+    if (stream->mirror) json_array_append_new(sources, json_string(stream->source));
   }
   if (stream->task) {
     status = task_status(stream->task, &reason);
@@ -163,6 +166,8 @@ static json_t *describe(const Exchange *x, const Stream *stream) {
         json_pack("{ss ss}", "@type", "foaf:Agent", "foaf:name", settings->publisher));
   if (!settings->query) put_span(description, "node:maxSkew", settings->max_skew);
   describe_channels(description, stream, url);
+  if (stream->template)
+    json_object_set_new(description, "wesp:streamTemplate", json_sprintf("%s/shapes", url));
   put_time(description, "dcterms:modified", state->arrival);
   put_time(description, "sld:lastUpdated", state->arrival);
   put_time(description, "node:watermark", state->mark.time);
@@ -170,9 +175,21 @@ static json_t *describe(const Exchange *x, const Stream *stream) {
   return description;
 }
 
+static void include_shapes(json_t *description, const Stream *stream) {
+  Buf text = {0};
+  write_graph(&text, FORMAT_JSONLD, shacl_graph(stream->template));
+  json_t *document = json_loadb(text.ptr, text.len, JSON_ALLOW_NUL, NULL);
+  json_object_set(description, "@included", json_object_get(document, "@graph"));
+  json_decref(document);
+  buf_free(&text);
+}
+
 json_t *descriptor_of(const Exchange *x, const Stream *stream) {
   json_t *description = describe(x, stream);
   describe_recent(description, stream);
+  if (stream->template) include_shapes(description, stream);
+  if (stream->settings.mapping && x->is_admin)
+    json_object_set_new(description, "node:mapping", json_string(stream->settings.mapping));
   return with_context(description);
 }
 

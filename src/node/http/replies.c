@@ -49,8 +49,15 @@ bool reply_description(Request *request, int status, json_t *document, Error *er
 }
 
 bool request_format(const Request *request, Format *format, Error *err) {
-  // What clients send when their user has named no type.
-  static const char *const vague[] = {"", "text/plain", "application/octet-stream",
+  // What clients send when their user has named no type, and what a mapping may read.
+  static const char *const vague[] = {"",
+                                      "text/plain",
+                                      "application/json",
+                                      "application/x-ndjson",
+                                      "application/jsonl",
+                                      "text/csv",
+                                      "text/tab-separated-values",
+                                      "application/octet-stream",
                                       "application/x-www-form-urlencoded"};
   Str rest = request_header(request, "Content-Type");
   *format = format_of_media_type(rest);
@@ -59,6 +66,7 @@ bool request_format(const Request *request, Format *format, Error *err) {
   if (encoding.len && !str_eq_nocase(encoding, STR("identity")))
     return fail(err, ERROR_UNSUPPORTED, "send the body without Content-Encoding");
   bool readable = format_is_rdf(*format) || *format == FORMAT_RDFXML;
+  if (!readable) *format = FORMAT_UNKNOWN;
   for (size_t i = 0; i < COUNT_OF(vague); i++) readable |= str_eq_nocase(type, str_of(vague[i]));
   return readable || fail(err, ERROR_UNSUPPORTED,
                           "cannot read '%.*s'; send application/ld+json, application/x-ndjson, "

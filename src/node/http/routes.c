@@ -23,6 +23,7 @@ static const Route routes[] = {
      get_elements},
     {"GET", "/streams/*/publish", "", WRITES, get_publish},
     {"GET", "/streams/*/rejects", "from until limit", READS, get_rejects},
+    {"GET", "/streams/*/shapes", "", READS, get_shapes},
     {"GET", "/streams/*/ldes", "from incarnation", READS, get_ldes},
     {"GET", "/streams/*/elements/*", "", READS, get_element},
     {"GET", "/queries", "", READS, get_queries},

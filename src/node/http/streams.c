@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/utf8.h"
 #include "node/task.h"
+#include "node/template.h"
 
 #define MAX_KEY 255
 
@@ -23,12 +24,22 @@ static bool check_query(const Exchange *x, const char *text, Error *err) {
   return ok;
 }
 
+static bool check_texts(const Exchange *x, const Settings *settings, Error *err) {
+  Str base = str_of(x->node->base);
+  if (settings_are_from_file(settings)) return url_check(str_of(settings->from), err);
+  bool maps = !settings->mapping ||
+              mapping_check(str_of(settings->mapping), &(MappingOptions){.base = base}, err);
+  if (maps && (!settings->shapes || template_is_valid(str_of(settings->shapes), base, err)))
+    return !settings->query || check_query(x, settings->query, err);
+  error_prefix(err, "in the text of '%s'", maps ? "shapes" : "mapping");
+  return false;
+}
+
 Stream *define_stream(const Exchange *x, json_t *given, Error *err) {
   const Stream *old = node_find_stream(x->node, str_of(x->name));
   Settings settings = settings_default();
   bool ok = check_changeable(old, err) && settings_set_all(&settings, given, err) &&
-            settings_check(&settings, err) &&
-            (!settings.query || check_query(x, settings.query, err));
+            settings_check(&settings, err) && check_texts(x, &settings, err);
   if (ok && old && old->log->head.next && !old->settings.query != !settings.query)
     ok = fail(err, ERROR_CONFLICT,
               "'%s' already holds elements of another origin; delete it, or choose another name",
@@ -96,10 +107,21 @@ static void on_stored(void *self, const Error *failure) {
   buf_free(&posting.receipt);
 }
 
-static bool take_body(const Exchange *x, Stream *stream, Error *err) {
+static void reply_with_report(Request *request, const Error *err, Str report) {
+  static const char *const types[] = {"application/problem+json", "text/turtle"};
+  char *text = problem_text(err, 422);
+  json_t *problem = json_loads(text, 0, NULL);
+  json_object_set_new(problem, "report", json_stringn(report.ptr, report.len));
+  if (request_choose(request, types, COUNT_OF(types)))
+    reply(request, 422, types[1], report);
+  else
+    reply_json(request, 422, types[0], json_incref(problem));
+  json_decref(problem);
+  free(text);
+}
+
+static bool take_body(const Exchange *x, Stream *stream, Posting *posting, Error *err) {
   Request *request = x->request;
-  Posting *posting = ARENA_NEW(&request->message.arena, Posting);
-  posting->request = request;
   Str key = request_header(request, "Idempotency-Key");
   Intake intake = {
       .until = TIME_MIN, .key = key.len ? key.ptr : NULL, .done = on_stored, .self = posting};
@@ -120,9 +142,23 @@ static bool take_body(const Exchange *x, Stream *stream, Error *err) {
 bool post_stream(const Exchange *x, Error *err) {
   Stream *stream = node_require_stream(x->node, str_of(x->name), err);
   if (!stream || !stream_check_pushed(stream, err)) return false;
-  if (take_body(x, stream, err)) return true;
+  Posting *posting =
+      arena_copy(&x->request->message.arena, &(Posting){x->request}, sizeof *posting);
+  if (take_body(x, stream, posting, err)) return true;
   stream->rejected++;
   log_line("%s: a request from %s was refused: %s", x->name, request_peer(x->request).text,
            error_text(err).text);
-  return false;
+  if (err->code != ERROR_NONCONFORMING) return false;
+  Buf report = posting->receipt;
+  reply_with_report(x->request, err, buf_str(&report));
+  buf_free(&report);
+  return true;
+}
+
+bool get_shapes(const Exchange *x, Error *err) {
+  const Stream *stream = node_require_stream(x->node, str_of(x->name), err);
+  if (!stream) return false;
+  if (!stream->template) return fail(err, ERROR_NOT_FOUND, "'%s' has no shapes", x->name);
+  reply_graph(x->request, shacl_graph(stream->template));
+  return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "cli/files.h"
+#include "mapping/mapping.h"
 #include "store/sorter.h"
 #include "syntax/reader.h"
 
@@ -15,19 +15,22 @@ typedef struct {
   Elements elements; // the latest that were read
 
   int fd;
+  int64_t size, count, sorted; // bytes in the file; elements read in this pass, and in the sorter
   gzFile file;
   Format format;
   TimeRules rules;
   Reader *reader;
   Sorter *sorter;
-  bool gathers, paused;
+  bool splits, gathers, paused;
   Buf text;
   size_t used;
   Time latest;
 } Input;
 
-// `input` must stay where it is, and be closed even if this fails.
-MUST_USE bool input_open(Input *input, Files *files, const char *path, Error *err);
+// `input` must stay where it is, and be closed even if this fails. With a mapping, the
+// input is one of its sources, and `options` are not used.
+MUST_USE bool input_open(Input *input, const char *path, const ParserOptions *options,
+                         const TimeRules *rules, Mapping *mapping, size_t source, Error *err);
 void input_close(Input *input);
 
 // Replaces `elements` with the next ones. A pipe that stays silent for `patience` gives none.
@@ -35,6 +38,8 @@ MUST_USE bool input_read(Input *input, Time patience, Error *err);
 
 // Whether a pipe has more to be read at once.
 bool input_has_more(const Input *input);
+// How much of a file has been read, or -1.
+double input_fraction(const Input *input);
 
 // For files only.
 

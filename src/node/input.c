@@ -1,4 +1,4 @@
-#include "cli/input.h"
+#include "node/input.h"
 
 #include "base/file.h"
 #include "syntax/writer.h"
@@ -17,16 +17,20 @@ bool input_blame(const Input *input, Error *err) {
   return false;
 }
 
-bool input_open(Input *input, Files *files, const char *path, Error *err) {
-  ParserOptions options = files_parser_options(files, path);
-  *input = (Input){path, .fd = file_open(path, err), .format = options.format,
-                   .rules = files->time_rules, .latest = TIME_MIN};
+bool input_open(Input *input, const char *path, const ParserOptions *options,
+                const TimeRules *rules, Mapping *mapping, size_t source, Error *err) {
+  *input = (Input){path, .fd = file_open(path, err), .format = options->format, .rules = *rules,
+                   .latest = TIME_MIN};
   struct stat status;
   if (input->fd < 0) return false;
   input->is_file = !fstat(input->fd, &status) && S_ISREG(status.st_mode);
   if (input->is_file) input->file = gzdopen(input->fd, "r");
-  input->reader = reader_new(options.format, options.base, options.loader, &input->rules);
-  return true;
+  input->size = input->is_file ? status.st_size : 0;
+  input->splits = !mapping;
+  input->reader = mapping
+                      ? mapping_reader(mapping, source, &input->rules, err)
+                      : reader_new(options->format, options->base, options->loader, &input->rules);
+  return input->reader;
 }
 
 void input_close(Input *input) {
@@ -38,6 +42,11 @@ void input_close(Input *input) {
   sorter_free(input->sorter);
   elements_free(&input->elements);
   buf_free(&input->text);
+}
+
+double input_fraction(const Input *input) {
+  if (input->sorter) return (double)input->count / (double)MAX(input->sorted, 1);
+  return input->size ? (double)gzoffset(input->file) / (double)input->size : -1;
 }
 
 static bool is_readable(const Input *input, int milliseconds) {
@@ -82,12 +91,14 @@ static bool read_bytes(Input *input, Time patience, InputState *state, Error *er
 
 bool input_read(Input *input, Time patience, Error *err) {
   elements_clear(&input->elements);
+  input->rules.splits = input->splits;
   InputState state = INPUT_CONTINUES;
   if (!read_bytes(input, patience, &state, err)) return false;
   Str rest = buf_str(&input->text);
   if (!reader_read(input->reader, &rest, state, &input->elements, err))
     return input_blame(input, err);
   input->used = input->text.len - rest.len;
+  input->count += (int64_t)input->elements.list.len;
   input->ended = state == INPUT_ENDS;
   if (!input->is_file) return true;
   input->scattered = reader_should_gather(input->reader);
@@ -104,6 +115,8 @@ bool input_rewind(Input *input, Error *err) {
   input->ended = input->scattered = false;
   input->text.len = input->used = 0;
   input->latest = TIME_MIN;
+  input->count = 0;
+  elements_clear(&input->elements);
   reader_restart(input->reader, input->sorter ? FORMAT_JSONLD : input->format, input->gathers);
   if (input->sorter) sorter_rewind(input->sorter);
   return !gzrewind(input->file) ||
@@ -146,6 +159,9 @@ static bool sort(Input *input, Error *err) {
     return ok && input_mend(input, err);
   }
   input->sorter = sorting.sorter;
+  input->sorted = input->count;
+  reader_free(input->reader);
+  input->reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &input->rules);
   input->rules = (TimeRules){0}; // the sorted lines are as we write them
   input->disordered = false;
   return input_rewind(input, err);

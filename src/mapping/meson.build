@@ -1,0 +1,11 @@
+core_sources += files(
+  'cells.c',
+  'jsonpath.c',
+  'lift.c',
+  'records.c',
+  'rml.c',
+  'suggest.c',
+  'table.c',
+  'terms.c',
+  'triples.c',
+)

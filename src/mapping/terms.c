@@ -1,0 +1,266 @@
+// Term maps: a record's values to RDF terms.
+#include "base/log.h"
+#include "mapping/model.h"
+#include "rdf/iri.h"
+#include "rdf/vocab.h"
+
+#define MAX_COMBINATIONS 1000000
+
+static const Term *refuse(Application *a, const TermMap *map) {
+  if (!a->failed && map->parts.len && map->parts.items[0].field)
+    error_prefix(a->err, "%.*s", STR_SHORT(map->parts.items[0].field->text));
+  a->failed = true;
+  return NULL;
+}
+
+static bool is_null(const Application *a, const Json *json) {
+  VEC_EACH(null, &a->source->nulls)
+    if (str_eq(json->text, *null)) return true;
+  return json->kind == JV_NULL;
+}
+
+static JsonNodes values_of(Application *a, Accessor *field) {
+  JsonNodes found = {0};
+  const Json *root = field->from_record ? a->record->json : a->node;
+  jsonpath_select(&field->path, 0, root, &found, a->scratch);
+  for (const Json *member = root->first; member && field->is_loose && !found.len;
+       member = member->next)
+    if (names_are_alike(member->key, field->text)) arena_push(a->scratch, &found, member);
+  field->was_seen |= found.len > 0;
+  if (!found.len && !a->missing) a->missing = field;
+  size_t kept = 0;
+  VEC_EACH(json, &found) {
+    if ((*json)->kind >= JV_ARRAY && !a->failed)
+      a->failed =
+          !fail(a->err, ERROR_INVALID, "'%.*s' is %s, not a value", STR_SHORT(field->text),
+                (*json)->kind == JV_ARRAY ? "an array, which needs [*] after it" : "an object");
+    if (!a->failed && !is_null(a, *json)) found.items[kept++] = *json;
+  }
+  found.len = kept;
+  return found;
+}
+
+// Text that came from a parsed cell lives in the scratch arena.
+static Str text_of(const Application *a, const Accessor *field, const Json *json) {
+  return field->path.len > 1 || a->node != a->record->json ? arena_str(a->arena, json->text)
+                                                           : json->text;
+}
+
+// A number that gets no datatype still reads as it would in a file with decimal points.
+static Str with_point(const Application *a, const TermMap *map, Str text) {
+  Str fraction = text;
+  Str whole = a->record->decimal_mark == ',' && !map->kind && !map->expression.calculator
+                  ? str_cut(&fraction, ',')
+                  : STR_NONE;
+  Int128 digits = 0;
+  int64_t places = 0;
+  if (!whole.len || !integer_parse(whole, &digits) || !str_to_count(fraction, &places)) return text;
+  return arena_printf(a->arena, "%.*s.%.*s", STR_ARG(whole), STR_ARG(fraction));
+}
+
+static Str natural_type(JsonKind kind, Str text, Str fractional) {
+  Int128 whole = 0;
+  if (kind != JV_NUMBER) return kind == JV_BOOLEAN ? STR(XSD "boolean") : STR_NONE;
+  return integer_parse(text, &whole) ? STR(XSD "integer") : fractional;
+}
+
+// In an expression, a cell that reads as a number is one.
+static const Term *variable_term(Application *a, JsonKind kind, Str text) {
+  Str number = text;
+  double value = 0;
+  Decimal exact = 0;
+  if (kind == JV_STRING && !a->failed)
+    a->failed = !cell_number(&number, a->record->decimal_mark, a->scratch, a->err);
+  if (kind == JV_STRING && number.len && is_digit(number.ptr[number.len - 1]) &&
+      double_parse(number, &value))
+    kind = JV_NUMBER, text = number;
+  return term_new(a->scratch, term_literal(text, natural_type(kind, text,
+                                                              decimal_parse(text, &exact)
+                                                                  ? STR(XSD "decimal")
+                                                                  : STR(XSD "double"))));
+}
+
+static const Term **variables_of(Application *a, const Expression *expression, const Term *value) {
+  size_t count = calculator_count(expression->calculator);
+  const Term **terms = ARENA_ARRAY(a->scratch, const Term *, count);
+  for (size_t i = 0; i < count; i++) {
+    JsonNodes found = expression->fields[i] ? values_of(a, expression->fields[i]) : (JsonNodes){0};
+    terms[i] = !expression->fields[i] ? value
+               : found.len            ? variable_term(a, found.items[0]->kind, found.items[0]->text)
+                                      : NULL;
+  }
+  return terms;
+}
+
+bool expression_holds(Application *a, const Expression *expression) {
+  return calculator_holds(expression->calculator, variables_of(a, expression, NULL));
+}
+
+static const Term *make_iri(Application *a, const TermMap *map, Str text) {
+  Str iri = iri_has_scheme(text) ? text : arena_concat(a->arena, map->base, text);
+  if (iri_is_clean(iri) && (iri.ptr == text.ptr || map->base.len))
+    return term_new(a->arena, term_iri(iri));
+  if (a->skips_invalid)
+    log_line("line %zu: '%.*s' is not a valid IRI, so its triples are left out", a->record->line,
+             STR_SHORT(iri));
+  else if (!a->failed)
+    error_set(a->err, ERROR_INVALID, "'%.*s' is not a valid IRI; a template would escape it",
+              STR_SHORT(iri));
+  return a->skips_invalid ? NULL : refuse(a, map);
+}
+
+static bool respell_time(Application *a, ValueType kind, Str *text) {
+  Moment moment;
+  if (moment_parse(*text, kind == VALUE_DATE ? MOMENT_DATE : MOMENT_DATE_TIME, &moment) &&
+      (moment.zoned || kind == VALUE_DATE))
+    return true;
+  Conventions conventions = a->conventions;
+  if (kind == VALUE_DATE) conventions.zone = NULL;
+  moment = (Moment){.zoned = kind != VALUE_DATE};
+  if (!cell_time(*text, &conventions, &moment.time, a->err)) return false;
+  enum { ROOM = 48 }; // more than a time needs, so the buffer never leaves the arena
+  Buf out = {arena_alloc(a->arena, ROOM), 0, ROOM};
+  moment_write(&out, moment, kind == VALUE_DATE ? MOMENT_DATE : MOMENT_DATE_TIME);
+  *text = buf_str(&out);
+  return true;
+}
+
+static bool respell(Application *a, const TermMap *map, Str *text) {
+  if (map->kind == VALUE_DATE_TIME || map->kind == VALUE_DATE)
+    return respell_time(a, map->kind, text);
+  if (map->kind < VALUE_INTEGER || map->kind > VALUE_BOOLEAN) return true;
+  if (map->kind == VALUE_BOOLEAN)
+    *text = str_eq_nocase(*text, STR("true"))    ? STR("true")
+            : str_eq_nocase(*text, STR("false")) ? STR("false")
+                                                 : *text;
+  else if (!cell_number(text, a->record->decimal_mark, a->arena, a->err))
+    return false;
+  if (value_parse(*text, map->mould.tag).type == map->kind) return true;
+
+  // As in 52.0 for an integer, or 1e-3 for a decimal.
+  double real = 0;
+  Decimal exact = 0;
+  Buf plain = {0};
+  if (decimal_parse(*text, &exact) ||
+      (double_parse(*text, &real) && decimal_from_double(real, &exact)))
+    decimal_write(&plain, exact);
+  bool fits = value_parse(buf_str(&plain), map->mould.tag).type == map->kind ||
+              fail(a->err, ERROR_INVALID,
+                   "'%.*s' is not a valid xsd:%s; if it means no value, list it under rml:null",
+                   STR_SHORT(*text), map->mould.tag.ptr + strlen(XSD));
+  *text = arena_str(a->arena, buf_str(&plain));
+  buf_free(&plain);
+  return fits;
+}
+
+static void add_literals(Application *a, const TermMap *map, Str text, Str natural, Terms *out) {
+  const TermMap *tags = map->language ? map->language : map->datatype;
+  if (a->failed || !respell(a, map, &text)) {
+    refuse(a, map);
+  } else if (!tags || tags->constant) {
+    arena_push(
+        a->scratch, out,
+        term_new(a->arena, tags ? term_cast(&map->mould, text) : term_literal(text, natural)));
+  } else {
+    Terms found = term_map_apply(a, tags);
+    VEC_EACH(tag, &found) {
+      if (map->language && !language_is_valid((*tag)->text))
+        a->failed =
+            !fail(a->err, ERROR_INVALID, "'%.*s' is not a language tag", STR_SHORT((*tag)->text));
+      arena_push(
+          a->scratch, out,
+          term_new(a->arena, (map->language ? term_tagged : term_literal)(text, (*tag)->text)));
+    }
+  }
+}
+
+static void add_term(Application *a, const TermMap *map, JsonKind kind, Str text, Terms *out) {
+  Str natural = a->mapping->is_legacy ? STR_NONE : natural_type(kind, text, STR(XSD "double"));
+  const Term *term = NULL;
+  if (map->expression.calculator) {
+    term = calculator_run(
+        map->expression.calculator,
+        variables_of(a, &map->expression, text.ptr ? variable_term(a, kind, text) : NULL));
+    if (!term) return;
+    term = term_copy(a->arena, term);
+    text = term->text;
+  }
+  if (map->type == AS_LITERAL && (!term || map->datatype || map->language)) {
+    add_literals(a, map, text, natural, out);
+    return;
+  }
+  if (map->type != AS_LITERAL)
+    term = map->type == AS_BLANK ? term_new(a->arena, term_blank(text, STR_NONE))
+                                 : make_iri(a, map, text);
+  if (term) arena_push(a->scratch, out, term);
+}
+
+static Str join_text(Arena *arena, Str before, Str value, TermType type, Str after) {
+  char *start = arena_alloc(arena, before.len + value.len * (type <= AS_URI ? 3 : 1) + after.len);
+  char *at = mempcpy(start, before.ptr, before.len);
+  for (size_t i = 0; i < value.len; i++) {
+    uint8_t c = (uint8_t)value.ptr[i];
+    bool stays =
+        is_alnum(c) || type > AS_URI || (c >= 0x80 ? type == AS_IRI : is_one_of(c, "-._~"));
+    *at++ = (char)(stays ? c : '%');
+    if (stays) continue;
+    *at++ = "0123456789ABCDEF"[c >> 4];
+    *at++ = "0123456789ABCDEF"[c & 15];
+  }
+  return str_between(start, mempcpy(at, after.ptr, after.len));
+}
+
+// `text` is the template up to the field of this part.
+static void fill_template(Application *a, const TermMap *map, const TemplatePart *part, Str text,
+                          Terms *out) {
+  if (out->len > MAX_COMBINATIONS && !a->failed)
+    a->failed = !fail(a->err, ERROR_LIMIT, "a template gives more than %d terms for one record",
+                      MAX_COMBINATIONS);
+  if (!part->field) {
+    add_term(a, map, JV_STRING, text, out);
+    return;
+  }
+  JsonNodes values = values_of(a, part->field);
+  VEC_EACH(value, &values) {
+    if (part == &vec_last(&map->parts))
+      add_term(a, map, (*value)->kind, with_point(a, map, text_of(a, part->field, *value)), out);
+    else
+      fill_template(
+          a, map, part + 1,
+          join_text(a->arena, text, with_point(a, map, (*value)->text), map->type, part[1].text),
+          out);
+  }
+}
+
+Terms term_map_apply(Application *a, const TermMap *map) {
+  if (map->constant) return (Terms){(const Term **)&map->constant, 1, 1};
+  Terms terms = {0};
+  if (map->parts.len) {
+    fill_template(a, map, map->parts.items, map->parts.items[0].text, &terms);
+  } else if (map->expression.calculator) {
+    add_term(a, map, JV_NULL, STR_NONE, &terms);
+  } else {
+    const uint64_t identity[] = {a->mapping->records, (uintptr_t)map, (uintptr_t)a->node};
+    arena_push(a->scratch, &terms,
+               term_new(a->arena, term_blank((Str){arena_copy(a->arena, identity, sizeof identity),
+                                                   sizeof identity},
+                                             STR("new"))));
+  }
+  return terms;
+}
+
+Strs join_keys(Application *a, const TermMaps *maps) {
+  Strs keys = {0};
+  arena_push(a->scratch, &keys, STR(""));
+  VEC_EACH(map, maps) {
+    Terms values = term_map_apply(a, *map);
+    Strs longer = {0};
+    VEC_EACH(key, &keys)
+      VEC_EACH(value, &values)
+        arena_push(
+            a->scratch, &longer,
+            arena_concat(a->scratch, *key, arena_concat(a->scratch, STR("\xFF"), (*value)->text)));
+    keys = longer;
+  }
+  return keys;
+}

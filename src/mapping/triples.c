@@ -1,0 +1,123 @@
+// Triples maps: a record to quads, and the look-ups that join it with others.
+#include "mapping/model.h"
+
+static bool holds_only_objects(const Json *json) {
+  JSON_EACH(member, json)
+    if (member->kind != JV_OBJECT) return false;
+  return json->first;
+}
+
+JsonNodes triples_map_nodes(Application *a, const TriplesMap *map, size_t first, const Json *from) {
+  JsonNodes nodes = {0};
+  // The items that $[*] asks for are usually the records themselves.
+  if (map->iterates_items && from == a->record->json && !a->record->is_item &&
+      holds_only_objects(from))
+    JSON_EACH(member, from) jsonpath_select(&map->iterator, first, member, &nodes, a->scratch);
+  else
+    jsonpath_select(&map->iterator, first, from, &nodes, a->scratch);
+  return nodes;
+}
+
+static bool is_default_graph(const Term *graph) {
+  return term_is_iri(graph, STR("http://w3id.org/rml/defaultGraph")) ||
+         term_is_iri(graph, STR("http://www.w3.org/ns/r2rml#defaultGraph"));
+}
+
+static Terms with_graphs(Application *a, Terms graphs, const TermMaps *maps) {
+  if (!maps->len) return graphs;
+  Terms all = {0};
+  VEC_EACH(graph, &graphs) arena_push(a->scratch, &all, *graph);
+  VEC_EACH(map, maps) {
+    Terms found = term_map_apply(a, *map);
+    VEC_EACH(graph, &found) arena_push(a->scratch, &all, is_default_graph(*graph) ? NULL : *graph);
+  }
+  return all;
+}
+
+static void emit(const Terms *subjects, const Term *predicate, const Terms *objects,
+                 const Terms *graphs, Quads *out) {
+  VEC_EACH(subject, subjects)
+    VEC_EACH(object, objects)
+      for (size_t i = 0; i < MAX(graphs->len, 1); i++)
+        vec_push(out,
+                 (Quad){{*subject, predicate, *object}, graphs->len ? graphs->items[i] : NULL});
+}
+
+static bool passes_filter(Application *a, const TriplesMap *map) {
+  return !map->filter.calculator || expression_holds(a, &map->filter);
+}
+
+// Without a condition, the parent's subjects for the same node or, if it iterates otherwise, for
+// those within it.
+static Terms own_parents(Application *a, const TriplesMap *child, const TriplesMap *parent) {
+  const Json *own = a->node;
+  bool is_within = parent->iterator.len >= child->iterator.len;
+  JsonNodes nodes = triples_map_nodes(a, parent, is_within ? child->iterator.len : 0,
+                                      is_within ? own : a->record->json);
+  Terms all = {0};
+  VEC_EACH(node, &nodes) {
+    a->node = *node;
+    Terms subjects = passes_filter(a, parent) ? term_map_apply(a, parent->subject) : (Terms){0};
+    VEC_EACH(subject, &subjects) arena_push(a->scratch, &all, *subject);
+  }
+  a->node = own;
+  return all;
+}
+
+static Terms joined(Application *a, const TriplesMap *child, const Join *join) {
+  if (!join->child_keys.len) return own_parents(a, child, join->parent);
+  Terms all = {0};
+  Strs keys = join_keys(a, &join->child_keys);
+  VEC_EACH(key, &keys) {
+    const Terms *subjects = map_get(&join->subjects, *key);
+    if (subjects)
+      VEC_EACH(subject, subjects) arena_push(a->scratch, &all, *subject);
+  }
+  return all;
+}
+
+bool triples_map_apply(Application *a, const TriplesMap *map, Quads *out) {
+  if (!passes_filter(a, map)) return false;
+  Terms subjects = term_map_apply(a, map->subject);
+  if (!subjects.len) return true;
+  Terms own_graphs = with_graphs(a, (Terms){0}, &map->graphs);
+  emit(&subjects, a->mapping->type, &map->classes, &own_graphs, out);
+  VEC_EACH(property, &map->properties) {
+    Terms graphs = with_graphs(a, own_graphs, &property->graphs);
+    for (size_t i = 0; i < property->objects.len + property->joins.len; i++) {
+      Terms objects = i < property->objects.len
+                          ? term_map_apply(a, property->objects.items[i])
+                          : joined(a, map, property->joins.items[i - property->objects.len]);
+      VEC_EACH(predicate_map, &property->predicates) {
+        Terms predicates = term_map_apply(a, *predicate_map);
+        VEC_EACH(predicate, &predicates) emit(&subjects, *predicate, &objects, &graphs, out);
+      }
+    }
+  }
+  return true;
+}
+
+static void join_add(Application *a, Join *join) {
+  Terms subjects =
+      passes_filter(a, join->parent) ? term_map_apply(a, join->parent->subject) : (Terms){0};
+  Strs keys = join_keys(a, &join->parent_keys);
+  VEC_EACH(key, &keys) {
+    Terms *known = map_get(&join->subjects, *key);
+    if (!known)
+      map_put(&join->subjects, a->arena, arena_str(a->arena, *key),
+              known = ARENA_NEW(a->arena, Terms));
+    VEC_EACH(subject, &subjects) arena_push(a->arena, known, term_copy(a->arena, *subject));
+  }
+}
+
+void joins_add(Application *a) {
+  VEC_EACH(join, &a->mapping->joins) {
+    JsonNodes nodes = (*join)->parent->source == a->source
+                          ? triples_map_nodes(a, (*join)->parent, 0, a->record->json)
+                          : (JsonNodes){0};
+    VEC_EACH(node, &nodes) {
+      a->node = *node;
+      join_add(a, *join);
+    }
+  }
+}

@@ -1,0 +1,6 @@
+core_sources += files(
+  'components.c',
+  'report.c',
+  'shapes.c',
+  'validate.c',
+)
