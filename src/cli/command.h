@@ -20,18 +20,25 @@ typedef enum {
   OPTION_DATE_ORDER,
   OPTION_DECIMAL_MARK,
   OPTION_ENCODING,
+  OPTION_EVERY,
   OPTION_FORMAT,
   OPTION_FROM,
   OPTION_GRAPH,
   OPTION_LISTEN,
+  OPTION_LOG,
   OPTION_LOOP,
   OPTION_MAPPING,
+  OPTION_ONTOLOGY,
+  OPTION_PERIOD,
+  OPTION_SEED,
   OPTION_SHAPES,
+  OPTION_SOURCES,
   OPTION_SPEED,
   OPTION_STREAM,
   OPTION_SUGGEST,
   OPTION_TIMESTAMP,
   OPTION_TIMEZONE,
+  OPTION_UNIT,
   OPTION_UNTIL,
   OPTION_VIA,
   OPTION_KINDS,
@@ -58,7 +65,8 @@ struct Invocation {
 };
 
 extern const Command serve_command, check_command, demo_command, pub_command, sub_command,
-    query_command, explain_command, convert_command, map_command, validate_command;
+    query_command, explain_command, rules_command, simulate_command, convert_command, map_command,
+    validate_command;
 
 // Reads the arguments after the command's name, and runs it or prints its help. Returns the exit
 // status.

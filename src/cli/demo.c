@@ -13,7 +13,7 @@
 #define EXAMPLES STR("examples/")
 
 typedef struct {
-  Str template; // for the first stream of the configuration
+  Str name;
   Simulator *simulator;
 } Demo;
 
@@ -37,13 +37,13 @@ static bool check_name(Str name, Error *err) {
   return false;
 }
 
-static bool unpack(Demo *demo, Str name, const char *folder, Error *err) {
+static bool unpack(Str name, const char *folder, Error *err) {
   bool ok = true;
   for (const EmbeddedFile *file = embedded_files; ok && file->path; file++) {
     Str example;
     Str leaf = split_example(file, &example);
     if (!leaf.ptr || !str_eq(example, name)) continue;
-    if (str_ends(leaf, STR(".template"))) demo->template = file->content;
+
     char *path = mem_printf("%s/%s", folder, leaf.ptr);
     int fd = creat(path, 0600);
     ok = fd >= 0 ? file_write(fd, file->content, err)
@@ -57,8 +57,7 @@ static bool unpack(Demo *demo, Str name, const char *folder, Error *err) {
 static void on_started(void *self, Node *node) {
   Demo *demo = self;
   const Config *config = node->config;
-  demo->simulator = simulator_start(node_find_stream(node, str_of(config->streams.items[0].name)),
-                                    demo->template);
+  demo->simulator = simulator_start(node, demo->name);
   printf("\n%s is running at %s/ with these streams:\n\n", config->title, node->base);
   VEC_EACH(stream, &config->streams)
     printf("  %s/streams/%-12s %s\n", node->base, stream->name, stream->settings.title);
@@ -77,14 +76,14 @@ static int remove_entry(const char *path, UNUSED const struct stat *status, UNUS
 
 static int run(const Invocation *call) {
   Error err;
-  Str name = str_of(call_operand(call, 0, "air"));
+  Str name = str_of(call_operand(call, 0, "enviro"));
   if (!check_name(name, &err)) return exit_bad_options(call, &err);
-  Demo demo = {0};
+  Demo demo = {name};
   char *folder = mem_printf("%s/wesp-demo-XXXXXX", file_temporary_folder());
   bool made = mkdtemp(folder) || fail(&err, ERROR_SYSTEM, "cannot make a folder in %s: %s",
                                       file_temporary_folder(), strerror(errno));
   char *config = mem_printf("%s/wesp.yaml", folder);
-  int status = made && unpack(&demo, name, folder, &err)
+  int status = made && unpack(name, folder, &err)
                    ? serve(call, config, &(ServeHooks){on_started, on_stopping, &demo})
                    : exit_bad_input(&err);
   if (made) nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
@@ -98,7 +97,9 @@ const Command demo_command = {
     "[NAME]",
     "run a live pipeline with simulated sensors",
     "Runs a node with simulated sensors and queries over them, on a temporary store.\n"
-    "NAME is 'air': air-quality readings, their means by district, and alerts.\n\n"
+    "NAME is one of:\n\n"
+    "  enviro   weather stations, and rules about dust, noise, heat, rain and wind (default)\n"
+    "  air      air-quality readings, their means by district, and alerts\n\n"
     "  wesp demo",
     0,
     1,

@@ -35,7 +35,8 @@ static int run(const Invocation *call) {
   Files files;
   files_init(&files, call);
   Query *query = files_load_query(&files, call->operands.items[0], &err);
-  bool ok = query && explain(query, formats[format].write, &err);
+  bool ok = query && files_apply_ontologies(&files, call, query, &err) &&
+            explain(query, formats[format].write, &err);
   if (!ok && err.line) error_in(&err, file_label(call->operands.items[0]));
   query_free(query);
   files_free(&files);
@@ -51,5 +52,7 @@ const Command explain_command = {
     "  wesp explain mean.rq --format dot | dot -Tsvg > plan.svg",
     1,
     1,
-    {{OPTION_FORMAT, "text (default), json or dot"}, {OPTION_BASE, BASE_HELP}},
+    {{OPTION_FORMAT, "text (default), json or dot"},
+     {OPTION_ONTOLOGY, ONTOLOGY_HELP},
+     {OPTION_BASE, BASE_HELP}},
     run};

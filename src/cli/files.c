@@ -1,7 +1,9 @@
 #include "cli/files.h"
 
 #include "base/file.h"
+#include "base/log.h"
 #include "rdf/iri.h"
+#include "reason/ontology.h"
 #include "syntax/load.h"
 
 #include <unistd.h>
@@ -48,15 +50,30 @@ ParserOptions files_parser_options(Files *files, const char *path) {
                          contexts_loader(&files->contexts)};
 }
 
-Query *files_load_query(Files *files, const char *path, Error *err) {
+// `rules` is NULL for a query.
+static Query *load_text(Files *files, const char *path, const RulesOptions *rules, Error *err) {
   Buf text = {0};
   Query *query = NULL;
-  if (file_read(path, QUERY_MAX_SIZE, &text, err)) {
-    query = query_parse(buf_str(&text), base_of(files, path), err);
+  if (file_read(path, rules ? RULES_MAX_SIZE : QUERY_MAX_SIZE, &text, err)) {
+    query = rules ? rules_parse(buf_str(&text), rules, err)
+                  : query_parse(buf_str(&text), base_of(files, path), err);
     if (!query) error_in(err, file_label(path));
   }
   buf_free(&text);
   return query;
+}
+
+Query *files_load_program(Files *files, const char *path, RulesOptions options, Error *err) {
+  options.base = base_of(files, path);
+  return load_text(files, path, &options, err);
+}
+
+Query *files_load_query(Files *files, const char *path, Error *err) {
+  static const char *const endings[] = {".rules", ".idlvsr", ".lp", ".asp"};
+  for (size_t i = 0; i < COUNT_OF(endings); i++)
+    if (str_ends(str_of(path), str_of(endings[i])))
+      return files_load_program(files, path, (RulesOptions){0}, err);
+  return load_text(files, path, NULL, err);
 }
 
 Graph *files_load_graph(Files *files, const char *path, Error *err) {
@@ -75,5 +92,31 @@ bool files_open_input(Files *files, Input *input, const char *path, const char *
   bool ok = (compiled || !mapping) &&
             input_open(input, path, &options, &files->time_rules, compiled, 0, err);
   mapping_release(compiled);
+  return ok;
+}
+
+static bool is_among(Files *files, const Arguments *paths, const char *path) {
+  VEC_EACH(other, paths)
+    if (str_eq(iri_of_file(&files->config.arena, *other), iri_of_file(&files->config.arena, path)))
+      return true;
+  return false;
+}
+
+bool files_apply_ontologies(Files *files, const Invocation *call, Query *query, Error *err) {
+  Dataset graphs = {0};
+  bool ok = true;
+  for (size_t i = 0; ok && i < call->values[OPTION_ONTOLOGY].len; i++) {
+    const char *path = call->values[OPTION_ONTOLOGY].items[i];
+    Graph *graph = files_load_graph(files, path, err);
+    ok = graph != NULL;
+    if (ok) dataset_add(&graphs, graph, STR_NONE, true);
+    // Its triples are static data too, but a second copy would double its blank nodes.
+    if (ok && !is_among(files, &call->values[OPTION_DATA], path))
+      dataset_add(&query->background, graph, STR_NONE, true);
+    graph_release(graph);
+  }
+  ok = ok && ontology_apply(query, &graphs, err);
+  dataset_free(&graphs);
+  VEC_EACH(warning, &query->warnings) log_line("%.*s", STR_ARG(*warning));
   return ok;
 }

@@ -5,9 +5,10 @@
 #include <signal.h>
 #include <stdio.h>
 
-static const Command *const commands[] = {
-    &demo_command,  &serve_command,   &check_command, &pub_command,     &sub_command,
-    &query_command, &explain_command, &map_command,   &convert_command, &validate_command};
+static const Command *const commands[] = {&demo_command,    &serve_command,    &check_command,
+                                          &pub_command,     &sub_command,      &query_command,
+                                          &rules_command,   &explain_command,  &map_command,
+                                          &convert_command, &validate_command, &simulate_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: wesp COMMAND [ARGUMENT]...\n\nA node for a Web of RDF streams.\n\nCommands:\n",

@@ -1,7 +1,10 @@
 // wesp query: matches the options with what the query names, and runs it.
+#include "cli/query.h"
 #include "base/file.h"
+#include "cli/command.h"
+#include "cli/files.h"
 #include "cli/output.h"
-#include "cli/run.h"
+#include "cli/printer.h"
 #include "node/task.h"
 #include "rdf/iri.h"
 #include "syntax/load.h"
@@ -128,6 +131,20 @@ static bool choose_format(const Invocation *call, Run *run, Error *err) {
                      &run->format, err);
 }
 
+bool query_load_statics(const Invocation *call, Files *files, Query *query, Run *run, Error *err) {
+  run->query = query;
+  return files_apply_ontologies(files, call, query, err) && load_dataset(run, call, files, err);
+}
+
+int query_run(const Invocation *call, Files *files, Query *query, Run *run) {
+  Error err;
+  if (!check_streams(call, files, query, &err)) return exit_bad_options(call, &err);
+  bool ok = query_load_statics(call, files, query, run, &err) &&
+            open_supplies(run, call, files, &err) && run_query(run, &err);
+  VEC_EACH(supply, &run->supplies) supply_free(supply);
+  return ok ? EXIT_SUCCESS : exit_bad_input(&err);
+}
+
 static int run_command(const Invocation *call) {
   Error err;
   Run run = {0};
@@ -137,13 +154,9 @@ static int run_command(const Invocation *call) {
   files_init(&files, call);
   Query *query = files_load_query(&files, call->operands.items[0], &err);
   run.query = query;
-  int status = EXIT_SUCCESS;
-  if (query && !(choose_format(call, &run, &err) && check_streams(call, &files, query, &err)))
-    status = exit_bad_options(call, &err);
-  else if (!query || !load_dataset(&run, call, &files, &err) ||
-           !open_supplies(&run, call, &files, &err) || !run_query(&run, &err))
-    status = exit_bad_input(&err);
-  VEC_EACH(supply, &run.supplies) supply_free(supply);
+  int status = !query                             ? exit_bad_input(&err)
+               : !choose_format(call, &run, &err) ? exit_bad_options(call, &err)
+                                                  : query_run(call, &files, query, &run);
   dataset_free(&run.dataset);
   query_free(query);
   files_free(&files);
@@ -160,14 +173,6 @@ const Command query_command = {
     "  wesp query mean.rq --stream http://example.org/readings=readings.jsonl --data sensors.ttl",
     1,
     1,
-    {{OPTION_STREAM, "read the stream with this IRI from a file"},
-     {OPTION_DATA, "add a file to the static data"},
-     {OPTION_GRAPH, "give a named graph, for GRAPH, FROM and FROM NAMED"},
-     {OPTION_FORMAT, "table, json, xml, csv, tsv, jsonld, trig, nquads or turtle"},
-     {OPTION_BASE, BASE_HELP},
-     {OPTION_FROM, "where live streams begin: start, now, a position or a time"},
-     {OPTION_TIMESTAMP, "the predicate of timestamps (default: prov:generatedAtTime)"},
-     {OPTION_MAPPING, "lift the streams' CSV or JSON files with this; IRI=FILE for one of them"},
-     CONVENTION_OPTIONS,
-     {OPTION_CONTEXT, CONTEXT_HELP}},
+    {{OPTION_FORMAT, "table, json, xml, csv, tsv, jsonld, trig, nquads or turtle"},
+     QUERY_INPUT_OPTIONS},
     run_command};

@@ -1,30 +1,15 @@
 #include "cli/run.h"
 
-#include "cli/output.h"
 #include "cli/progress.h"
-#include "engine/report.h"
-#include "node/service.h"
 
 #define PATIENCE (100 * MILLISECOND)
 
 // One attempt. Files are taken to be in order until they prove not to be.
 typedef struct {
   Run *run;
-  Engine *engine;
-  ReportWriter writer;
-  Output output;
+  Printer printer;
   ProgressLine progress;
 } Pass;
-
-static bool print_reports(Pass *pass, Error *err) {
-  for (;;) {
-    StepResult result = engine_step(pass->engine, err);
-    if (result != STEP_REPORTED) return result == STEP_WAITING;
-    if (!report_write(&pass->writer, engine_solutions(pass->engine, 0), err) ||
-        !output_flush(&pass->output, err))
-      return false;
-  }
-}
 
 // Keeps the other inputs moving while the one that is wanted is silent.
 static bool tend_others(Pass *pass, const Supply *wanted, Error *err) {
@@ -35,7 +20,7 @@ static bool tend_others(Pass *pass, const Supply *wanted, Error *err) {
     if (untouched && mark.live_since != TIME_MAX)
       timekeeper_wake((Timekeeper *)&wanted->keeper, mark.time, instant_now());
     if (supply != wanted && !supply_is_file(supply) && !supply->input.ended &&
-        !supply_give(supply, pass->engine, 0, err))
+        !supply_give(supply, pass->printer.engine, 0, err))
       return false;
   }
   return true;
@@ -44,21 +29,21 @@ static bool tend_others(Pass *pass, const Supply *wanted, Error *err) {
 // Stops early, without an error, at a file that is unsound.
 static bool feed(Pass *pass, Error *err) {
   while (pass->run->supplies.len) {
-    Supply *supply = &pass->run->supplies.items[engine_wanted_input(pass->engine)];
+    Supply *supply = &pass->run->supplies.items[engine_wanted_input(pass->printer.engine)];
     if (supply->input.ended) break;
     int64_t before = supply->position;
-    if (!supply_give(supply, pass->engine, PATIENCE, err)) return false;
+    if (!supply_give(supply, pass->printer.engine, PATIENCE, err)) return false;
     if (supply_is_unsound(supply)) return true;
-    if (pass->output.holds)
+    if (pass->printer.output.holds)
       progress_show(&pass->progress, "querying", input_fraction(&supply->input));
     if (!supply_is_file(supply) && supply->position == before && !tend_others(pass, supply, err))
       return false;
-    bool all_ended = pass->run->supplies.items[engine_wanted_input(pass->engine)].input.ended;
-    if (!all_ended && !print_reports(pass, err)) return false;
+    bool all_ended =
+        pass->run->supplies.items[engine_wanted_input(pass->printer.engine)].input.ended;
+    if (!all_ended && !printer_print_all(&pass->printer, err)) return false;
   }
   progress_end(&pass->progress);
-  engine_finish(pass->engine);
-  return print_reports(pass, err) && output_release(&pass->output, err);
+  return printer_finish(&pass->printer, err);
 }
 
 // A wesp node's first message says which closes are past, so that no half-filled window is
@@ -78,28 +63,12 @@ static bool await_remotes(Run *run, Time *begin, Error *err) {
 }
 
 static bool run_pass(Run *run, Time begin, bool holds, Error *err) {
-  const Query *query = run->query;
-  Pass pass = {
-      run,
-      engine_new(&query, 1, &(EngineOptions){.service = service_over_http(), .now = clock_wall()},
-                 err),
-      {query, run->format, &pass.output.text, query->output.ptr ? query->output : query->base},
-      {.holds = holds}};
-  if (!pass.engine) return false;
-  Dataset dataset = {0};
-  VEC_EACH(entry, &run->dataset)
-    dataset_add(&dataset, entry->graph, entry->name, entry->in_default);
-  Checkpoint start = checkpoint_starting_at(begin);
-  if (begin > TIME_MIN)
-    engine_resume(pass.engine, &start, &dataset);
-  else
-    engine_set_dataset(pass.engine, &dataset);
+  Pass pass = {run};
+  if (!printer_start(&pass.printer, run, begin, holds, err)) return false;
   VEC_EACH(supply, &run->supplies) supply_reset(supply);
   bool ok = feed(&pass, err);
   progress_end(&pass.progress);
-  output_discard(&pass.output);
-  report_writer_free(&pass.writer);
-  engine_free(pass.engine);
+  printer_free(&pass.printer);
   return ok;
 }
 

@@ -1,13 +1,6 @@
-// Runs a query over its supplies until they end, printing its reports.
 #pragma once
+// Runs a query over its supplies until they end, printing its reports.
 
-#include "cli/supply.h"
-
-typedef struct {
-  const Query *query;
-  Format format;
-  Dataset dataset;
-  VEC(Supply) supplies; // one for each of the query's streams, open; they do not move
-} Run;
+#include "cli/printer.h"
 
 MUST_USE bool run_query(Run *run, Error *err);

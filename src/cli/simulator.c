@@ -1,74 +1,55 @@
 #include "cli/simulator.h"
 
 #include "base/log.h"
-#include "base/random.h"
-#include "rdf/time.h"
+#include "cli/scenarios/scenario.h"
 
-#include <math.h>
-
-#define SENSORS 12
-#define HISTORY (5 * MINUTE)
+#define TICK_MS 100
 
 struct Simulator {
   uv_timer_t timer;
-  Stream *stream;
-  Str template;
-  Time next;
-  uint64_t count, random;
+  Node *node;
+  VEC(Simulation) simulations;
 };
 
-// A slow swell that differs from sensor to sensor, with noise on it.
-static double value_at(Simulator *simulator, int sensor, Time time) {
-  double swell = sin((double)time / (15 * SECOND) + sensor / 3.0);
-  return 26 + 16 * swell + 6 * random_fraction(&simulator->random);
-}
-
-static void write_message(Simulator *simulator, int sensor, Time time, Buf *out) {
-  Str rest = simulator->template;
-  simulator->count++;
-  for (const char *open; (open = str_find(rest, STR("{{")));) {
-    buf_add(out, str_between(rest.ptr, open));
-    rest = str_between(open + 2, str_end(rest));
-    Str name = str_cut(&rest, '}');
-    rest = str_from(rest, 1);
-    if (str_is(name, "sensor"))
-      buf_add_uint(out, (uint64_t)sensor);
-    else if (str_is(name, "id"))
-      buf_add_uint(out, simulator->count);
-    else if (str_is(name, "time"))
-      timestamp_write(out, time);
-    else
-      buf_printf(out, "%.1f", value_at(simulator, sensor, time));
-  }
-  buf_add(out, rest);
-}
-
-static void on_tick(uv_timer_t *timer) {
-  Simulator *simulator = timer->data;
-  Time now = clock_wall();
+static void catch_up(Node *node, Simulation *simulation) {
   Buf text = {0};
   Buf receipt = {0};
-  for (simulator->next = MAX(simulator->next, now - HISTORY); simulator->next <= now;
-       simulator->next += SECOND / SENSORS)
-    write_message(simulator, (int)(simulator->count % SENSORS) + 1,
-                  simulator->next / MILLISECOND * MILLISECOND, &text);
+  Time now = clock_wall();
+  if (simulation_next_time(simulation) < now - 2 * simulation->scenario.history) // after a suspend
+    *simulation = simulation_from(simulation->scenario, 0, now - simulation->scenario.history);
+  while (simulation_next_time(simulation) <= now) simulation_step(simulation, &text);
+  if (!text.len) return;
   Error err;
-  Parsed *parsed = stream_parse(simulator->stream, FORMAT_JSONLD, &text, &err);
-  if (!parsed || !stream_take(simulator->stream, &(Intake){parsed, TIME_MIN}, &receipt, &err))
+  Stream *stream = node_find_stream(node, str_of(simulation->scenario.stream));
+  Parsed *parsed = stream_parse(stream, FORMAT_UNKNOWN, &text, &err);
+  if (!parsed || !stream_take(stream, &(Intake){parsed, TIME_MIN}, &receipt, &err))
     log_line("the simulator failed: %s", error_text(&err).text);
   buf_free(&text);
   buf_free(&receipt);
 }
 
-Simulator *simulator_start(Stream *stream, Str template) {
+static void on_tick(uv_timer_t *timer) {
+  Simulator *simulator = timer->data;
+  VEC_EACH(simulation, &simulator->simulations) catch_up(simulator->node, simulation);
+}
+
+Simulator *simulator_start(Node *node, Str example) {
   Simulator *simulator = NEW(Simulator);
-  *simulator = (Simulator){.stream = stream, .template = template};
-  uv_timer_init(stream->node->loop, &simulator->timer);
+  simulator->node = node;
+  for (const Scenario *const *scenario = scenarios; *scenario; scenario++)
+    if (str_is(example, (*scenario)->example))
+      vec_push(&simulator->simulations,
+               simulation_from(**scenario, 0, clock_wall() - (*scenario)->history));
+  uv_timer_init(node->loop, &simulator->timer);
   simulator->timer.data = simulator;
-  uv_timer_start(&simulator->timer, on_tick, 0, 250);
+  uv_timer_start(&simulator->timer, on_tick, 0, TICK_MS);
   return simulator;
 }
 
-static void on_closed(uv_handle_t *handle) { free(handle->data); }
+static void on_closed(uv_handle_t *handle) {
+  Simulator *simulator = handle->data;
+  vec_free(&simulator->simulations);
+  free(simulator);
+}
 
 void simulator_stop(Simulator *simulator) { uv_close((uv_handle_t *)&simulator->timer, on_closed); }

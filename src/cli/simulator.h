@@ -1,11 +1,9 @@
-// Made-up sensors for a demo. Each fills in a template once a second: {{sensor}} with its number
-// from 1, {{id}} with a number of the message's own, {{time}}, and {{value}} with a wandering one.
 #pragma once
+// Feeds a demo's streams from their scenarios: first their history, and then in real time.
 
 #include "node/node.h"
 
 typedef struct Simulator Simulator;
 
-// Starts with the last few minutes, so that windows are full. Borrows the template.
-MUST_USE Simulator *simulator_start(Stream *stream, Str template);
+Simulator *simulator_start(Node *node, Str example);
 void simulator_stop(Simulator *simulator);

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "base/random.h"
+#include "engine/memories.h"
 
 typedef struct {
   const Query *query;
@@ -28,7 +29,7 @@ struct Engine {
 static bool windows_tumble(const Query *const *queries, size_t count) {
   for (size_t i = 0; i < count; i++) {
     // A pattern that matches windows and static graphs together cannot have one half forgotten.
-    if (queries[i]->source.windows || queries[i]->describes) return false;
+    if (queries[i]->source.windows || queries[i]->describes || queries[i]->unit) return false;
     VEC_EACH(spec, &queries[i]->windows)
       if (!window_is_timed(spec) || spec->range - spec->offset > spec->step ||
           spec->step != queries[i]->windows.items[0].step)
@@ -59,7 +60,12 @@ static void connect_taps(Engine *engine) {
       if (source.windows >> i & 1)
         tap_set_add(&engine->timeline.windows.items[i].matcher, &engine->arena, *tap);
   }
-  VEC_EACH(window, &engine->timeline.windows) window->taps = engine->plan.taps.items;
+  const Entailments *entailments = engine->outputs.items[0].query->entailments;
+  if (entailments) tap_set_entail(&engine->statics, &engine->arena, entailments);
+  VEC_EACH(window, &engine->timeline.windows) {
+    window->taps = engine->plan.taps.items;
+    if (entailments) tap_set_entail(&window->matcher, &engine->arena, entailments);
+  }
 }
 
 // Time windows close at every microsecond and so at `now`, and count windows at their newest
@@ -182,7 +188,12 @@ size_t engine_wanted_input(const Engine *engine) {
 
 static void load_statics(Engine *engine) {
   Facts facts = {0};
-  tap_set_match_dataset(&engine->statics, &engine->ev, &engine->dataset, &facts);
+  Dataset all = {0};
+  const Dataset *parts[] = {&engine->dataset, &engine->outputs.items[0].query->background};
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    VEC_EACH(entry, parts[i]) vec_push(&all, *entry);
+  tap_set_match_dataset(&engine->statics, &engine->ev, &all, &facts);
+  vec_free(&all);
   facts_emit(&facts, engine->plan.taps.items, 1);
   facts_free(&facts, &engine->meter);
 }
@@ -261,6 +272,14 @@ Watermark engine_watermark(const Engine *engine) { return timeline_watermark(&en
 const Checkpoint *engine_checkpoint(Engine *engine) {
   return timeline_checkpoint(&engine->timeline);
 }
+char *engine_save_memories(const Engine *engine) {
+  return memories_save(&engine->plan, engine->timeline.done.stamp);
+}
+
+bool engine_restore_memories(Engine *engine, const char *text, Error *err) {
+  return memories_restore(&engine->plan, text, err);
+}
+
 size_t engine_memory(const Engine *engine) {
   return meter_used(&engine->meter) + engine->arena.size;
 }

@@ -21,8 +21,8 @@ typedef struct {
   bool never_runs; // see Plan
 } EngineOptions;
 
-// The queries have the same windows, and share whatever else they have in common. They are
-// borrowed. NULL if one cannot be planned.
+// The queries have the same windows and ontology, and share whatever else they have in common. They
+// are borrowed. NULL if one cannot be planned.
 MUST_USE Engine *engine_new(const Query *const *queries, size_t count, const EngineOptions *options,
                             Error *err);
 void engine_free(Engine *engine);
@@ -54,5 +54,8 @@ const Solutions *engine_solutions(const Engine *engine, size_t query);
 // No report stamped before it remains to be made.
 Watermark engine_watermark(const Engine *engine);
 const Checkpoint *engine_checkpoint(Engine *engine);
+// A rule program's checkpoint also needs these; see memories.h. They are restored before any input.
+MUST_USE char *engine_save_memories(const Engine *engine);
+MUST_USE bool engine_restore_memories(Engine *engine, const char *text, Error *err);
 size_t engine_memory(const Engine *engine);
 const Plan *engine_plan(const Engine *engine);

@@ -59,7 +59,7 @@ static void write_origins(Buf *out, const Origins *origins) {
 
 void explain_as_text(Buf *out, const Query *query, const Plan *plan) {
   Arena arena = {0};
-  buf_printf(out, "%s, %s\n%s", forms[query->form],
+  buf_printf(out, "%s, %s\n%s", query->unit ? "Rules" : forms[query->form],
              query_is_continuous(query) ? emits[query->emit] : "run once",
              query_is_continuous(query) ? "\nWindows\n" : "");
   VEC_EACH(spec, &query->windows) {
@@ -69,7 +69,10 @@ void explain_as_text(Buf *out, const Query *query, const Plan *plan) {
     buf_add_text(out, "]\n");
   }
   buf_add_text(out, "\nPlan\n");
-  write_tree(out, vec_last(&plan->ops), 0, ARENA_ARRAY(&arena, bool, plan->ops.len + 1));
+  bool *written = ARENA_ARRAY(&arena, bool, plan->ops.len + 1);
+  write_tree(out, plan->root, 0, written);
+  for (size_t i = plan->ops.len; i > 0; i--)
+    if (!written[i]) write_tree(out, plan->ops.items[i - 1], 0, written);
   Vars outputs = outputs_of(query, &arena);
   const Origins *lineage = lineage_of(query, &arena);
   if (outputs.len) buf_add_text(out, "\nLineage\n");

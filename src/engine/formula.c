@@ -10,13 +10,14 @@ void evaluator_free(Evaluator *ev) {
 const Function *function_named(Str name, Nearest *nearest) {
   static const Function *const tables[] = {logic_functions, number_functions, string_functions,
                                            regex_functions, term_functions,   time_functions,
-                                           cast_functions};
+                                           cast_functions,  rule_functions};
   bool is_iri = str_find(name, STR(":"));
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const Function *function = tables[i]; function->name; function++)
       if ((is_iri ? str_eq : str_eq_nocase)(str_of(function->name), name)) return function;
   for (size_t i = 0; nearest && i < COUNT_OF(tables); i++)
-    for (const Function *function = tables[i]; function->name; function++)
+    for (const Function *function = tables[i]; function->name && tables[i] != rule_functions;
+         function++)
       nearest_offer(nearest, str_of(function->name));
   return NULL;
 }

@@ -19,6 +19,7 @@ void op_sign_columns(Op *op, const Columns *columns) {
 void op_connect(const Workshop *shop, Op *op, Op *input) {
   arena_push(shop->arena, &op->inputs, input);
   op->flow = MAX(op->flow, input->flow);
+  op->in_loop |= input->in_loop;
   op_sign(op, input->signature);
 }
 
@@ -46,7 +47,7 @@ void op_run(Op *op, Evaluator *ev, bool reloading) {
   if (!op->class->step || (op->flow == FLOW_CONSTANT && !reloading)) return;
   for (size_t i = 0; i < op->inputs.len; i++)
     if (reloading || op->inputs.items[i]->flow == FLOW_WHOLE) forget(op, i, reloading);
-  op->class->step(op, ev);
+  if (!op->in_loop) op->class->step(op, ev);
   if (op->flow == FLOW_CONSTANT) release_state(op);
 }
 

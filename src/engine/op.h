@@ -38,6 +38,8 @@ struct Op {
   const OpClass *class;
   Flow flow;
   VEC(Op *) inputs;
+  VEC(Op *) followers; // needed whenever it is, though nothing may read them
+  bool in_loop;        // it depends on a feedback, so its fixpoint steps it
   Rows out;
   VEC(OwnedTable) tables;
   uint64_t signature; // equal for operators that compute the same

@@ -1,6 +1,7 @@
 #include "engine/report.h"
 
 #include "base/map.h"
+#include "rdf/vocab.h"
 
 // The positions of a template, resolved against the report's columns.
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
 typedef struct {
   const Solutions *solutions;
   Elements *out;
-  VEC(Place) places; // three to a triple
+  VEC(Place) places;  // three to a triple
+  VEC(size_t) starts; // for rules: where the places of each shown predicate start, and the last end
   VEC(Triple) triples;
   size_t size; // an upper bound on the JSON-LD of `triples`
   Map seen;    // a constructed graph is a set; rows of SELECT never repeat a triple
@@ -25,21 +27,46 @@ static Place place_of(const Query *query, Atom atom) {
   return (Place){atom.term, -1};
 }
 
-static void prepare(Builder *builder, const Query *query, Str stream) {
-  Arena *arena = &builder->out->arena;
-  builder->is_set = query->form == FORM_CONSTRUCT;
-  VEC_EACH(triple, &query->template) {
+static void add_template(Builder *builder, const Query *query, const TriplePatterns *template) {
+  VEC_EACH(triple, template) {
     const Atom atoms[] = {triple->subject, triple->predicate, triple->object};
     for (size_t i = 0; i < COUNT_OF(atoms); i++)
-      arena_push(arena, &builder->places, place_of(query, atoms[i]));
+      arena_push(&builder->out->arena, &builder->places, place_of(query, atoms[i]));
   }
+}
+
+static Place own_term(Builder *builder, Str stream, Str name) {
+  Arena *arena = &builder->out->arena;
+  Str iri = arena_printf(arena, "%.*s#%.*s", STR_ARG(stream), STR_ARG(name));
+  return (Place){term_new(arena, term_iri(iri)), -1};
+}
+
+static void describe_row(Builder *builder, const Term *row, Place property, Place value) {
+  const Place places[] = {{row, -1}, property, value};
+  for (size_t i = 0; i < COUNT_OF(places); i++)
+    arena_push(&builder->out->arena, &builder->places, places[i]);
+}
+
+static void prepare(Builder *builder, const Query *query, Str stream) {
+  Arena *arena = &builder->out->arena;
   const Term *row = term_new(arena, term_blank(STR("row"), STR_NONE));
-  for (size_t i = 0; !builder->is_set && i < builder->solutions->width; i++) {
-    Str property = arena_printf(arena, "%.*s#%.*s", STR_ARG(stream),
-                                STR_ARG(builder->solutions->variables[i]));
-    const Place places[] = {{row, -1}, {term_new(arena, term_iri(property)), -1}, {NULL, (int)i}};
-    for (size_t j = 0; j < COUNT_OF(places); j++) arena_push(arena, &builder->places, places[j]);
+  builder->is_set = query->template.len > 0;
+  add_template(builder, query, &query->template);
+  for (size_t i = 0; query->form != FORM_CONSTRUCT && i < builder->solutions->width; i++)
+    describe_row(builder, row, own_term(builder, stream, builder->solutions->variables[i]),
+                 (Place){NULL, (int)i});
+  VEC_EACH(shown, &query->shown) {
+    arena_push(arena, &builder->starts, builder->places.len);
+    add_template(builder, query, &shown->template);
+    builder->is_set |= shown->template.len > 0;
+    if (shown->template.len) continue;
+    describe_row(builder, row, (Place){term_new(arena, term_iri(STR(RDF "type"))), -1},
+                 own_term(builder, stream, shown->name));
+    for (size_t i = 1; i <= shown->arity; i++)
+      describe_row(builder, row, own_term(builder, stream, arena_printf(arena, "arg%zu", i)),
+                   (Place){NULL, (int)i});
   }
+  if (query->shown.len) arena_push(arena, &builder->starts, builder->places.len);
 }
 
 static const Term *fill(Builder *builder, const Place *place, size_t row, Str scope) {
@@ -78,9 +105,12 @@ static void add_row(Builder *builder, size_t row) {
   size_t before = builder->triples.len;
   size_t size = 0;
   const Term *subject = NULL;
-  for (size_t i = 0; i < builder->places.len; i += 3) {
+  const size_t *range = builder->starts.len
+                            ? &builder->starts.items[report_shown_at(builder->solutions, row)]
+                            : (size_t[]){0, builder->places.len};
+  for (size_t i = range[0]; i < range[1]; i += 3) {
     const Place *places = &builder->places.items[i];
-    if (!i || !places->term || places->term != places[-3].term)
+    if (i == range[0] || !places->term || places->term != places[-3].term)
       subject = fill(builder, places, row, scope);
     Triple triple = {subject, fill(builder, places + 1, row, scope),
                      fill(builder, places + 2, row, scope)};

@@ -7,6 +7,12 @@
 #include "syntax/results.h"
 #include "syntax/writer.h"
 
+// For a rule program: which of its shown predicates a solution is an atom of.
+static inline size_t report_shown_at(const Solutions *solutions, size_t row) {
+  TermId place = solutions->cells[row * solutions->width];
+  return (size_t)dictionary_value(solutions->dictionary, place)->integer;
+}
+
 // Adds the report as unnamed elements: none if it has no triples, and more than one if it might
 // pass ELEMENT_MAX_SIZE, which never parts one row's triples. They borrow the solutions' terms.
 void report_to_elements(const Query *query, const Solutions *solutions, Str stream, Elements *out);

@@ -55,6 +55,37 @@ void tap_set_add(TapSet *set, Arena *arena, const Tap *tap) {
   if (!tap->spec.only_names) set->predicates |= predicate ? bit_of(predicate) : UINT64_MAX;
 }
 
+static bool may_match(const TapSet *set, const Consequence *consequence) {
+  const Term *predicate = consequence->class ? set->type : consequence->property;
+  VEC_EACH(tap, &set->taps) {
+    const Term *const *wanted = (*tap)->spec.constants;
+    if ((*tap)->spec.only_names ||
+        (wanted[AT_PREDICATE] && !term_eq(wanted[AT_PREDICATE], predicate)))
+      continue;
+    if (!consequence->class ||
+        (wanted[AT_OBJECT] ? term_eq(wanted[AT_OBJECT], consequence->class) : !consequence->hidden))
+      return true;
+  }
+  return false;
+}
+
+static void keep_useful(TapSet *set, Arena *arena, const Premises *all, Premises *useful) {
+  for (size_t i = 0; i < all->lists.len; i++)
+    VEC_EACH(consequence, &all->lists.items[i])
+      if (may_match(set, consequence))
+        premises_add(useful, arena, all->terms.terms.items[i], *consequence);
+}
+
+void tap_set_entail(TapSet *set, Arena *arena, const Entailments *entailments) {
+  Entailments *useful = entailments_new(arena);
+  set->type = term_new(arena, term_iri(STR(RDF "type")));
+  keep_useful(set, arena, &entailments->properties, &useful->properties);
+  keep_useful(set, arena, &entailments->classes, &useful->classes);
+  VEC_EACH(property, &useful->properties.terms.terms) set->predicates |= bit_of(*property);
+  if (useful->classes.lists.len) set->predicates |= bit_of(set->type);
+  if (useful->classes.lists.len || useful->properties.lists.len) set->entailments = useful;
+}
+
 // The reading of one element or static graph.
 typedef struct {
   const TapSet *set;
@@ -126,17 +157,43 @@ static inline void match(Reading *reading, const Tap *tap) {
 }
 
 // An annotation matches only patterns that name its predicate.
-static inline void match_triple(Reading *reading, const Triple *triple, bool is_annotation) {
-  if (!(reading->set->predicates & bit_of(triple->predicate))) return;
+static inline void match_taps(Reading *reading, const Triple *triple, bool is_annotation,
+                              bool is_hidden) {
   set_term(reading, AT_SUBJECT, triple->subject);
   set_term(reading, AT_PREDICATE, triple->predicate);
   set_term(reading, AT_OBJECT, triple->object);
   VEC_EACH(tap, &reading->set->taps) {
     const Term *predicate = (*tap)->spec.constants[AT_PREDICATE];
+    if (is_hidden && !(*tap)->spec.constants[AT_OBJECT]) continue;
     if (predicate ? predicate->hash == triple->predicate->hash
                   : !is_annotation && !(*tap)->spec.only_names)
       match(reading, *tap);
   }
+}
+
+static void match_consequences(Reading *reading, const Triple *triple, bool is_annotation,
+                               const Consequences *consequences) {
+  for (size_t i = 0; consequences && i < consequences->len; i++) {
+    const Consequence *next = &consequences->items[i];
+    Triple inferred = {next->inverse ? triple->object : triple->subject,
+                       next->class ? reading->set->type : next->property,
+                       next->class     ? next->class
+                       : next->inverse ? triple->subject
+                                       : triple->object};
+    if (!term_is_literal(inferred.subject))
+      match_taps(reading, &inferred, is_annotation, next->hidden);
+  }
+}
+
+static inline void match_triple(Reading *reading, const Triple *triple, bool is_annotation) {
+  const TapSet *set = reading->set;
+  if (!(set->predicates & bit_of(triple->predicate))) return;
+  match_taps(reading, triple, is_annotation, false);
+  if (!set->entailments) return;
+  match_consequences(reading, triple, is_annotation,
+                     triple->predicate->hash == set->type->hash
+                         ? premises_find(&set->entailments->classes, triple->object)
+                         : premises_find(&set->entailments->properties, triple->predicate));
 }
 
 static void match_name(Reading *reading) {

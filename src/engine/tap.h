@@ -45,10 +45,15 @@ typedef struct {
   VEC(const Tap *) taps;
   uint64_t predicates; // a bit for the hash of each, or all bits for a variable
   bool wants_names, wants_time;
+  const Entailments *entailments; // those that its taps can match, or NULL
+  const Term *type;
 } TapSet;
 
 void tap_set_add(TapSet *set, Arena *arena, const Tap *tap);
 
+// Once it has all its taps, makes them also match what follows from each triple. That is one more
+// statement of the inferred triple, which therefore leaves with its last support.
+void tap_set_entail(TapSet *set, Arena *arena, const Entailments *entailments);
 // Fetches the memory that matching a few elements will need.
 void tap_set_warm(const TapSet *set, const Dictionary *dictionary, const Element *elements,
                   size_t count);

@@ -8,8 +8,10 @@ Checkpoint checkpoint_starting_at(Time time) {
 }
 
 void timeline_init(Timeline *timeline, const Query *query, Arena *arena, Meter *meter) {
-  *timeline = (Timeline){
-      .done = checkpoint_starting_at(TIME_MIN), .first_due = TIME_MAX, .last_due = TIME_MIN};
+  *timeline = (Timeline){.done = checkpoint_starting_at(TIME_MIN),
+                         .restless = query->unit != 0,
+                         .first_due = TIME_MAX,
+                         .last_due = TIME_MIN};
   VEC_EACH(spec, &query->windows)
     arena_push(arena, &timeline->windows,
                (Window){*spec, .meter = meter, .floor = TIME_MIN, .newest = TIME_MIN,
@@ -92,7 +94,7 @@ static Time take_element(Timeline *timeline, size_t input, Turn turn) {
 
 static void arrive_at(Timeline *timeline, Time time) {
   timeline->done.time = time;
-  timeline->holding = false;
+  timeline->holding = timeline->restless;
   timeline->work++;
   VEC_EACH(window, &timeline->windows) {
     if (window_is_timed(&window->spec)) window_close(window, time);

@@ -28,6 +28,7 @@ typedef struct {
   bool resuming;  // the windows have yet to be brought to `done`
   bool holding;   // a window held an element at the last report
   bool answering; // the last result was not empty; the engine sets it
+  bool restless;  // every close is reported, as a rule program needs
   bool finished;
   Time first_due, last_due;
   size_t work; // since replay_from was last worked out

@@ -112,12 +112,17 @@ static bool read_text(Reading *reading, const yaml_node_t *value, void *field, E
   return true;
 }
 
+static const char *path_beside(Config *config, const char *path) {
+  char *beside = file_beside(config->path, path);
+  path = arena_str(&config->arena, str_of(beside)).ptr;
+  free(beside);
+  return path;
+}
+
 static bool read_path(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   const char **path = field;
   if (!read_text(reading, value, path, err)) return false;
-  char *beside = file_beside(reading->config->path, *path);
-  *path = arena_str(&reading->config->arena, str_of(beside)).ptr;
-  free(beside);
+  *path = path_beside(reading->config, *path);
   return true;
 }
 
@@ -196,10 +201,11 @@ static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_no
   StreamConfig *stream = self;
   Str text = STR_NONE;
   Str name = text_of(key);
-  const char **file = str_is(name, "query")     ? &stream->query_file
-                      : str_is(name, "mapping") ? &stream->mapping_file
-                      : str_is(name, "shapes")  ? &stream->shapes_file
-                                                : NULL;
+  if (str_is(name, "ontology")) return read_path(reading, value, &stream->ontology_file, err);
+  const char **file = str_is(name, "query") || str_is(name, "rules") ? &stream->query_file
+                      : str_is(name, "mapping")                      ? &stream->mapping_file
+                      : str_is(name, "shapes")                       ? &stream->shapes_file
+                                                                     : NULL;
   bool ok = file ? read_file(reading, value, file, &text, err) : scalar(reading, value, &text, err);
   if (ok && str_is(name, "from") && !str_find(text, STR("://")) &&
       read_path(reading, value, &text.ptr, err))
@@ -233,6 +239,18 @@ static bool read_graph(Reading *reading, const yaml_node_t *key, const yaml_node
     return false;
   arena_push(&reading->config->arena, &reading->config->graphs, graph);
   return graph.file || fail(err, ERROR_INVALID, "the graph '%s' needs a 'file'", graph.name);
+}
+
+static bool read_ontologies(Reading *reading, const yaml_node_t *value, UNUSED void *field,
+                            Error *err) {
+  Config *config = reading->config;
+  Names paths = {0};
+  bool ok = read_names(reading, value, &paths, err);
+  VEC_EACH(path, &paths)
+    arena_push(
+        &config->arena, &config->ontologies,
+        (GraphConfig){.file = path_beside(config, *path), .line = value->start_mark.line + 1});
+  return ok;
 }
 
 static bool read_context(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
@@ -274,6 +292,7 @@ static const Key top_keys[] = {
     KEY(graphs, read_graphs),
     KEY(mqtt, read_broker),
     KEY(tls, read_tls),
+    {"ontology", read_ontologies, 0},
     {0},
 };
 
@@ -301,9 +320,8 @@ static bool load_yaml(Str text, yaml_document_t *document, Error *err) {
 void config_read(Config *config, const char *path, Complaints *complaints) {
   Reading reading = {config, .complaints = complaints};
   config->path = arena_str(&config->arena, str_of(path)).ptr;
-  char *data = file_beside(path, config->data);
-  config->data = arena_str(&config->arena, str_of(data)).ptr;
-  free(data);
+  config->data = path_beside(config, config->data);
+
   Buf text = {0};
   Error err;
   if (!file_read(path, MAX_CONFIG_SIZE, &text, &err)) {
@@ -331,6 +349,7 @@ Config config_default(void) {
 void config_free(Config *config) {
   VEC_EACH(stream, &config->streams) settings_free(&stream->settings);
   VEC_EACH(graph, &config->graphs) graph_release(graph->graph);
+  VEC_EACH(graph, &config->ontologies) graph_release(graph->graph);
   tls_identity_free(config->tls.identity);
   arena_free(&config->arena);
 }

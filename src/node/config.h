@@ -10,7 +10,7 @@
 typedef struct {
   const char *name;
   Settings settings;
-  const char *query_file, *mapping_file, *shapes_file; // or NULL
+  const char *query_file, *mapping_file, *shapes_file, *ontology_file; // or NULL
   size_t line;
 } StreamConfig;
 
@@ -46,6 +46,7 @@ typedef struct {
   Time query_timeout;
   VEC(StreamConfig) streams;
   VEC(GraphConfig) graphs;
+  VEC(GraphConfig) ontologies; // without names
 } Config;
 
 // Is told of each error, so that one run finds them all.

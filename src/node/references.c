@@ -3,12 +3,36 @@
 #include "engine/engine.h"
 #include "node/service.h"
 #include "node/settings.h"
+#include "reason/ontology.h"
+#include "reason/rules.h"
+#include "syntax/load.h"
+#include "syntax/parser.h"
 
-Query *references_parse(const char *base, Str text, Error *err) {
+static bool apply_ontologies(const Config *config, const char *own, Query *query, Error *err) {
+  Dataset graphs = {0};
+  VEC_EACH(entry, &config->ontologies) dataset_add(&graphs, entry->graph, STR_NONE, true);
+  Graph *graph =
+      own ? load_graph(&(ParserOptions){FORMAT_TURTLE, query->base}, str_of(own), err) : NULL;
+  if (own && !graph) error_prefix(err, "ontology");
+  if (graph) dataset_add(&graphs, graph, STR_NONE, true);
+  VEC_EACH(entry, &graphs) dataset_add(&query->background, entry->graph, STR_NONE, true);
+  bool ok = (graph || !own) && ontology_apply(query, &graphs, err);
+  graph_release(graph);
+  dataset_free(&graphs);
+  return ok;
+}
+
+Query *references_parse(const Config *config, const char *base, Str text, const Settings *settings,
+                        Error *err) {
   char *streams = mem_printf("%s/streams/", base);
-  Query *query = query_parse(text, str_of(streams), err);
+  Query *query = settings && settings->rules
+                     ? rules_parse(text, &(RulesOptions){str_of(streams), settings->unit}, err)
+                     : query_parse(text, str_of(streams), err);
   free(streams);
-  return query;
+  if (!query || apply_ontologies(config, settings ? settings->ontology : NULL, query, err))
+    return query;
+  query_free(query);
+  return NULL;
 }
 
 static Str name_under(const char *base, Str folder, Str iri) {
@@ -85,7 +109,9 @@ bool references_check_standing(const Known *known, const char *name, const Query
                                Error *err) {
   if (!query_is_continuous(query))
     return fail(err, ERROR_INVALID,
-                "the query has no window; add FROM NAMED WINDOW <w> ON <stream> [RANGE ...]");
+                query->unit
+                    ? "the program reads no stream; add #input p(X) from <stream> { ... }."
+                    : "the query has no window; add FROM NAMED WINDOW <w> ON <stream> [RANGE ...]");
   bool *visited = mem_zeroed(known->streams.len, sizeof *visited);
   bool circular = reads(known, query, name, visited);
   free(visited);

@@ -1,6 +1,7 @@
 // What a query's IRIs mean on a node, and whether what they name is there.
 #pragma once
 
+#include "node/config.h"
 #include "query/query.h"
 
 typedef struct {
@@ -18,8 +19,10 @@ typedef struct {
   VEC(KnownGraph) graphs;
 } Known;
 
-// Parses with the node's /streams/ as the base IRI.
-MUST_USE Query *references_parse(const char *base, Str text, Error *err);
+// Parses with the node's /streams/ as the base IRI, and under its ontologies. `settings` may be
+// NULL; they say whether it is a rule program, and may add an ontology.
+MUST_USE Query *references_parse(const Config *config, const char *base, Str text,
+                                 const Settings *settings, Error *err);
 // The name of the local stream with this IRI; absent if the IRI is another node's.
 Str references_stream_name(const char *base, Str iri);
 // A graph is known by its URL, by its `iri`, and by its bare name.

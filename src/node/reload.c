@@ -66,6 +66,9 @@ bool node_reload(Node *node, Config *config, Config *replacement, Error *err) {
   Config old = *config;
   *config = *replacement;
   *replacement = old;
+  // Queries go on from where they were, under the ontologies as they now are.
+  for (size_t i = 0; (config->ontologies.len || old.ontologies.len) && i < node->streams.len; i++)
+    task_free(node->streams.items[i]->task);
   bool has_graphs = graphs_configure(&node->graphs, err);
   return node_configure(node, err) && has_graphs;
 }

@@ -37,6 +37,7 @@ struct Runner {
   Time timeout, step_started;
   int64_t epoch;     // of the static graphs that the engine was last given
   Progress progress; // up to the last report that was written whole
+  char *memories;    // of a rule program at that report, or NULL
   size_t memory;
   atomic_bool retired;
   bool busy;
@@ -76,8 +77,7 @@ static bool write_report(Runner *runner, size_t index, size_t *bytes) {
   return true;
 }
 
-static void take_turn(uv_work_t *work) {
-  Runner *runner = work->data;
+static void make_reports(Runner *runner) {
   Time started = runner->step_started = clock_steady();
   runner->reported = false;
   runner->unfinished = true;
@@ -102,7 +102,19 @@ static void take_turn(uv_work_t *work) {
   }
 }
 
+static void take_turn(uv_work_t *work) {
+  Runner *runner = work->data;
+  make_reports(runner);
+  if (!runner->members.items[0].query->unit) return;
+  // An engine that failed no longer has the memories that would go with this turn's reports.
+  runner->half_written |= runner->failed;
+  if (!runner->reported || runner->failed) return;
+  free(runner->memories);
+  runner->memories = engine_save_memories(runner->engine);
+}
+
 static void runner_free(Runner *runner) {
+  free(runner->memories);
   engine_free(runner->engine);
   VEC_EACH(member, &runner->members) {
     query_free(member->query);
@@ -153,7 +165,7 @@ static void publish(Runner *runner) {
     bool moved =
         mark.time > known.time || (mark.time == known.time && mark.live_since != known.live_since);
     if (runner->reported || moved)
-      task_advance(member->task, &runner->progress, &member->batches, mark);
+      task_advance(member->task, &runner->progress, runner->memories, &member->batches, mark);
     if (runner->reported && !runner->failed) member->task->error = (Error){0};
   }
 }
@@ -222,7 +234,8 @@ static bool build_engine(Runner *runner, Error *err) {
   Node *node = first->output->node;
   VEC(const Query *) queries = {0};
   VEC_EACH(member, &runner->members) {
-    member->query = references_parse(node->base, member->task->query->text, err);
+    member->query = references_parse(node->config, node->base, member->task->query->text,
+                                     &member->task->output->settings, err);
     if (member->query) vec_push(&queries, member->query);
   }
   runner->timeout = node->config->query_timeout;
@@ -237,7 +250,8 @@ static bool build_engine(Runner *runner, Error *err) {
   if (!runner->engine || !graphs_dataset(&node->graphs, first->query, runner->epoch, &dataset, err))
     return false;
   engine_resume(runner->engine, &runner->progress.checkpoint, &dataset);
-  return true;
+  runner->memories = mem_strdup(task_memories(first));
+  return !runner->memories || engine_restore_memories(runner->engine, runner->memories, err);
 }
 
 void runner_start(const Tasks *tasks) {

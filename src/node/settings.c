@@ -10,6 +10,7 @@
 #include "rdf/repeats.h"
 #include "rdf/time.h"
 #include "rdf/watermark.h"
+#include "reason/rules.h"
 
 #define MAX_NAME 100
 #define MAX_DEDUP 100000000
@@ -167,6 +168,16 @@ static bool read_dedup(Str text, void *field, Error *err) {
               STR_SHORT(text), MAX_DEDUP);
 }
 
+static bool read_rules(Str text, void *field, Error *err) {
+  CONTAINER_OF(field, Settings, rules)->query = text.ptr;
+  return read_text(text, field, err);
+}
+
+static bool read_unit(Str text, void *field, Error *err) {
+  return rules_read_unit(text, field, err) &&
+         (*(Time *)field || fail(err, ERROR_INVALID, "it cannot be zero"));
+}
+
 #define KEY(name, reader)                                                                          \
   { #name, reader, offsetof(Settings, name) }
 
@@ -182,7 +193,8 @@ static const struct {
     KEY(shapes, read_text),       KEY(webhook, read_url),      KEY(mqtt, read_switch),
     KEY(vocabulary, read_iri),    KEY(query, read_text),       KEY(start, read_start),
     KEY(lateness, read_lateness), KEY(max_skew, read_span),    KEY(retain, read_retain),
-    KEY(max_size, read_size),     KEY(dedup, read_dedup),
+    KEY(max_size, read_size),     KEY(dedup, read_dedup),      KEY(rules, read_rules),
+    KEY(unit, read_unit),         KEY(ontology, read_text),
 };
 
 bool settings_set(Settings *settings, Str key, Str value, Error *err) {
@@ -231,6 +243,12 @@ bool settings_check(const Settings *settings, Error *err) {
           err, ERROR_INVALID,
           "'%s' does not apply to a query's stream, whose elements and times come from the query",
           not_for_queries[i]);
+  if (settings->rules && json_object_get(settings->given, "query"))
+    return fail(err, ERROR_INVALID, "a stream has 'query' or 'rules', not both");
+  if (settings->unit && !settings->rules)
+    return fail(err, ERROR_INVALID, "'unit' applies only beside 'rules'");
+  if (settings->ontology && !settings->query)
+    return fail(err, ERROR_INVALID, "'ontology' applies only beside 'query' or 'rules'");
   bool is_fetched = str_starts(str_of(settings->from), STR("http"));
   if ((settings->via || settings->poll) && !is_fetched)
     return fail(err, ERROR_INVALID,
@@ -241,18 +259,20 @@ bool settings_check(const Settings *settings, Error *err) {
   if ((settings->speed || settings->loop) && !settings_are_from_file(settings))
     return fail(err, ERROR_INVALID, "'speed' and 'loop' apply only where 'from' is a file");
   return !settings->start || settings->from || settings->query ||
-         fail(err, ERROR_INVALID, "'start' applies only to a stream that has 'from' or 'query'");
+         fail(err, ERROR_INVALID,
+              "'start' applies only to a stream that has 'from', 'query' or 'rules'");
 }
 
 bool settings_have_same_origin(const Settings *a, const Settings *b) {
-  return a->poll == b->poll && str_eq(str_of(a->loop), str_of(b->loop)) &&
-         str_eq(str_of(a->from), str_of(b->from)) && str_eq(str_of(a->query), str_of(b->query)) &&
-         str_eq(str_of(a->start), str_of(b->start));
+  return a->poll == b->poll && a->unit == b->unit &&
+         str_eq(str_of(a->ontology), str_of(b->ontology)) &&
+         str_eq(str_of(a->loop), str_of(b->loop)) && str_eq(str_of(a->from), str_of(b->from)) &&
+         str_eq(str_of(a->query), str_of(b->query)) && str_eq(str_of(a->start), str_of(b->start));
 }
 
 bool setting_is_of_origin(const char *key) {
-  static const char *const origin_keys[] = {"from", "query", "start", "via",
-                                            "poll", "speed", "loop"};
+  static const char *const origin_keys[] = {"from",  "query", "rules", "unit",  "ontology",
+                                            "start", "via",   "poll",  "speed", "loop"};
   for (size_t i = 0; i < COUNT_OF(origin_keys); i++)
     if (!strcmp(key, origin_keys[i])) return true;
   return false;

@@ -12,10 +12,11 @@ typedef struct {
   const char *title, *description, *publisher, *license, *vocabulary;
   const char *timezone, *timestamp;
   const char *from, *query; // the origin, if the stream is not pushed; a query is its text
+  const char *rules;        // the same as `query`, if that is a rule program
   const char *start, *via, *speed, *loop;
-  const char *mapping, *shapes; // as text
-  const char *webhook, *mqtt;   // where else it goes
-  Time poll, lateness, max_skew, retain;
+  const char *mapping, *shapes, *ontology; // as text
+  const char *webhook, *mqtt;              // where else it goes
+  Time unit, poll, lateness, max_skew, retain;
   int64_t max_size, dedup;
 } Settings;
 

@@ -36,7 +36,7 @@ static char *progress_write(const Task *task) {
 }
 
 static Progress progress_read(const char *text) {
-  json_t *json = json_loads(text, 0, NULL);
+  json_t *json = json_loads(text, JSON_DISABLE_EOF_CHECK, NULL);
   Progress progress = {{.time = json_integer_value(json_object_get(json, "time")),
                         .stamp = json_integer_value(json_object_get(json, "stamp"))},
                        json_integer_value(json_object_get(json, "epoch"))};
@@ -51,11 +51,24 @@ static Progress progress_read(const char *text) {
   return progress;
 }
 
-void task_advance(Task *task, const Progress *progress, Batches *batches, Watermark mark) {
+// A rule program's memories follow its progress, on a second line.
+const char *task_memories(const Task *task) {
+  const char *stored = task->output->log->head.progress;
+  const char *newline = stored ? strchr(stored, '\n') : NULL;
+  return newline ? newline + 1 : NULL;
+}
+
+void task_advance(Task *task, const Progress *progress, const char *memories, Batches *batches,
+                  Watermark mark) {
   Stream *output = task->output;
   task->progress = *progress;
   task->has_progress = true;
   char *text = progress_write(task);
+  if (memories) {
+    char *both = mem_printf("%s\n%s", text, memories);
+    free(text);
+    text = both;
+  }
 
   log_append(output->log,
              &(Append){*batches, output->log->head.mark, mark, clock_wall(), .progress = text});
@@ -133,7 +146,7 @@ static bool make_first_progress(Task *task, Error *err) {
     if (!stream_find_fill(task->inputs.items[i], begin, fill_for(task->query, i, 0),
                           &progress.checkpoint.replay_from[i], err))
       return false;
-  task_advance(task, &progress, &(Batches){0}, task->output->log->head.mark);
+  task_advance(task, &progress, NULL, &(Batches){0}, task->output->log->head.mark);
   return true;
 }
 
@@ -153,8 +166,9 @@ static bool make_ready(Task *task) {
 void task_start(Stream *output) {
   Task *task = output->task = NEW(Task);
   Error err;
-  *task = (Task){
-      output, .query = references_parse(output->node->base, str_of(output->settings.query), &err)};
+  *task = (Task){output, .query = references_parse(output->node->config, output->node->base,
+                                                   str_of(output->settings.query),
+                                                   &output->settings, &err)};
   if (task->query)
     make_ready(task);
   else
@@ -194,7 +208,7 @@ static bool same_references(const References *a, const References *b) {
 }
 
 static bool is_sociable(const Task *task) {
-  bool sociable = !task->alone && !task->query->uses_service;
+  bool sociable = !task->alone && !task->query->uses_service && !task->query->unit;
   VEC_EACH(spec, &task->query->windows) sociable = sociable && window_is_timed(spec);
   // A shared engine starts by replaying, which the size cap may have made impossible.
   for (size_t i = 0; i < task->inputs.len; i++)
@@ -207,7 +221,8 @@ static bool can_share(const Task *a, const Task *b) {
   const Progress *x = &a->progress;
   const Progress *y = &b->progress;
   return x->checkpoint.time == y->checkpoint.time && x->checkpoint.stamp == y->checkpoint.stamp &&
-         x->epoch == y->epoch && a->inputs.len == b->inputs.len &&
+         x->epoch == y->epoch && a->query->ontology_hash == b->query->ontology_hash &&
+         a->inputs.len == b->inputs.len &&
          !memcmp(a->inputs.items, b->inputs.items, a->inputs.len * sizeof(Stream *)) &&
          query_has_same_windows(a->query, b->query) &&
          same_references(&a->query->from, &b->query->from) &&

@@ -1,5 +1,5 @@
-// A registered query: the origin of one stream. Its state is never stored. What is stored, with its
-// output, is a checkpoint, from which replaying its inputs gives the state back.
+// A registered query: the origin of one stream. Its windows are never stored. What is stored, with
+// its output, is a checkpoint, from which replaying its inputs gives the state back.
 #pragma once
 
 #include "engine/timeline.h"
@@ -34,8 +34,11 @@ void tasks_schedule(Node *node);
 // engine.
 void tasks_tick(Node *node, Instant now, bool whole_second);
 
-// Appends output, if any, and commits the progress with it.
-void task_advance(Task *task, const Progress *progress, Batches *batches, Watermark mark);
+// What a rule program remembered at its last report, or NULL.
+const char *task_memories(const Task *task);
+// Appends output, if any, and commits the progress and the memories, if any, with it.
+void task_advance(Task *task, const Progress *progress, const char *memories, Batches *batches,
+                  Watermark mark);
 // Stops the task, or for an ERROR_SYSTEM has it try again later.
 void task_fail(Task *task, const Error *err);
 

@@ -2,10 +2,11 @@
 #include "query/parser.h"
 
 #include "base/buf.h"
+#include "query/build.h"
 
 Pattern *pattern_new(QueryParser *p, PatternKind kind, const Pattern *left, const Pattern *right) {
   parser_count_part(p);
-  return arena_copy(p->arena, &(Pattern){kind, left, right, .limit = -1}, sizeof(Pattern));
+  return build_pattern(p->query, kind, left, right);
 }
 
 static const Pattern *or_empty(QueryParser *p, const Pattern *pattern) {

@@ -9,28 +9,31 @@ static Str parse_declared_iri(QueryParser *p) {
   return parse_iri(p)->text;
 }
 
+void parse_prefix(QueryParser *p) {
+  Token name = p->token;
+  if (name.kind != TOKEN_PREFIXED || name.text.len) parser_expected(p, "a prefix such as ex:");
+  parser_advance(p);
+  Str namespace = parse_declared_iri(p);
+  map_put(&p->prefixes, p->arena, name.prefix, arena_copy(p->arena, &namespace, sizeof namespace));
+}
+
 static void parse_prologue(QueryParser *p) {
   for (;;) {
     if (parser_accept(p, "BASE")) {
       p->query->base = parse_declared_iri(p);
     } else if (parser_accept(p, "PREFIX")) {
-      Token name = p->token;
-      if (name.kind != TOKEN_PREFIXED || name.text.len) parser_expected(p, "a prefix such as ex:");
-      parser_advance(p);
-      Str namespace = parse_declared_iri(p);
-      map_put(&p->prefixes, p->arena, name.prefix,
-              arena_copy(p->arena, &namespace, sizeof namespace));
+      parse_prefix(p);
     } else {
       return;
     }
   }
 }
 
-static void parse_template(QueryParser *p) {
+void parse_template(QueryParser *p, TriplePatterns *out) {
   parser_expect(p, "{");
   p->in_template = true;
   for (bool more = true; more && parser_sees_triples(p); more = parser_accept(p, "."))
-    parse_triples(p, &p->query->template);
+    parse_triples(p, out);
   p->in_template = false;
   if (!parser_accept(p, "}")) parser_expected(p, "a triple or '}'");
 }
@@ -44,7 +47,7 @@ static const Pattern *parse_where(QueryParser *p) {
 static const Pattern *parse_construct(QueryParser *p) {
   parse_emit(p);
   if (parser_sees(p, "{")) {
-    parse_template(p);
+    parse_template(p, &p->query->template);
     return parse_modifiers(p, parse_where(p));
   }
   parse_dataset(p);
@@ -125,10 +128,7 @@ Query *query_parse(Str text, Str base, Error *err) {
               QUERY_MAX_SIZE / MIB);
     return NULL;
   }
-  Query *query = NEW(Query);
-  query->text = arena_str(&query->arena, utf8_skip_bom(text));
-  query->base = arena_str(&query->arena, base);
-  query->source.statics = true;
+  Query *query = query_new(text, base);
   QueryParser parser = {query, &query->arena, .token.raw = {query->text.ptr, 0}, .err = err};
   const char *invalid = utf8_find_invalid(query->text);
   if (invalid) parser_refuse(&parser, invalid, NOT_UTF8);

@@ -82,7 +82,10 @@ static const Path *parse_path(QueryParser *p) {
 // In a template a blank node is new for each solution; in a pattern it is a variable.
 static Atom new_blank(QueryParser *p) {
   Var var = parser_hidden_variable(p);
-  if (!p->in_template) return (Atom){.var = var};
+  if (!p->in_template) {
+    arena_push(p->arena, &p->query->blanks, var);
+    return (Atom){.var = var};
+  }
   return (Atom){.term = term_new(p->arena, term_blank(p->query->variables.items[var], STR_NONE))};
 }
 
@@ -93,7 +96,7 @@ static Atom parse_labelled_blank(QueryParser *p) {
   BlankLabel *label = map_get(&p->blanks, token.text);
   if (!label) {
     label = ARENA_NEW(p->arena, BlankLabel);
-    *label = (BlankLabel){parser_hidden_variable(p), p->block};
+    *label = (BlankLabel){new_blank(p).var, p->block};
     map_put(&p->blanks, p->arena, token.text, label);
   }
   if (label->block != p->block)

@@ -1,5 +1,6 @@
 #include "query/parser.h"
 
+#include "query/build.h"
 #include "rdf/iri.h"
 #include "rdf/vocab.h"
 
@@ -137,8 +138,7 @@ const Term *parse_constant(QueryParser *p) {
 Var parser_variable(QueryParser *p, Str name) {
   const Var *known = map_get(&p->variables, name);
   if (known) return *known;
-  Var var = (Var)p->query->variables.len;
-  arena_push(p->arena, &p->query->variables, name);
+  Var var = build_variable(p->query, name);
   map_put(&p->variables, p->arena, name, arena_copy(p->arena, &var, sizeof var));
   parser_count_part(p);
   return var;

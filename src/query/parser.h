@@ -48,6 +48,11 @@ Var parser_variable(QueryParser *p, Str name);
 Var parser_hidden_variable(QueryParser *p);
 const Term *parser_iri_term(QueryParser *p, Str iri);
 
+// parse_query.c
+// From after PREFIX.
+void parse_prefix(QueryParser *p);
+void parse_template(QueryParser *p, TriplePatterns *out);
+
 // parse_triples.c
 bool parser_sees_triples(const QueryParser *p);
 // One subject and its properties.

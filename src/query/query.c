@@ -1,7 +1,18 @@
 #include "query/query.h"
 
+#include "base/utf8.h"
+
+Query *query_new(Str text, Str base) {
+  Query *query = NEW(Query);
+  query->text = arena_str(&query->arena, utf8_skip_bom(text));
+  query->base = arena_str(&query->arena, base);
+  query->source.statics = true;
+  return query;
+}
+
 void query_free(Query *query) {
   if (!query) return;
+  dataset_free(&query->background);
   arena_free(&query->arena);
   free(query);
 }

@@ -3,7 +3,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "query/entailments.h"
+#include "rdf/graph.h"
 #include "rdf/term.h"
+#include "rdf/vocab.h"
 
 #define QUERY_MAX_SIZE (1 * MIB)
 #define QUERY_MAX_PARTS 4000 // patterns and operators
@@ -25,6 +28,7 @@ typedef enum {
   PATH_SEQUENCE,
   PATH_ALTERNATIVE,
   PATH_NEGATED,
+  PATH_DISTINCT, // each pair of `left` once; only an ontology makes these
   PATH_ZERO_OR_ONE,
   PATH_ZERO_OR_MORE,
   PATH_ONE_OR_MORE,
@@ -100,6 +104,7 @@ typedef enum {
   PATTERN_SERVICE,  // left, name, silent, text
   PATTERN_GROUP,    // left, vars, aggregates
   PATTERN_SELECT,   // left, vars, distinct, order, offset, limit
+  PATTERN_RELATION, // definition, and in vars a different variable for each of its columns
 } PatternKind;
 
 // What triple patterns match: the union of some windows and perhaps the static graphs.
@@ -119,6 +124,7 @@ typedef struct Pattern {
   Vars vars;
   VEC(const Term *) cells; // row after row; NULL is UNDEF
   size_t rows;
+  size_t definition;
   VEC(Aggregate) aggregates;
   VEC(OrderKey) order;
   int64_t offset, limit; // the limit is -1 if there is none
@@ -139,6 +145,49 @@ typedef struct {
 static inline bool window_is_timed(const WindowSpec *spec) {
   return spec->unit == WINDOW_TIME && spec->step;
 }
+
+// The time points that lie from `first` to `last` before the present one.
+typedef struct {
+  int64_t first, last;
+} Interval;
+
+typedef VEC(Interval) Offsets; // rising and apart
+
+typedef enum {
+  RECALL_AT_LEAST, // the rows that held at `least` of the offsets
+  RECALL_ALWAYS,   // at each of them that does not precede the first time point
+  RECALL_COUNT,    // at any of them, with a last column that says at how many
+} RecallKind;
+
+typedef struct {
+  RecallKind kind;
+  int64_t least;
+  Offsets offsets; // from 1 on
+} Recall;
+
+// A named set of rows, which patterns can refer to.
+typedef struct {
+  Str name;
+  Vars columns;
+  const Pattern *body;
+  const Recall *recall; // if it is not the body's present rows but its past ones; or NULL
+} Definition;
+
+// Definitions that depend on each other within one time point.
+typedef struct {
+  VEC(size_t) members;
+  bool is_recursive;
+} Stratum;
+
+// A predicate that a rule program outputs.
+typedef struct {
+  Str name;
+  size_t arity;
+  TriplePatterns template; // or none, for a node with a class and a property for each argument
+  size_t definition;
+} Shown;
+
+#define RULE_SYMBOL NODE "symbol" // the datatype of a rule program's constants
 
 typedef enum { FORM_SELECT, FORM_CONSTRUCT, FORM_ASK } QueryForm;
 typedef enum { EMIT_RSTREAM, EMIT_ISTREAM, EMIT_DSTREAM } Emit;
@@ -164,8 +213,24 @@ typedef struct {
   Source source;       // of patterns outside WINDOW
   const Pattern *root; // a PATTERN_SELECT
   TriplePatterns template;
+  Vars blanks; // the variables that stand for blank nodes
+
+  // A rule program. Its solutions are a place in `shown` and then that atom's arguments.
+  Time unit; // between time points; 0 for any other query
+  VEC(Definition) definitions;
+  VEC(Stratum) strata; // each after those that it reads
+  VEC(Shown) shown;
+
+  // An ontology.
+  const Entailments *entailments; // or NULL
+  Dataset background;             // what it adds to the static graphs
+  uint64_t ontology_hash;
+
+  Strs warnings; // for whoever wrote it
 } Query;
 
+// An empty one, with copies of these.
+MUST_USE Query *query_new(Str text, Str base);
 // Copies the text. NULL on failure.
 MUST_USE Query *query_parse(Str text, Str base, Error *err);
 void query_free(Query *query);

@@ -17,6 +17,15 @@ from support.results import bag, canonical, quads, solutions, value
 MF = Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")
 QT = Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-query#")
 RS = Namespace("http://www.w3.org/2001/sw/DataAccess/tests/result-set#")
+SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
+REGIMES = {"http://www.w3.org/ns/entailment/RDFS", "http://www.w3.org/ns/owl-profile/QL"}
+EXCEPTIONS = {"entailment/paper-sparqldl-Q1"}  # see docs/conformance.md
+
+
+def regimes(manifest, action):
+    """What a case is to be answered under: nothing, one regime, or a list of them."""
+    return {str(item) for key in (SD.entailmentRegime, SD.EntailmentProfile)
+            for given in manifest.objects(action, key) for item in [given, *manifest.items(given)]}
 
 
 def cases(*kinds):
@@ -24,13 +33,15 @@ def cases(*kinds):
         for entries in manifest.objects(None, MF.entries):
             for entry in manifest.items(entries):
                 name = f"{path.parent.name}/{entry.split('#')[-1]}"
-                if manifest.value(entry, RDF.type).split("#")[-1].removesuffix("11") in kinds:
-                    yield pytest.param(manifest, entry, id=name)
+                under = regimes(manifest, manifest.value(entry, MF.action))
+                kind = manifest.value(entry, RDF.type).split("#")[-1].removesuffix("11")
+                if kind in kinds and (not under or under & REGIMES):
+                    marks = [pytest.mark.xfail(strict=True)] * (name in EXCEPTIONS)
+                    yield pytest.param(manifest, entry, id=name, marks=marks)
 
 
 MANIFESTS = {path: Graph().parse(path)
-             for path in sorted(shared("suites/sparql").glob("*/*/manifest.ttl"))
-             if path.parent.name != "entailment"}
+             for path in sorted(shared("suites/sparql").glob("*/*/manifest.ttl"))}
 
 
 def path_of(iri):
@@ -115,6 +126,8 @@ def test_evaluation(manifest, entry, localise):
     query = local(manifest.value(action, QT.query))
     options = [f"--data={local(iri)}" for iri in manifest.objects(action, QT.data)]
     options += [f"--graph={iri}={local(iri)}" for iri in manifest.objects(action, QT.graphData)]
+    if regimes(manifest, action):
+        options += [f"--ontology={local(iri)}" for iri in manifest.objects(action, QT.data)]
 
     expected, actual = expected_and_actual(
         local(manifest.value(entry, MF.result)),
@@ -122,7 +135,7 @@ def test_evaluation(manifest, entry, localise):
 
     if (entry, MF.resultCardinality, MF.LaxCardinality) in manifest:
         assert set(bag(actual, value)) == set(bag(expected, value))
-    elif "ORDER BY" in query.read_text().upper().rpartition("}")[2] :
+    elif "ORDER BY" in query.read_text().upper().rpartition("}")[2]:
         assert canonical(actual, value) == canonical(expected, value)
     else:
         assert bag(actual, value) == bag(expected, value)

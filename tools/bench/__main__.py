@@ -2,10 +2,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import files, lifting, network, nodes
+from bench import files, lifting, network, nodes, reasoning
 from bench.messages import Streams
 
-SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES}
+SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES, **reasoning.SUITES}
 
 
 def main() -> None:

@@ -90,3 +90,24 @@ Op *op_closure(const Workshop *shop, Op *edges, TermId start);
 // service.c: asks each endpoint in the one-column input, and gives it with the answer's rows.
 Op *op_service(const Workshop *shop, Op *endpoints, const Service *service, Str query,
                const Str *variables, size_t count, bool silent);
+
+// fixpoint.c
+// Like op_distinct, but a row that leaves and comes back within a step is no change.
+Op *op_set(const Workshop *shop, Op *input);
+// Stands for a set in the operators that derive it.
+Op *op_feedback(const Workshop *shop, size_t width);
+// The least sets that hold what is `derived` from them. `sets` has their feedbacks, and gets the
+// operators that give their changes.
+Op *op_fixpoint(const Workshop *shop, Op **sets, Op *const *derived, size_t count);
+
+// history.c. It must step at every multiple of `unit`. `unit_row` is any constant.
+Op *op_history(const Workshop *shop, Op *unit_row, size_t width, const Recall *recall, Time unit);
+// Tells a history what holds now, after it has spoken of the past.
+Op *op_recorder(const Workshop *shop, Op *input, Op *history);
+bool op_is_history(const Op *op);
+// Lists, oldest first, the changes from which the step at `time` can be made again.
+typedef void HistorySink(void *self, int64_t point, bool holds, const TermId *row, size_t width);
+void op_history_list(const Op *op, Time time, int64_t *first, HistorySink *sink, void *self);
+// Give a new history such a list. The first returns the width of its rows.
+size_t op_history_start(Op *op, int64_t first);
+void op_history_add(Op *op, int64_t point, bool holds, const TermId *row);

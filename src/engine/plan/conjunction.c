@@ -96,6 +96,7 @@ static Relation plan_part(Conjunction *c, const Pattern *pattern, const Scope *s
   switch (pattern->kind) {
   case PATTERN_VALUES:
     return relation_values(p, &pattern->vars, pattern->cells.items, pattern->rows);
+  case PATTERN_RELATION: return plan_reference(p, pattern);
   case PATTERN_GRAPH: return plan_graph(c, pattern, scope);
   case PATTERN_SERVICE: return plan_service(c, pattern, scope);
   case PATTERN_SELECT: return plan_select(p, pattern, scope, false);

@@ -91,7 +91,9 @@ Relation plan_filter(Planner *p, Relation relation, const Expr *expr, const Scop
   const Formula *formula = plan_formula(p, &relation, expr, scope);
   if (formula->is_volatile) relation = relation_whole(p, relation);
   relation.op = planner_share(p, op_filter(p->shop, relation.op, formula), label_expr(p, expr));
-  return relation;
+  if (expr->kind != EXPR_CALL || !str_is(expr->name, "BOUND")) return relation;
+  const Binding *bound = relation_find(&relation, expr->args.items[0]->atom.var);
+  return bound ? relation_with(p, relation, bound->var, bound->column, true) : relation;
 }
 
 Relation plan_rename(Planner *p, Relation relation, Var from, Var var, const Scope *scope) {

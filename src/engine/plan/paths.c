@@ -111,5 +111,6 @@ Relation plan_path(Planner *p, const TriplePattern *triple, const Scope *scope) 
     return relation_union(p, first,
                           plan_between(p, triple->subject, path->right, triple->object, &inner));
   Vars ends = ends_of(p, triple, scope);
-  return relation_distinct(p, relation_union(p, first, plan_zero(p, triple, &inner)), &ends);
+  if (path->kind != PATH_DISTINCT) first = relation_union(p, first, plan_zero(p, triple, &inner));
+  return relation_distinct(p, first, &ends);
 }

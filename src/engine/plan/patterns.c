@@ -79,7 +79,7 @@ static bool is_conjunctive(const Pattern *pattern) {
   if (pattern->kind == PATTERN_WINDOW || pattern->kind == PATTERN_GRAPH)
     return is_conjunctive(pattern->left);
   return pattern->kind == PATTERN_TRIPLES || pattern->kind == PATTERN_VALUES ||
-         pattern->kind == PATTERN_SELECT;
+         pattern->kind == PATTERN_RELATION || pattern->kind == PATTERN_SELECT;
 }
 
 Relation plan_exists(Planner *p, Relation relation, const Pattern *pattern, const Scope *scope) {

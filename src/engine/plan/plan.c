@@ -21,6 +21,7 @@ static Op *plan_solutions(Planner *p) {
 
 Op *plan_query(Plan *plan, const Query *query, Error *err) {
   Planner p = {plan, &plan->shop, plan->shop.arena, query, (Var)query->variables.len, .err = err};
+  plan_definitions(&p);
   Op *root = plan_solutions(&p);
   if (query->emit == EMIT_RSTREAM || plan->runs_once)
     root = relation_whole(&p, (Relation){.op = root}).op;
@@ -28,5 +29,8 @@ Op *plan_query(Plan *plan, const Query *query, Error *err) {
     root = planner_share(&p, op_difference(p.shop, root, true), STR_NONE);
   if (p.failed) return NULL;
   schedule(plan, root);
+  for (size_t i = 0; i < plan->ops.len; i++)
+    VEC_EACH(follower, &plan->ops.items[i]->followers) schedule(plan, *follower);
+  plan->root = root;
   return root;
 }

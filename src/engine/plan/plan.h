@@ -17,6 +17,7 @@ typedef struct {
 
   Map shared;      // every operator, by signature
   VEC(Op *) ops;   // those that a query needs, each after its inputs
+  Op *root;        // of the last query
   VEC(Tap *) taps; // among them
 } Plan;
 

@@ -12,6 +12,7 @@ typedef struct {
   Var next_var;
   bool failed;
   Error *err;
+  Op **defined; // for each of the query's definitions
 } Planner;
 
 typedef struct {
@@ -96,6 +97,10 @@ Relation plan_exists(Planner *p, Relation relation, const Pattern *pattern, cons
 // conjunction.c
 Relation plan_conjunction(Planner *p, const Pattern *pattern, const Scope *scope,
                           const Conditions *conditions);
+
+// definitions.c
+void plan_definitions(Planner *p);
+Relation plan_reference(Planner *p, const Pattern *reference);
 
 // triples.c
 

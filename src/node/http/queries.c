@@ -20,9 +20,13 @@ json_t *query_status(const Exchange *x, const Stream *stream) {
   Error reason;
   const char *status = task_status(stream->task, &reason);
   const Runner *runner = stream->task->runner;
-  return json_pack("{ss so ss ss* sI sI ss}", "name", stream_name(stream), "stream",
-                   json_sprintf("%s/streams/%s", x->base, stream_name(stream)), "status", status,
-                   "reason", reason.code ? reason.message : NULL, "memory",
+  json_t *warnings = json_array();
+  if (stream->task->query)
+    VEC_EACH(warning, &stream->task->query->warnings)
+      json_array_append_new(warnings, json_stringn(warning->ptr, warning->len));
+  return json_pack("{ss so so ss ss* sI sI ss}", "name", stream_name(stream), "warnings", warnings,
+                   "stream", json_sprintf("%s/streams/%s", x->base, stream_name(stream)), "status",
+                   status, "reason", reason.code ? reason.message : NULL, "memory",
                    (json_int_t)(runner ? runner_memory(runner) : 0), "shares_with",
                    (json_int_t)(runner ? runner_task_count(runner) - 1 : 0), "query",
                    stream->settings.query);
@@ -44,13 +48,14 @@ bool get_query(const Exchange *x, Error *err) {
   if (request_choose(x->request, types, COUNT_OF(types)))
     reply_json(x->request, 200, types[1], query_status(x, stream));
   else
-    reply(x->request, 200, types[0], str_of(stream->settings.query));
+    reply(x->request, 200, stream->settings.rules ? "text/plain; charset=utf-8" : types[0],
+          str_of(stream->settings.query));
   return true;
 }
 
 bool put_query(const Exchange *x, Error *err) {
   Str text = buf_str(&x->request->message.body);
-  Query *query = references_parse(x->node->base, text, err); // for errors that have their place
+  Query *query = query_parse(text, str_of(x->base), err); // for errors that have their place
   query_free(query);
   Str from = request_parameter(x->request, "from");
   if (!query) return false;
@@ -60,7 +65,7 @@ bool put_query(const Exchange *x, Error *err) {
 
   // What describes the stream and bounds its log outlasts a change of query.
   static const char *const kept[] = {"title",  "description", "publisher", "license", "vocabulary",
-                                     "retain", "max_size",    "webhook",   "mqtt"};
+                                     "retain", "max_size",    "webhook",   "mqtt",    "ontology"};
   const Stream *old = node_find_stream(x->node, str_of(x->name));
   bool created = !old || !old->task;
   json_t *given = json_pack("{ss% ss*}", "query", text.ptr, text.len, "start",

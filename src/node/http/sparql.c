@@ -178,7 +178,7 @@ static bool open_inputs(Answer *answer, Time now, Error *err) {
 
 static bool prepare(const Exchange *x, Answer *answer, Str text, Error *err) {
   Node *node = x->node;
-  Query *query = answer->query = references_parse(node->base, text, err);
+  Query *query = answer->query = references_parse(node->config, node->base, text, NULL, err);
   if (!query) return false;
   read_dataset(x->request, query);
   Known known = node_known(node);

@@ -14,9 +14,10 @@ static bool check_changeable(const Stream *stream, Error *err) {
               stream_name(stream));
 }
 
-static bool check_query(const Exchange *x, const char *text, Error *err) {
+static bool check_query(const Exchange *x, const Settings *settings, Error *err) {
   Known known = node_known(x->node);
-  Query *query = references_parse(x->node->base, str_of(text), err);
+  Query *query =
+      references_parse(x->node->config, x->node->base, str_of(settings->query), settings, err);
   bool ok = query && references_check_standing(&known, x->name, query, err);
   query_free(query);
   vec_free(&known.streams);
@@ -30,7 +31,7 @@ static bool check_texts(const Exchange *x, const Settings *settings, Error *err)
   bool maps = !settings->mapping ||
               mapping_check(str_of(settings->mapping), &(MappingOptions){.base = base}, err);
   if (maps && (!settings->shapes || template_is_valid(str_of(settings->shapes), base, err)))
-    return !settings->query || check_query(x, settings->query, err);
+    return !settings->query || check_query(x, settings, err);
   error_prefix(err, "in the text of '%s'", maps ? "shapes" : "mapping");
   return false;
 }

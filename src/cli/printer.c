@@ -1,0 +1,48 @@
+#include "cli/printer.h"
+
+#include "node/service.h"
+
+bool printer_start(Printer *printer, const Run *run, Time begin, bool holds, Error *err) {
+  const Query *query = run->query;
+  *printer = (Printer){
+      run,
+      engine_new(&query, 1, &(EngineOptions){.service = service_over_http(), .now = clock_wall()},
+                 err),
+      {query, run->format, &printer->output.text, query->output.ptr ? query->output : query->base},
+      {.holds = holds}};
+  if (!printer->engine) return false;
+  Dataset dataset = {0};
+  VEC_EACH(entry, &run->dataset)
+    dataset_add(&dataset, entry->graph, entry->name, entry->in_default);
+  Checkpoint start = checkpoint_starting_at(begin);
+  if (begin > TIME_MIN)
+    engine_resume(printer->engine, &start, &dataset);
+  else
+    engine_set_dataset(printer->engine, &dataset);
+  return true;
+}
+
+bool printer_print_all(Printer *printer, Error *err) {
+  const Run *run = printer->run;
+  for (;;) {
+    StepResult result = engine_step(printer->engine, err);
+    if (result != STEP_REPORTED) return result == STEP_WAITING;
+    const Solutions *solutions = engine_solutions(printer->engine, 0);
+    if (run->atoms)
+      atoms_write(&printer->output.text, run->query, solutions, run->atoms);
+    else if (!report_write(&printer->writer, solutions, err))
+      return false;
+    if (!output_flush(&printer->output, err)) return false;
+  }
+}
+
+bool printer_finish(Printer *printer, Error *err) {
+  engine_finish(printer->engine);
+  return printer_print_all(printer, err) && output_release(&printer->output, err);
+}
+
+void printer_free(Printer *printer) {
+  output_discard(&printer->output);
+  report_writer_free(&printer->writer);
+  engine_free(printer->engine);
+}

@@ -1,0 +1,10 @@
+#pragma once
+// What a rule program remembers of earlier time points, as text. Recursion through time may reach
+// back without bound, so replaying the input cannot give this back.
+
+#include "engine/plan/plan.h"
+
+// All that is needed to make the report at `time` again. The caller frees it.
+MUST_USE char *memories_save(const Plan *plan, Time time);
+// Into a plan of the same program that has not run yet.
+MUST_USE bool memories_restore(Plan *plan, const char *text, Error *err);

@@ -1,0 +1,18 @@
+core_sources += files(
+  'atoms.c',
+  'ontology/axioms.c',
+  'ontology/model.c',
+  'ontology/ontology.c',
+  'ontology/rewrite.c',
+  'ontology/witnesses.c',
+  'rules/bodies.c',
+  'rules/definitions.c',
+  'rules/directives.c',
+  'rules/externals.c',
+  'rules/looks.c',
+  'rules/parse.c',
+  'rules/program.c',
+  'rules/scanner.c',
+  'rules/temporal.c',
+  'rules/terms.c',
+)

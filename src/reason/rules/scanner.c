@@ -1,0 +1,141 @@
+#include "reason/rules/scanner.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/utf8.h"
+#include "query/lexer.h"
+#include "query/query.h"
+#include "rdf/iri.h"
+#include "rdf/value.h"
+
+void scan_move_to(Scanner *s, const char *at) {
+  const char *end = str_end(s->text);
+  s->previous_end = at;
+  while (at < end && (is_space(*at) || *at == '%')) {
+    Str closer = str_starts(str_between(at, end), STR("%*")) ? STR("*%") : STR("\n");
+    const char *found = *at == '%' ? str_find(str_between(at + 1, end), closer) : NULL;
+    if (*at != '%')
+      at++;
+    else if (found || closer.len == 1)
+      at = found ? found + closer.len : end;
+    else
+      scan_refuse(s, at, "this comment is never closed with *%%");
+    if (s->failed) break;
+  }
+  s->at = s->failed ? end : at;
+}
+
+Scanner scanner_make(Str text, Arena *arena, Error *err) {
+  Scanner s = {text, .arena = arena, .err = err};
+  const char *invalid = utf8_find_invalid(text);
+  if (invalid) scan_refuse(&s, invalid, NOT_UTF8);
+  scan_move_to(&s, text.ptr);
+  return s;
+}
+
+void scan_refuse(Scanner *s, const char *where, const char *format, ...) {
+  if (s->failed) return;
+  char message[sizeof s->err->message];
+  va_list args;
+  va_start(args, format);
+  vsnprintf(message, sizeof message, format, args);
+  va_end(args);
+  error_set(s->err, ERROR_INVALID, "%s", message);
+  error_locate(s->err, s->text, where);
+  s->failed = true;
+  s->at = str_end(s->text);
+}
+
+static bool is_word_part(char c) { return is_alnum(c) || c == '_'; }
+
+static Str word_at(const Scanner *s) {
+  Str word = {s->at, 0};
+  while (str_end(word) < str_end(s->text) && is_word_part(word.ptr[word.len])) word.len++;
+  return word;
+}
+
+void scan_expected(Scanner *s, const char *what) {
+  Str found = word_at(s);
+  while (str_end(found) < str_end(s->text) && (!found.len || (found.ptr[found.len] & 0xC0) == 0x80))
+    found.len++;
+  if (found.len)
+    scan_refuse(s, s->at, "expected %s, but found '%.*s'", what, STR_SHORT(found));
+  else
+    scan_refuse(s, s->previous_end, "expected %s, but nothing follows", what);
+}
+
+bool scan_sees(const Scanner *s, const char *text) {
+  Str wanted = str_of(text);
+  Str rest = scan_rest(s);
+  return str_starts(rest, wanted) &&
+         (rest.len == wanted.len || !is_word_part(text[wanted.len - 1]) ||
+          !is_word_part(rest.ptr[wanted.len]));
+}
+
+bool scan_accept(Scanner *s, const char *text) {
+  if (!scan_sees(s, text)) return false;
+  scan_move_to(s, s->at + strlen(text));
+  return true;
+}
+
+void scan_expect(Scanner *s, const char *text) {
+  if (!scan_accept(s, text)) scan_expected(s, arena_printf(s->arena, "'%s'", text).ptr);
+}
+
+Str scan_word(Scanner *s) {
+  Str word = word_at(s);
+  if (word.len) scan_move_to(s, str_end(word));
+  return word;
+}
+
+Str scan_name(Scanner *s) {
+  return scan_peek(s) >= 'a' && scan_peek(s) <= 'z' ? scan_word(s) : STR("");
+}
+
+static const Term *scan_number(Scanner *s) {
+  Str rest = scan_rest(s);
+  Str text = {rest.ptr, rest.ptr[0] == '-'};
+  if (text.len == rest.len || !is_digit(rest.ptr[text.len])) return NULL;
+  for (bool has_point = false; text.len < rest.len; text.len++) {
+    bool is_point = rest.ptr[text.len] == '.' && text.len + 1 < rest.len &&
+                    is_digit(rest.ptr[text.len + 1]) && !has_point;
+    if (!is_point && !is_digit(rest.ptr[text.len])) break;
+    has_point |= is_point;
+  }
+  Decimal value = 0;
+  if (!decimal_parse(text, &value)) scan_refuse(s, s->at, "this number is too large");
+  bool is_whole = value % DECIMAL_ONE == 0;
+  Value number = is_whole ? value_integer(value / DECIMAL_ONE) : value_decimal(value);
+  Buf spelled = {0};
+  value_write(&spelled, &number);
+  Term term = term_literal(arena_str(s->arena, buf_str(&spelled)), value_datatype(number.type));
+  buf_free(&spelled);
+  scan_move_to(s, str_end(text));
+  return term_new(s->arena, term);
+}
+
+// Strings and IRIs are spelled as in SPARQL.
+static const Term *scan_token(Scanner *s, TokenKind kind, const Str *namespace) {
+  Token token = lexer_next(scan_rest(s), s->arena);
+  if (token.kind == TOKEN_BAD) scan_refuse(s, s->at, "%.*s", STR_ARG(token.text));
+  if (token.kind != kind) return NULL;
+  scan_move_to(s, str_end(token.raw));
+  if (kind == TOKEN_STRING) return term_new(s->arena, term_literal(token.text, STR_NONE));
+  return term_new(s->arena, term_iri(namespace ? arena_concat(s->arena, *namespace, token.text)
+                                               : iri_resolve(s->arena, s->base, token.text)));
+}
+
+const Term *scan_constant(Scanner *s) {
+  char first = scan_peek(s);
+  if (first == '"' || first == '<')
+    return scan_token(s, first == '"' ? TOKEN_STRING : TOKEN_IRI, NULL);
+  if (first == '-' || is_digit(first)) return scan_number(s);
+  Str word = word_at(s);
+  const Str *namespace = s->prefixes ? map_get(s->prefixes, word) : NULL;
+  Str after = str_from(scan_rest(s), word.len);
+  if (namespace && after.len > 1 && after.ptr[0] == ':' && is_word_part(after.ptr[1]))
+    return scan_token(s, TOKEN_PREFIXED, namespace);
+  word = scan_name(s);
+  return word.len ? term_new(s->arena, term_literal(word, STR(RULE_SYMBOL))) : NULL;
+}
