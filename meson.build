@@ -19,6 +19,7 @@ endforeach
 foreach name : [
   'threads', 'libuv', 'serd-0', 'raptor2', 'jansson', 'sqlite3', 'liblz4', 'zlib', 'yaml-0.1',
   'libcurl', 'openssl', 'libmosquitto', 'libxxhash', 'liburiparser', 'libpcre2-8', 'libutf8proc',
+  'geos',
 ]
   libraries += dependency(name, include_type: 'system')
 endforeach
@@ -32,6 +33,11 @@ embedded = custom_target('embedded.c',
     'examples/enviro/wesp.yaml', 'examples/enviro/weather.rml.ttl', 'examples/enviro/air.rules',
     'examples/enviro/noise.rules', 'examples/enviro/heat.rules', 'examples/enviro/rain.rules',
     'examples/enviro/wind.rules',
+    'examples/ldm/cam.rml.ttl', 'examples/ldm/denm.rml.ttl', 'examples/ldm/emergency.rq',
+    'examples/ldm/forecast.rml.ttl', 'examples/ldm/map.rml.ttl', 'examples/ldm/red-light.rq',
+    'examples/ldm/signals.rq', 'examples/ldm/spat.rml.ttl', 'examples/ldm/straight.rq',
+    'examples/ldm/topology.rules', 'examples/ldm/wesp.yaml', 'examples/ldm/wrong-way.rq',
+    'examples/ldm/town.ttl', 'vocab/ldm.ttl',
   ),
   output: 'embedded.c',
   command: [find_program('tools/embed.py'), '@OUTPUT@', meson.project_source_root(), '@INPUT@'],

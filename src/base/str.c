@@ -93,3 +93,10 @@ void nearest_offer(Nearest *nearest, Str candidate) {
   nearest->best = candidate;
   nearest->distance = distance;
 }
+
+bool nearest_among(Nearest *nearest, const char *words) {
+  for (Str rest = str_of(words); rest.len;)
+    if (str_eq(str_cut(&rest, ' '), nearest->wanted)) return true;
+  for (Str rest = str_of(words); rest.len;) nearest_offer(nearest, str_cut(&rest, ' '));
+  return false;
+}

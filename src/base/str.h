@@ -70,3 +70,5 @@ typedef struct {
 } Nearest;
 
 void nearest_offer(Nearest *nearest, Str candidate);
+// Offers each of some words that are separated by spaces. True if one is what is wanted.
+bool nearest_among(Nearest *nearest, const char *words);

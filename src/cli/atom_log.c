@@ -20,6 +20,7 @@ typedef struct {
   Arena arena;
   Time open; // the time point that lines are gathered for
   size_t lines, late;
+  VEC(Shown) unseen;
 } Reading;
 
 static bool locate(const Line *line, Error *err) {
@@ -34,6 +35,16 @@ static bool read_time(Reading *r, Str text, Line *line, Error *err) {
   return atoms_read_time(r->clock, &line->atoms, &line->time, err) || locate(line, err);
 }
 
+static void note_predicates(Reading *r, const Element *element) {
+  for (size_t i = r->unseen.len; i-- > 0;) {
+    const Term *property =
+        atoms_property(&r->arena, r->unseen.items[i].name, r->unseen.items[i].arity, 0);
+    size_t at = 0;
+    while (at < element->size && !term_eq(element->triples[at].predicate, property)) at++;
+    if (at < element->size) vec_remove(&r->unseen, i, 1);
+  }
+}
+
 static bool give(Reading *r, const Line *line, Error *err) {
   if (line->time == NO_TIME) return true;
   Engine *engine = r->printer.engine;
@@ -43,6 +54,7 @@ static bool give(Reading *r, const Line *line, Error *err) {
   Element element;
   arena_reset(&r->arena);
   if (!atoms_read(line->atoms, r->open, &r->arena, &element, err)) return locate(line, err);
+  note_predicates(r, &element);
   engine_advance(engine, 0, (Watermark){r->open, TIME_MAX});
   engine_push(engine, 0, &element, (int64_t)line->number);
   return printer_print_all(&r->printer, err);
@@ -58,9 +70,10 @@ static bool read_file(Reading *r, const char *path, Error *err) {
   Buf text = {0};
   VEC(Line) lines = {0};
   bool ok = file_read(path, MAX_LOG_SIZE, &text, err);
+  char ending = str_count(buf_str(&text), '\n') ? '\n' : '\r';
   for (Str rest = buf_str(&text); ok && rest.len;) {
     Line line;
-    ok = read_time(r, str_cut(&rest, '\n'), &line, err);
+    ok = read_time(r, str_cut(&rest, ending), &line, err);
     vec_push(&lines, line);
   }
   if (ok && lines.len) qsort(lines.items, lines.len, sizeof(Line), compare_lines);
@@ -92,11 +105,16 @@ bool atom_log_run(Run *run, const char *path, LogClock *clock, Error *err) {
                  S_ISREG(status.st_mode);
   Reading r = {.clock = clock, .open = TIME_MIN};
   if (!printer_start(&r.printer, run, TIME_MIN, is_file, err)) return false;
+  VEC_EACH(predicate, &run->query->awaited) vec_push(&r.unseen, *predicate);
   bool ok = (is_file ? read_file : read_pipe)(&r, path, err);
   if (!ok && err->line) error_in(err, file_label(path));
   ok = ok && printer_finish(&r.printer, err);
   if (r.late)
     log_line("%zu lines were late, and counted at a later time point than their own", r.late);
+  for (size_t i = 0; ok && i < r.unseen.len; i++)
+    log_line("%.*s/%zu has no rule and is not in the log, so it never held",
+             STR_SHORT(r.unseen.items[i].name), r.unseen.items[i].arity);
+  vec_free(&r.unseen);
   printer_free(&r.printer);
   arena_free(&r.arena);
   return ok;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define EXAMPLES STR("examples/")
@@ -37,21 +38,30 @@ static bool check_name(Str name, Error *err) {
   return false;
 }
 
-static bool unpack(Str name, const char *folder, Error *err) {
-  bool ok = true;
-  for (const EmbeddedFile *file = embedded_files; ok && file->path; file++) {
-    Str example;
-    Str leaf = split_example(file, &example);
-    if (!leaf.ptr || !str_eq(example, name)) continue;
-
-    char *path = mem_printf("%s/%s", folder, leaf.ptr);
-    int fd = creat(path, 0600);
-    ok = fd >= 0 ? file_write(fd, file->content, err)
-                 : fail(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-    if (fd >= 0) close(fd);
-    free(path);
+static bool unpack_file(const EmbeddedFile *file, const char *folder, Error *err) {
+  char *path = mem_printf("%s/%s", folder, file->path);
+  for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = '\0';
+    mkdir(path, 0700); // if it fails, so does what follows
   }
+  int fd = creat(path, 0600);
+  bool ok = fd >= 0 ? file_write(fd, file->content, err)
+                    : fail(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+  if (fd >= 0) close(fd);
+  free(path);
   return ok;
+}
+
+// The files keep their places, since an example may name a vocabulary.
+static bool unpack(Str name, const char *folder, Error *err) {
+  for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+    Str example;
+    bool is_needed = split_example(file, &example).ptr
+                         ? str_eq(example, name)
+                         : str_starts(str_of(file->path), STR("vocab/"));
+    if (is_needed && !unpack_file(file, folder, err)) return false;
+  }
+  return true;
 }
 
 static void on_started(void *self, Node *node) {
@@ -82,7 +92,7 @@ static int run(const Invocation *call) {
   char *folder = mem_printf("%s/wesp-demo-XXXXXX", file_temporary_folder());
   bool made = mkdtemp(folder) || fail(&err, ERROR_SYSTEM, "cannot make a folder in %s: %s",
                                       file_temporary_folder(), strerror(errno));
-  char *config = mem_printf("%s/wesp.yaml", folder);
+  char *config = mem_printf("%s/examples/%s/wesp.yaml", folder, name.ptr);
   int status = made && unpack(name, folder, &err)
                    ? serve(call, config, &(ServeHooks){on_started, on_stopping, &demo})
                    : exit_bad_input(&err);
@@ -99,6 +109,7 @@ const Command demo_command = {
     "Runs a node with simulated sensors and queries over them, on a temporary store.\n"
     "NAME is one of:\n\n"
     "  enviro   weather stations, and rules about dust, noise, heat, rain and wind (default)\n"
+    "  ldm      a road junction: lanes, signals, vehicles, and those that break the rules\n"
     "  air      air-quality readings, their means by district, and alerts\n\n"
     "  wesp demo",
     0,

@@ -1,12 +1,20 @@
 #include "cli/printer.h"
 
+#include <inttypes.h>
+
+#include "base/log.h"
 #include "node/service.h"
 
 bool printer_start(Printer *printer, const Run *run, Time begin, bool holds, Error *err) {
   const Query *query = run->query;
+  uint32_t recorded = 0;
+  VEC_EACH(supply, &run->supplies) recorded |= (uint32_t)!supply->is_remote << supply->number;
   *printer = (Printer){
       run,
-      engine_new(&query, 1, &(EngineOptions){.service = service_over_http(), .now = clock_wall()},
+      engine_new(&query, 1,
+                 &(EngineOptions){.service = service_over_http(),
+                                  .now = clock_wall(),
+                                  .recorded_inputs = recorded},
                  err),
       {query, run->format, &printer->output.text, query->output.ptr ? query->output : query->base},
       {.holds = holds}};
@@ -38,7 +46,12 @@ bool printer_print_all(Printer *printer, Error *err) {
 
 bool printer_finish(Printer *printer, Error *err) {
   engine_finish(printer->engine);
-  return printer_print_all(printer, err) && output_release(&printer->output, err);
+  bool ok = printer_print_all(printer, err) && output_release(&printer->output, err);
+  int64_t invalid = engine_invalid_geometries(printer->engine);
+  if (invalid)
+    log_line("values that are not valid geometries, and so gave expression errors: %" PRId64,
+             invalid);
+  return ok;
 }
 
 void printer_free(Printer *printer) {

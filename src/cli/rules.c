@@ -39,7 +39,7 @@ static int run(const Invocation *call) {
     query_free(program);
     program = load(&files, path, unit, true, &err);
   }
-  LogClock clock = {program ? program->unit : 0};
+  LogClock clock = {program ? program->unit : 0, call_option(call, OPTION_TIMEZONE)};
   if (!call_option(call, OPTION_FORMAT)) run.atoms = &clock;
   int status = EXIT_SUCCESS;
   if (program && !log)

@@ -36,7 +36,11 @@ static bool feed(Pass *pass, Error *err) {
     if (supply_is_unsound(supply)) return true;
     if (pass->printer.output.holds)
       progress_show(&pass->progress, "querying", input_fraction(&supply->input));
-    if (!supply_is_file(supply) && supply->position == before && !tend_others(pass, supply, err))
+    bool has_forecasts = false;
+    VEC_EACH(other, &pass->run->supplies)
+      has_forecasts |= !engine_awaits(pass->printer.engine, other->number);
+    if ((has_forecasts || (!supply_is_file(supply) && supply->position == before)) &&
+        !tend_others(pass, supply, err))
       return false;
     bool all_ended =
         pass->run->supplies.items[engine_wanted_input(pass->printer.engine)].input.ended;

@@ -42,7 +42,8 @@ Calculator *calculator_new(Str expression, Error *err) {
   calculator->meter = (Meter){.dictionary = &calculator->dictionary};
   calculator->ev = (Evaluator){&calculator->dictionary, &calculator->meter};
   random_bytes(&calculator->ev.random, sizeof calculator->ev.random);
-  char *text = mem_printf("PREFIX xsd: <" XSD "> PREFIX math: <" MATH "> ASK { FILTER(\n%.*s\n) }",
+  char *text = mem_printf("PREFIX xsd: <" XSD "> PREFIX math: <" MATH "> PREFIX geo: <" GEO
+                          "> PREFIX geof: <" GEOF "> ASK { FILTER(\n%.*s\n) }",
                           STR_ARG(expression));
   calculator->query = query_parse(str_of(text), STR_NONE, err);
   free(text);
@@ -68,7 +69,7 @@ Str calculator_variable(const Calculator *calculator, size_t index) {
 
 static void load(Calculator *calculator, const Term *const *values) {
   Dictionary *dictionary = &calculator->dictionary;
-  if (dictionary_is_due(dictionary)) dictionary_sweep(dictionary);
+  if (dictionary_is_due(dictionary)) evaluator_sweep(&calculator->ev);
   calculator->meter.stopped = false;
   if (calculator->formula->is_volatile) {
     calculator->ev.now = clock_wall();

@@ -1,4 +1,4 @@
-// One SPARQL expression by itself, for mappings and shapes. The prefixes xsd: and math: are known.
+// One SPARQL expression by itself, for mappings and shapes. It knows xsd:, math:, geo: and geof:.
 #pragma once
 
 #include "base/error.h"

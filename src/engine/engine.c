@@ -20,6 +20,7 @@ struct Engine {
   TapSet statics;
   Dataset dataset, upcoming;
   bool has_upcoming;
+  bool knows_result; // of the report that it resumes from, and so need not make it again
   VEC(Output) outputs;
   bool reloading; // the next step starts from nothing: the static graphs and the windows' content
   bool has_rows;  // the operators still hold the last step's output
@@ -94,7 +95,8 @@ Engine *engine_new(const Query *const *queries, size_t count, const EngineOption
                         .tumbles = windows_tumble(queries, count),
                         .never_runs = options->never_runs};
   engine->reloading = true;
-  timeline_init(&engine->timeline, queries[0], &engine->arena, &engine->meter);
+  timeline_init(&engine->timeline, queries[0], options->recorded_inputs, &engine->arena,
+                &engine->meter);
   for (size_t i = 0; i < count; i++) {
     if (add_output(engine, queries[i], err)) continue;
     engine_free(engine);
@@ -137,13 +139,15 @@ void engine_resume(Engine *engine, const Checkpoint *checkpoint, Dataset *datase
 static void collect_terms(Engine *engine) {
   VEC_EACH(window, &engine->timeline.windows) window_mark(window, &engine->dictionary);
   VEC_EACH(op, &engine->plan.ops) op_mark(*op, &engine->dictionary);
-  dictionary_sweep(&engine->dictionary);
+  evaluator_sweep(&engine->ev);
   meter_allows(&engine->meter, 0);
 }
 
 void engine_advance(Engine *engine, size_t input, Watermark mark) {
-  Watermark *own = &engine->timeline.inputs.items[input].mark;
-  *own = (Watermark){MAX(own->time, mark.time), mark.live_since};
+  TimelineInput *own = &engine->timeline.inputs.items[input];
+  if (!input_is_awaited(own)) return;
+  if (own->is_recorded && mark.time > TIME_MIN && mark.time < TIME_MAX) mark.time -= own->lead;
+  own->mark = (Watermark){MAX(own->mark.time, mark.time), mark.live_since};
 }
 
 void engine_push(Engine *engine, size_t input, const Element *element, int64_t position) {
@@ -151,11 +155,13 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
   if (UNLIKELY(dictionary_is_due(&engine->dictionary))) collect_terms(engine);
   Timeline *timeline = &engine->timeline;
   timeline_note(timeline, input, element->time, position);
+  // A recording does not say when a forecast was made, so it comes just in time.
+  const TimelineInput *own = &timeline->inputs.items[input];
+  Time watermark = own->is_recorded && own->lead ? MAX(own->mark.time, element->time - own->lead)
+                                                 : own->mark.time;
   VEC_EACH(window, &timeline->windows) {
     Facts *facts =
-        window->spec.input == input
-            ? window_admit(window, element, timeline->inputs.items[input].mark.time, position)
-            : NULL;
+        window->spec.input == input ? window_admit(window, element, watermark, position) : NULL;
     if (facts)
       tap_set_match_element(&window->matcher, &engine->ev, element, input, position, facts);
   }
@@ -182,9 +188,17 @@ size_t engine_wanted_input(const Engine *engine) {
   const TimelineInput *inputs = engine->timeline.inputs.items;
   size_t wanted = 0;
   for (size_t i = 1; i < engine->timeline.inputs.len; i++)
-    if (inputs[i].mark.time < inputs[wanted].mark.time) wanted = i;
+    if (input_is_awaited(&inputs[i]) &&
+        (!input_is_awaited(&inputs[wanted]) || inputs[i].mark.time < inputs[wanted].mark.time))
+      wanted = i;
   return wanted;
 }
+
+bool engine_awaits(const Engine *engine, size_t input) {
+  return input_is_awaited(&engine->timeline.inputs.items[input]);
+}
+
+int64_t engine_invalid_geometries(const Engine *engine) { return engine->ev.invalid_geometries; }
 
 static void load_statics(Engine *engine) {
   Facts facts = {0};
@@ -249,6 +263,7 @@ StepResult engine_step(Engine *engine, Error *err) {
       window->muted = engine->reloading || engine->has_upcoming || engine->plan.tumbles;
     Tick tick = timeline_tick(timeline);
     if (tick == TICK_NONE) return STEP_WAITING;
+    if (tick == TICK_RESTORED && engine->knows_result) continue;
     engine->answered = engine->plan.runs_once;
     reported = tick == TICK_REPORT || engine->answered;
     if (reported && engine->has_upcoming) {
@@ -277,6 +292,7 @@ char *engine_save_memories(const Engine *engine) {
 }
 
 bool engine_restore_memories(Engine *engine, const char *text, Error *err) {
+  engine->knows_result = op_difference_rows(engine->plan.root);
   return memories_restore(&engine->plan, text, err);
 }
 

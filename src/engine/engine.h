@@ -18,7 +18,8 @@ typedef struct {
   // A query without windows always does.
   bool once;
   Time now;
-  bool never_runs; // see Plan
+  uint32_t recorded_inputs; // a bit for each whose forecasts can be waited for, as a file's can
+  bool never_runs;          // see Plan
 } EngineOptions;
 
 // The queries have the same windows and ontology, and share whatever else they have in common. They
@@ -43,6 +44,8 @@ void engine_push_all(Engine *engine, size_t input, const Element *elements, size
 void engine_finish(Engine *engine);
 // The input that holds back the next report. Feeding only that one keeps the others out of memory.
 size_t engine_wanted_input(const Engine *engine);
+// False for forecasts, which are never wanted: they are to be given as soon as they come.
+bool engine_awaits(const Engine *engine, size_t input);
 
 typedef enum { STEP_FAILED, STEP_WAITING, STEP_REPORTED } StepResult;
 
@@ -54,8 +57,9 @@ const Solutions *engine_solutions(const Engine *engine, size_t query);
 // No report stamped before it remains to be made.
 Watermark engine_watermark(const Engine *engine);
 const Checkpoint *engine_checkpoint(Engine *engine);
-// A rule program's checkpoint also needs these; see memories.h. They are restored before any input.
+// With query_has_memories, a checkpoint also needs these. They are restored before any input.
 MUST_USE char *engine_save_memories(const Engine *engine);
 MUST_USE bool engine_restore_memories(Engine *engine, const char *text, Error *err);
+int64_t engine_invalid_geometries(const Engine *engine);
 size_t engine_memory(const Engine *engine);
 const Plan *engine_plan(const Engine *engine);

@@ -21,8 +21,12 @@ static void write_amount(Buf *out, const char *keyword, const WindowSpec *spec, 
 
 static void write_extent(Buf *out, const WindowSpec *spec) {
   static const char *const units[] = {"RANGE ", "ELEMENTS ", "TRIPLES "};
-  write_amount(out, spec->offset ? "FROM NOW-" : units[spec->unit], spec, spec->range);
-  if (spec->offset) write_amount(out, " TO NOW-", spec, spec->offset);
+  if (spec->offset) {
+    write_amount(out, spec->range < 0 ? "FROM NOW+" : "FROM NOW-", spec, llabs(spec->range));
+    write_amount(out, spec->offset < 0 ? " TO NOW+" : " TO NOW-", spec, llabs(spec->offset));
+  } else {
+    write_amount(out, units[spec->unit], spec, spec->range);
+  }
   if (spec->step) write_amount(out, " STEP ", spec, spec->step);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 void evaluator_free(Evaluator *ev) {
+  evaluator_free_geometries(ev);
   buf_free(&ev->text);
   arena_free(&ev->regex_arena);
 }
@@ -10,7 +11,7 @@ void evaluator_free(Evaluator *ev) {
 const Function *function_named(Str name, Nearest *nearest) {
   static const Function *const tables[] = {logic_functions, number_functions, string_functions,
                                            regex_functions, term_functions,   time_functions,
-                                           cast_functions,  rule_functions};
+                                           cast_functions,  space_functions,  rule_functions};
   bool is_iri = str_find(name, STR(":"));
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const Function *function = tables[i]; function->name; function++)

@@ -14,9 +14,14 @@ typedef struct {
   Buf text;          // scratch
   Arena regex_arena;
   Map regexes;
+  struct Geometries *geometries; // NULL until one is used
+  int64_t invalid_geometries;
 } Evaluator;
 
 void evaluator_free(Evaluator *ev);
+// In geometry/geometry.c. The first sweeps the dictionary, and drops what was kept for its terms.
+void evaluator_sweep(Evaluator *ev);
+void evaluator_free_geometries(Evaluator *ev);
 
 typedef struct Formula Formula;
 
@@ -30,9 +35,10 @@ typedef struct {
 
 enum {
   ANY_COUNT = 255,
-  LAZY = 1,      // evaluates its own arguments
-  VOLATILE = 2,  // may answer differently for each report
-  USES_BASE = 4, // takes the query's base IRI after its own arguments
+  LAZY = 1,          // evaluates its own arguments
+  VOLATILE = 2,      // may answer differently for each report
+  USES_BASE = 4,     // takes the query's base IRI after its own arguments
+  NEEDS_CONTACT = 8, // false unless its two geometries meet
 };
 
 typedef struct {
@@ -44,7 +50,7 @@ typedef struct {
 } Function;
 
 extern const Function logic_functions[], number_functions[], string_functions[], regex_functions[],
-    term_functions[], time_functions[], cast_functions[], rule_functions[];
+    term_functions[], time_functions[], cast_functions[], space_functions[], rule_functions[];
 
 // Keywords match in any case. Otherwise NULL, having offered every name to `nearest`.
 const Function *function_named(Str name, Nearest *nearest);
@@ -90,3 +96,6 @@ Value value_of_text(Evaluator *ev, Str text, Str language);
 // `operation` is one of + - * /.
 Value number_arithmetic(int operation, const Value *a, const Value *b);
 Value time_arithmetic(int operation, const Value *a, const Value *b);
+// The metres in a unit of length, by its IRI; 0 if it is none.
+double metres_in(Str unit);
+#define NEXT_TO_METRES 1.0

@@ -1,6 +1,8 @@
 // The form is JSON: {"terms": [[KIND, TEXT, TAG], ...], "histories": {LABEL: [FIRST, CHANGES]}}.
 // CHANGES is a string of numbers. Each change has its time point less the one before, 1 if the row
-// began to hold and 0 if it ceased, and the row's places in "terms".
+// began to hold and 0 if it ceased, and the row's places in "terms", counted from 1.
+// An ISTREAM or DSTREAM has "result" too: such a string, with a change for each row of its last
+// result.
 
 #include "engine/memories.h"
 
@@ -27,13 +29,13 @@ static void save_change(void *self, int64_t point, bool holds, const TermId *row
   saving->point = point;
   buf_add_text(&saving->changes, holds ? " 1 " : " 0 ");
   for (size_t i = 0; i < width; i++) {
-    if (!saving->places[row[i]]) {
+    if (row[i] && !saving->places[row[i]]) {
       const Term *term = dictionary_term(saving->dictionary, row[i]);
       json_array_append_new(saving->terms, json_pack("[i o o]", term->kind, text_json(term->text),
                                                      text_json(term->tag)));
       saving->places[row[i]] = json_array_size(saving->terms);
     }
-    buf_add_uint(&saving->changes, saving->places[row[i]] - 1);
+    buf_add_uint(&saving->changes, saving->places[row[i]]);
     buf_add_char(&saving->changes, ' ');
   }
 }
@@ -51,7 +53,14 @@ char *memories_save(const Plan *plan, Time time) {
         histories, (*op)->label.ptr, (*op)->label.len,
         json_pack("[I o]", (json_int_t)first, text_json(buf_str(&saving.changes))));
   }
-  json_t *json = json_pack("{so so}", "terms", saving.terms, "histories", histories);
+  const Table *result = op_difference_rows(plan->root);
+  saving.changes.len = saving.point = 0;
+  if (result)
+    TABLE_EACH(slot, result)
+      save_change(&saving, *table_weight(result, slot), true, table_key(result, slot),
+                  result->width);
+  json_t *json = json_pack("{so so s[o]}", "terms", saving.terms, "histories", histories, "result",
+                           text_json(buf_str(&saving.changes)));
   char *text = json_dumps(json, JSON_COMPACT);
   json_decref(json);
   buf_free(&saving.changes);
@@ -74,20 +83,31 @@ static TermId restore_term(Dictionary *dictionary, const json_t *saved) {
   return dictionary_add(dictionary, &term);
 }
 
-static bool restore_history(Op *op, const json_t *saved, const TermId *ids, size_t id_count) {
-  size_t width = op_history_start(op, json_integer_value(json_array_get(saved, 0)));
+static void add_to_history(void *op, int64_t point, bool holds, const TermId *row,
+                           UNUSED size_t width) {
+  op_history_add(op, point, holds, row);
+}
+
+static void add_to_result(void *table, int64_t weight, UNUSED bool holds, const TermId *row,
+                          UNUSED size_t width) {
+  table_add_weight(table, row, weight);
+}
+
+typedef VEC(TermId) Ids;
+
+static bool restore_changes(Str text, size_t width, const Ids *ids, HistorySink *sink, void *self) {
   TermId *row = mem_zeroed(width, sizeof *row);
-  char *at = (char *)text_at(saved, 1).ptr;
+  char *at = (char *)text.ptr;
   bool sound = at != NULL;
   for (int64_t point = 0; sound && *at;) {
     point += strtoll(at, &at, 10);
     bool holds = strtol(at, &at, 10);
     for (size_t i = 0; sound && i < width; i++) {
       size_t place = strtoull(at, &at, 10);
-      sound = place < id_count && (row[i] = ids[place]);
+      sound = place < ids->len && ((row[i] = ids->items[place]) || !place);
     }
     sound = sound && *at++ == ' ';
-    if (sound) op_history_add(op, point, holds, row);
+    if (sound) sink(self, point, holds, row, width);
   }
   free(row);
   return sound;
@@ -96,19 +116,21 @@ static bool restore_history(Op *op, const json_t *saved, const TermId *ids, size
 bool memories_restore(Plan *plan, const char *text, Error *err) {
   json_t *json = json_loads(text, JSON_ALLOW_NUL, NULL);
   const json_t *terms = json_object_get(json, "terms");
-  size_t count = json_array_size(terms);
-  TermId *ids = mem_zeroed(count, sizeof *ids);
-  for (size_t i = 0; i < count; i++)
-    ids[i] = restore_term(plan->ev->dictionary, json_array_get(terms, i));
-  bool sound = true;
+  Ids ids = {0};
+  vec_push(&ids, 0);
+  for (size_t i = 0; i < json_array_size(terms); i++)
+    vec_push(&ids, restore_term(plan->ev->dictionary, json_array_get(terms, i)));
+  Table *result = op_difference_rows(plan->root);
+  bool sound = !result || restore_changes(text_at(json_object_get(json, "result"), 0),
+                                          result->width, &ids, add_to_result, result);
   VEC_EACH(op, &plan->ops) {
     if (!sound || !op_is_history(*op)) continue;
-    Str label = (*op)->label;
-    sound = restore_history(
-        *op, json_object_getn(json_object_get(json, "histories"), label.ptr, label.len), ids,
-        count);
+    const json_t *saved =
+        json_object_getn(json_object_get(json, "histories"), (*op)->label.ptr, (*op)->label.len);
+    size_t width = op_history_start(*op, json_integer_value(json_array_get(saved, 0)));
+    sound = restore_changes(text_at(saved, 1), width, &ids, add_to_history, *op);
   }
-  free(ids);
+  vec_free(&ids);
   json_decref(json);
-  return sound || fail(err, ERROR_INVALID, "what the rules remembered is damaged in the store");
+  return sound || fail(err, ERROR_INVALID, "what the query remembered is damaged in the store");
 }

@@ -1,6 +1,6 @@
 #pragma once
-// What a rule program remembers of earlier time points, as text. Recursion through time may reach
-// back without bound, so replaying the input cannot give this back.
+// What replaying the input cannot give back, as text: what a rule program remembers of earlier time
+// points, and the last result of a query that emits changes and depends on SERVICE or chance.
 
 #include "engine/plan/plan.h"
 

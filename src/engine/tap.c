@@ -1,6 +1,7 @@
 #include "engine/tap.h"
 
 #include "base/hash.h"
+#include "engine/ops/ops.h"
 #include "rdf/vocab.h"
 
 Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow) {
@@ -229,7 +230,8 @@ void tap_set_warm(const TapSet *set, const Dictionary *dictionary, const Element
 
 void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input,
                            int64_t position, Facts *facts) {
-  Value arrival = value_integer((Int128)element->time * ((Int128)1 << 62) + position);
+  Value arrival =
+      value_integer((Int128)element->time * ((Int128)1 << ARRIVAL_POSITION_BITS) + position);
   Reading reading = {set,     ev,   facts, (uint64_t)position * QUERY_MAX_WINDOWS + input,
                      arrival, true, true,  {element->name},
                      {0}};

@@ -7,7 +7,8 @@ Checkpoint checkpoint_starting_at(Time time) {
   return checkpoint;
 }
 
-void timeline_init(Timeline *timeline, const Query *query, Arena *arena, Meter *meter) {
+void timeline_init(Timeline *timeline, const Query *query, uint32_t recorded, Arena *arena,
+                   Meter *meter) {
   *timeline = (Timeline){.done = checkpoint_starting_at(TIME_MIN),
                          .restless = query->unit != 0,
                          .first_due = TIME_MAX,
@@ -15,9 +16,20 @@ void timeline_init(Timeline *timeline, const Query *query, Arena *arena, Meter *
   VEC_EACH(spec, &query->windows)
     arena_push(arena, &timeline->windows,
                (Window){*spec, .meter = meter, .floor = TIME_MIN, .newest = TIME_MIN,
-                        .closed_by = {TIME_MIN, 0}});
+                        .closed_by = {TIME_MIN, 0},
+                        .forecasts = table_make(2, sizeof(void *), meter)});
   for (size_t i = 0; i < query->streams.len; i++)
-    arena_push(arena, &timeline->inputs, (TimelineInput){WATERMARK_START, 0});
+    arena_push(
+        arena, &timeline->inputs,
+        (TimelineInput){WATERMARK_START, .is_recorded = recorded >> i & 1, .is_aside = true});
+  bool has_present = false;
+  VEC_EACH(spec, &query->windows) {
+    TimelineInput *input = &timeline->inputs.items[spec->input];
+    input->lead = MAX(input->lead, -spec->offset);
+    input->is_aside &= window_is_future(spec);
+    has_present |= !window_is_future(spec);
+  }
+  VEC_EACH(input, &timeline->inputs) input->is_aside &= has_present;
 }
 
 void timeline_resume(Timeline *timeline, const Checkpoint *checkpoint) {
@@ -29,17 +41,21 @@ void timeline_resume(Timeline *timeline, const Checkpoint *checkpoint) {
 }
 
 void timeline_note(Timeline *timeline, size_t input, Time time, int64_t position) {
-  Time due = MAX(time, timeline->inputs.items[input].mark.time);
-  timeline->inputs.items[input].next = position + 1;
+  TimelineInput *own = &timeline->inputs.items[input];
+  own->next = position + 1;
+  if (own->is_aside) return;
+  Time due = MAX(time - own->lead, own->mark.time);
   timeline->first_due = MIN(timeline->first_due, due);
-  timeline->last_due = MAX(timeline->last_due, due);
+  timeline->last_due = MAX(timeline->last_due, MAX(time, due));
   timeline->work++;
 }
 
 static Watermark inputs_together(const Timeline *timeline) {
   Watermark all = {TIME_MAX, TIME_MIN};
   VEC_EACH(input, &timeline->inputs)
-    all = (Watermark){MIN(all.time, input->mark.time), MAX(all.live_since, input->mark.live_since)};
+    if (input_is_awaited(input))
+      all =
+          (Watermark){MIN(all.time, input->mark.time), MAX(all.live_since, input->mark.live_since)};
   return all;
 }
 
@@ -60,7 +76,8 @@ static Time next_close(const Timeline *timeline) {
     from = timeline->answering ? MAX(from, inputs_together(timeline).live_since) : TIME_MAX;
   Time close = any_close_from(timeline, from);
   VEC_EACH(window, &timeline->windows)
-    if (window_is_timed(&window->spec)) close = MIN(close, window_next_turn(window).due);
+    if (window_is_timed(&window->spec) && !timeline->inputs.items[window->spec.input].is_aside)
+      close = MIN(close, window_next_turn(window).due);
   return timeline->finished && close > any_close_from(timeline, timeline->last_due) ? TIME_MAX
                                                                                     : close;
 }

@@ -18,8 +18,15 @@ Checkpoint checkpoint_starting_at(Time time);
 
 typedef struct {
   Watermark mark;
-  int64_t next; // the position after the last element given
+  int64_t next;     // the position after the last element given
+  Time lead;        // how far its windows reach into the future
+  bool is_recorded; // such an input must be read that far ahead, as a file can be
+  bool is_aside;    // it holds forecasts, and other inputs tell the time
 } TimelineInput;
+
+static inline bool input_is_awaited(const TimelineInput *input) {
+  return !input->is_aside || input->is_recorded;
+}
 
 typedef struct {
   VEC(Window) windows;
@@ -40,7 +47,8 @@ typedef enum {
   TICK_RESTORED, // they stand at the report of the checkpoint, which was made before
 } Tick;
 
-void timeline_init(Timeline *timeline, const Query *query, Arena *arena, Meter *meter);
+void timeline_init(Timeline *timeline, const Query *query, uint32_t recorded, Arena *arena,
+                   Meter *meter);
 void timeline_resume(Timeline *timeline, const Checkpoint *checkpoint);
 // Takes note of an element, which the caller gives to the windows.
 void timeline_note(Timeline *timeline, size_t input, Time time, int64_t position);

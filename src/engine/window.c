@@ -5,9 +5,12 @@ typedef struct Pane {
   int64_t position;  // of its first element
   int64_t size;      // as a count window counts it
   Facts facts;
+  uint64_t topics[2]; // of a forecast
 } Pane;
 
 #define PANE_COST (sizeof(Pane) + 2 * sizeof(Queued))
+
+#define TOPIC_KEY(topic) ((TermId[]){(TermId)(topic), (TermId)((topic) >> 32)})
 
 static void pane_free(Window *window, Pane *pane) {
   if (!pane) return;
@@ -25,6 +28,11 @@ static Pane *pane_new(Window *window, Pane fields) {
 
 static void retire(Window *window, Pane *pane) {
   window->held -= pane->size;
+  for (size_t i = 0; window_is_future(&window->spec) && i < COUNT_OF(pane->topics); i++) {
+    Slot slot = table_find(&window->forecasts, TOPIC_KEY(pane->topics[i]));
+    if (slot && *(Pane **)table_payload(&window->forecasts, slot) == pane)
+      table_remove(&window->forecasts, slot);
+  }
   pane_free(window, window->spare);
   window->spare = pane;
 }
@@ -36,16 +44,50 @@ void window_free(Window *window) {
     vec_free(queues[i]);
   }
   pane_free(window, window->spare);
+  table_free(&window->forecasts);
 }
 
 bool window_spec_is_missed(const WindowSpec *spec, Time time, Time watermark) {
-  if (!window_is_timed(spec)) return false;
+  if (!window_is_timed(spec) || window_is_future(spec)) return false;
   Time first = close_at_or_after(time + spec->offset, spec->step);
   return first < watermark && first < time + spec->range;
 }
 
 static bool rounds_to(Time time, Time close, Time step) {
   return time <= close && time > close - step;
+}
+
+// What a forecast says something about, and for when; 0 if its subjects have no names.
+static uint64_t subject_matter(const Element *element) {
+  uint64_t sum = 0;
+  for (const Triple *triple = element->triples; triple < element->triples + element->graph_size;
+       triple++)
+    sum += triple->subject->kind == TERM_IRI
+               ? hash_mix(triple->subject->hash, triple->predicate->hash)
+               : 0;
+  return sum ? hash_mix(sum, (uint64_t)element->time) : 0;
+}
+
+// Earlier forecasts with this one's name or subject matter leave as it arrives.
+static Facts *admit_forecast(Window *window, const Element *element, Time watermark, Pane fields) {
+  Time step = window->spec.step;
+  Time arrival = close_at_or_after(MAX(watermark, TIME_MIN / 2), step);
+  fields.enter = MAX(close_at_or_after(fields.enter, step), arrival);
+  fields.leave = close_at_or_after(fields.leave, step);
+  fields.topics[0] = element->name->kind == TERM_IRI ? element->name->hash : 0;
+  fields.topics[1] = subject_matter(element);
+  Pane *pane = fields.leave > MAX(fields.enter, window->floor) ? pane_new(window, fields) : NULL;
+  for (size_t i = 0; i < COUNT_OF(fields.topics); i++) {
+    if (!fields.topics[i]) continue;
+    Slot slot = table_put(&window->forecasts, TOPIC_KEY(fields.topics[i]));
+    Pane **latest = table_payload(&window->forecasts, slot);
+    if (*latest) (*latest)->leave = MIN((*latest)->leave, arrival);
+    window->is_revised |= *latest != NULL;
+    *latest = pane;
+    if (!pane) table_remove(&window->forecasts, slot);
+  }
+  if (pane) queue_push(&window->pending, (Turn){fields.enter, fields.position}, pane);
+  return pane ? &pane->facts : NULL;
 }
 
 Facts *window_admit(Window *window, const Element *element, Time watermark, int64_t position) {
@@ -58,6 +100,7 @@ Facts *window_admit(Window *window, const Element *element, Time watermark, int6
     queue_push(&window->pending, (Turn){MAX(element->time, watermark - 1), position}, pane);
     return &pane->facts;
   }
+  if (window_is_future(spec)) return admit_forecast(window, element, watermark, fields);
   fields.enter = MAX(fields.enter, watermark);
   Pane *open = window->open;
   if (open && rounds_to(fields.enter, open->enter, spec->step) &&
@@ -98,7 +141,20 @@ static void slide(Window *window, TurnQueue *waiting, Time time) {
   }
 }
 
-void window_close(Window *window, Time time) { slide(window, &window->pending, time); }
+static void requeue_shown(Window *window) {
+  TurnQueue old = window->shown;
+  window->shown = (TurnQueue){0};
+  VEC_EACH(entry, &old)
+    queue_push(&window->shown, (Turn){((Pane *)entry->item)->leave, entry->key.position},
+               entry->item);
+  vec_free(&old);
+  window->is_revised = false;
+}
+
+void window_close(Window *window, Time time) {
+  if (window->is_revised) requeue_shown(window);
+  slide(window, &window->pending, time);
+}
 
 // Keeps the fewest of the latest elements that make up the count.
 static void close_count(Window *window) {

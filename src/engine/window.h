@@ -22,6 +22,8 @@ typedef struct {
   int64_t taken, held; // for a count: since the last close, and in all that is staged or shown
   int64_t sequence;
   Turn closed_by;
+  Table forecasts; // the latest pane on each topic
+  bool is_revised; // one of `shown` may now leave sooner
 } Window;
 
 // The first multiple of `step` at or after `time`.

@@ -148,8 +148,23 @@ static bool local_time(Str text, const Conventions *conventions, Time *time, Err
   return timestamp_parse(str_of(iso), conventions->zone, time, &ignored);
 }
 
+// 20270131, perhaps with 1000 or 100000 after it. As a count since 1970 it would be no recent time.
+static bool compact_time(Str text, const char *zone, Time *time) {
+  if (digits_at(text, 0) != text.len || (text.len != 8 && text.len != 12 && text.len != 14) ||
+      !str_starts(text, STR("20")))
+    return false;
+  char digits[] = "00000000000000";
+  char iso[32];
+  memcpy(digits, text.ptr, text.len);
+  snprintf(iso, sizeof iso, "%.4s-%.2s-%.2sT%.2s:%.2s:%.2s", digits, digits + 4, digits + 6,
+           digits + 8, digits + 10, digits + 12);
+  Error ignored;
+  return timestamp_parse(str_of(iso), zone, time, &ignored);
+}
+
 bool cell_time(Str text, const Conventions *conventions, Time *time, Error *err) {
   text = str_trim(text);
-  return epoch_time(text, time) || timestamp_parse(text, conventions->zone, time, err) ||
+  return compact_time(text, conventions->zone, time) || epoch_time(text, time) ||
+         timestamp_parse(text, conventions->zone, time, err) ||
          local_time(text, conventions, time, err);
 }

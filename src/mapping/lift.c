@@ -186,8 +186,7 @@ static bool add_element(Lifter *lifter, Application *a, const TriplesMap *unit, 
   return true;
 }
 
-static bool take_as_elements(void *self, const Record *record, Error *err) {
-  Lifter *lifter = self;
+static bool add_elements(Lifter *lifter, const Record *record, Error *err) {
   Application a = start_record(lifter, record, err);
   const TriplesMap *unit = NULL;
   VEC_EACH(map, &a.mapping->maps)
@@ -203,6 +202,29 @@ static bool take_as_elements(void *self, const Record *record, Error *err) {
   VEC_EACH(node, &nodes)
     if (!add_element(lifter, &a, unit, *node)) return false;
   return !a.failed;
+}
+
+static bool take_as_elements(void *self, const Record *record, Error *err) {
+  Lifter *lifter = self;
+  const Mapping *mapping = lifter->mapping;
+  size_t before = lifter->elements->list.len;
+  if (add_elements(lifter, record, err)) return true;
+  if (!mapping->refuse) return false;
+  Buf text = {0};
+  if (record->json->raw.len)
+    buf_add(&text, record->json->raw);
+  else
+    json_write_canonical(&text, record->json);
+  lifter->elements->list.len = before;
+  err->line = record->line;
+  bool taken = mapping->refuse(mapping->refuser, buf_str(&text), err);
+  buf_free(&text);
+  return taken;
+}
+
+void mapping_on_refusal(Mapping *mapping, RecordRefusal *refuse, void *self) {
+  mapping->refuse = refuse;
+  mapping->refuser = self;
 }
 
 static void restart(void *self) { lifter_start(self, take_as_elements); }

@@ -42,3 +42,7 @@ MUST_USE bool mapping_check(Str text, const MappingOptions *options, Error *err)
 // Writes a SOSA mapping for the records in a file.
 MUST_USE bool mapping_suggest(const char *path, const Conventions *conventions, Buf *out,
                               Error *err);
+
+// Is offered each record that a reader cannot map. If it takes the record, reading goes on.
+typedef bool RecordRefusal(void *self, Str record, const Error *reason);
+void mapping_on_refusal(Mapping *mapping, RecordRefusal *refuse, void *self);

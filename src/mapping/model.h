@@ -16,6 +16,8 @@ typedef struct {
   JsonPath path;
   bool from_record; // it starts from the whole record, and not from what the iterator chose
   bool is_loose;    // a variable, which matches a field that is named alike
+  size_t levels;    // or from what holds that, this many levels up
+  bool takes_json;  // an object or an array is its text
   bool was_seen, was_missed;
 } Accessor;
 
@@ -36,6 +38,7 @@ typedef struct TermMap {
   const Term *constant;
   VEC(TemplatePart) parts;
   bool is_reference;
+  Accessor *each; // the template is filled for each of its nodes, and the texts are joined; or NULL
   Expression expression;
   TermType type;
   const struct TermMap *datatype, *language;
@@ -88,6 +91,8 @@ struct Mapping {
   VEC(TriplesMap *) maps;
   VEC(Join *) joins;
   const Term *type;
+  RecordRefusal *refuse;
+  void *refuser;
   uint64_t records; // that it has been applied to, which tells their blank nodes apart
 };
 

@@ -14,6 +14,7 @@ typedef struct {
   TriplesMap *map; // that is being compiled
   bool failed;
   Error *err;
+  bool in_each;
 } Compiler;
 
 // The name of one of RML's or our own terms, in whichever namespace; otherwise absent.
@@ -55,13 +56,10 @@ static void check_vocabulary(Compiler *c) {
       "predicateObjectMap predicateMap predicate objectMap object constant reference column "
       "template termType datatype datatypeMap "
       "language languageMap parentTriplesMap joinCondition child childMap parent parentMap baseIRI "
-      "timestamp expression filter timezone dateOrder decimalMark";
+      "timestamp expression filter let each timezone dateOrder decimalMark";
   VEC_EACH(triple, &c->mapping->graph->triples) {
     Nearest nearest = {.wanted = name_of(triple->predicate)};
-    for (Str rest = str_of(known);
-         nearest.wanted.ptr && rest.ptr && !str_eq(nearest.best, nearest.wanted);)
-      nearest_offer(&nearest, str_cut(&rest, ' '));
-    if (c->failed || str_eq(nearest.best, nearest.wanted)) continue;
+    if (c->failed || !nearest.wanted.ptr || nearest_among(&nearest, known)) continue;
     refuse(c, "wesp does not know the property", triple->predicate->text);
     error_suggest(c->err, &nearest);
   }
@@ -79,15 +77,20 @@ static void need_column(Compiler *c, DataSource *source, const JsonPath *path) {
 
 static Accessor *field_new(Compiler *c, Str text, bool is_loose) {
   Accessor *field = ARENA_NEW(c->arena, Accessor);
-  *field =
-      (Accessor){text, .from_record = str_starts(text, STR("^.")) || str_starts(text, STR("^[")),
-                 .is_loose = is_loose};
+  *field = (Accessor){text, .is_loose = is_loose};
+  if (text.len > 2 && text.ptr[0] == '^' && is_digit(text.ptr[1]) && is_one_of(text.ptr[2], ".[")) {
+    field->levels = (size_t)(text.ptr[1] - '0');
+    text = arena_concat(c->arena, STR("^"), str_from(text, 2));
+  }
+  field->from_record = str_starts(text, STR("^.")) || str_starts(text, STR("^["));
   if (is_loose || (c->map->is_csv && !field->from_record && !str_starts(text, STR("$.")) &&
                    !str_starts(text, STR("$["))))
     arena_push(c->arena, &field->path, (PathStep){.name = text});
   else if (!c->failed)
     c->failed = !jsonpath_parse(text, &field->path, c->arena, c->err);
-  if (field->from_record || !c->map->iterator.len) need_column(c, c->map->source, &field->path);
+  if (!field->levels && !c->in_each && (field->from_record || !c->map->iterator.len))
+    need_column(c, c->map->source, &field->path);
+  c->map->source->wants_all_columns |= field->levels > 0;
   arena_push(c->arena, &c->map->source->fields, field);
   return field;
 }
@@ -120,6 +123,17 @@ static void read_template(Compiler *c, Str template, TermMap *map) {
 
 static void free_calculator(void *calculator) { calculator_free(calculator); }
 
+// ?none never has a value, which lets an expression leave something out.
+static Accessor *variable_field(Compiler *c, Str name) {
+  if (str_is(name, "none")) return ARENA_NEW(c->arena, Accessor);
+  Terms lets = all(c, c->map->node, "let");
+  VEC_EACH(let, &lets) {
+    Str path = (*let)->text;
+    if (str_eq(str_trim(str_cut(&path, '=')), name)) return field_new(c, str_trim(path), false);
+  }
+  return field_new(c, name, true);
+}
+
 static Expression expression_new(Compiler *c, const Term *text, bool has_value) {
   if (!text || c->failed) return (Expression){0};
   Expression expression = {calculator_new(text->text, c->err)};
@@ -129,7 +143,7 @@ static Expression expression_new(Compiler *c, const Term *text, bool has_value) 
   expression.fields = ARENA_ARRAY(c->arena, Accessor *, calculator_count(expression.calculator));
   for (size_t i = 0; i < calculator_count(expression.calculator); i++) {
     Str name = calculator_variable(expression.calculator, i);
-    if (!has_value || !str_is(name, "value")) expression.fields[i] = field_new(c, name, true);
+    if (!has_value || !str_is(name, "value")) expression.fields[i] = variable_field(c, name);
   }
   return expression;
 }
@@ -181,6 +195,9 @@ static void prepare_literal(Compiler *c, TermMap *map) {
     refuse(c, "this is not a language tag:", language);
   Term like = language.ptr ? term_tagged(STR(""), language) : term_literal(STR(""), datatype);
   map->mould = term_mould(&like);
+  if (map->is_reference)
+    map->parts.items[0].field->takes_json =
+        str_is(datatype, RDF "JSON") || str_is(datatype, GEO "geoJSONLiteral");
   map->kind = datatype.ptr ? value_type_of(datatype) : VALUE_ERROR;
   if (!map->constant || !(map->datatype || map->language)) return;
   arena_push(c->arena, &map->parts, (TemplatePart){map->constant->text});
@@ -200,7 +217,12 @@ static TermMap *term_map_new(Compiler *c, const Term *node, Role role) {
       one(c, node, "column") ? one(c, node, "column") : one(c, node, "reference");
   const Term *template = one(c, node, "template");
   TermMap *map = constant ? constant_map(c, constant, role) : ARENA_NEW(c->arena, TermMap);
+  const Term *each = one(c, node, "each");
+  if (each && !template) refuse(c, "node:each needs a template", STR_NONE);
+  if (each) map->each = field_new(c, each->text, false);
+  c->in_each = each;
   if (template) read_template(c, template->text, map);
+  c->in_each = false;
   if (reference) {
     Accessor *field = field_new(c, reference->text, false);
     arena_push(c->arena, &map->parts, (TemplatePart){STR(""), field});

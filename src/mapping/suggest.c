@@ -1,6 +1,7 @@
 // Guesses from a sample which fields hold the time, the sensor and the values.
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/map.h"
 #include "mapping/model.h"
 #include "rdf/iri.h"
@@ -11,6 +12,7 @@ typedef struct {
   Str name, path;
   Str iterator; // of the array of objects that it is in, or empty
   size_t filled, numbers, times;
+  size_t dates, clocks; // a day alone, and a time of day alone
   Map values;
 } Candidate;
 
@@ -21,6 +23,7 @@ typedef struct {
   size_t records;
   bool enough, is_json;
   Error ambiguity;
+  unsigned nulls; // a bit for each of the usual ones that it has met
 } Survey;
 
 static bool is_named(const Candidate *candidate, const char *words) {
@@ -40,12 +43,23 @@ static bool is_identifier(const Candidate *candidate) {
          str_ends(name, STR("_id")) || str_ends(name, STR(" id"));
 }
 
+static const char *const usual_nulls[] = {"N/A",  "n/a", "NA",  "#N/A", "null",
+                                          "NULL", "NaN", "nan", "-",    "--"};
+
 static void note_value(Survey *survey, Candidate *candidate, const Json *json, char mark) {
   Str number = json->text;
   double value = 0;
   Time time = 0;
   Error err = {0};
+  for (size_t i = 0; i < COUNT_OF(usual_nulls); i++) {
+    if (!str_is(json->text, usual_nulls[i])) continue;
+    survey->nulls |= 1U << i;
+    return;
+  }
   candidate->filled++;
+  candidate->dates += json->text.len <= strlen("2027-01-31") && !str_count(json->text, ':');
+  candidate->clocks += json->text.len > 3 && is_digit(json->text.ptr[0]) &&
+                       (json->text.ptr[1] == ':' || json->text.ptr[2] == ':');
   bool is_number =
       !cell_number(&number, mark, &survey->arena, &err) || double_parse(number, &value);
   bool may_be_time = !is_number || is_named(candidate, "time date epoch ts t at");
@@ -99,13 +113,15 @@ static bool take(void *self, const Record *record, UNUSED Error *err) {
 }
 
 static int as_time(const Candidate *c) {
-  return c->times == c->filled ? 1 + is_named(c, "time") : 0;
+  return c->filled && c->times == c->filled ? 1 + is_named(c, "time") : 0;
 }
+
+static int as_clock(const Candidate *c) { return c->filled && c->clocks == c->filled; }
 
 static int as_sensor(const Candidate *c) {
   bool recurs = c->values.count < c->filled || c->filled < 3;
   bool is_text = c->numbers < c->filled;
-  if (as_time(c) || is_named(c, "status unit uom")) return 0;
+  if (as_time(c) || as_clock(c) || is_named(c, "status unit uom")) return 0;
   if (is_named(c, "sensor device station node probe meter") &&
       (is_text || is_identifier(c) || c->name.len <= strlen("station")))
     return 5;
@@ -149,6 +165,18 @@ static const char *quoted(Survey *survey, const char *before, const Candidate *c
   return out.ptr;
 }
 
+// A date takes its time of day from another field, if there is one.
+static const char *time_source(Survey *survey, const Candidate *time, Str iterator) {
+  const Candidate *clock = time->dates == time->filled ? best(survey, as_clock, iterator) : NULL;
+  if (!clock)
+    return arena_printf(&survey->arena, "rml:reference %s", quoted(survey, NULL, time, iterator))
+        .ptr;
+  const char *day = quoted(survey, "", time, iterator);
+  return arena_printf(&survey->arena, "rml:template %.*s%s", (int)strlen(day) - 1, day,
+                      quoted(survey, " ", clock, iterator) + 1)
+      .ptr;
+}
+
 static void write_map(Survey *survey, const Candidate *value, const char *path, size_t number,
                       Buf *out) {
   Str iterator = value->iterator;
@@ -158,15 +186,15 @@ static void write_map(Survey *survey, const Candidate *value, const char *path, 
       is_named(value, "value reading result val v") ? best(survey, as_label, iterator) : NULL;
   buf_printf(out, "\n<#observation%zu>\n  rml:logicalSource [\n    rml:source [ rml:path ", number);
   json_write_string(out, str_of(path));
+  for (size_t i = 0; i < COUNT_OF(usual_nulls); i++)
+    if (survey->nulls >> i & 1) buf_printf(out, " ; rml:null \"%s\"", usual_nulls[i]);
   buf_printf(out, " ] ;\n    rml:referenceFormulation rml:%s",
              survey->is_json ? "JSONPath" : "CSV");
   if (iterator.len)
     buf_add_text(out, " ;\n    rml:iterator "),
         json_write_string(out, arena_concat(&survey->arena, STR("$"), iterator));
   buf_add_text(out, " ] ;\n");
-  if (time)
-    buf_printf(out, "  node:timestamp [ rml:reference %s ] ;\n",
-               quoted(survey, NULL, time, iterator));
+  if (time) buf_printf(out, "  node:timestamp [ %s ] ;\n", time_source(survey, time, iterator));
   buf_add_text(out, "  rml:subjectMap [ rml:termType rml:BlankNode ; rml:class sosa:Observation ] "
                     ";\n  rml:predicateObjectMap\n");
   if (sensor && sensor != label)
@@ -183,9 +211,9 @@ static void write_map(Survey *survey, const Candidate *value, const char *path, 
         buf_add_text(out, "> ] ,\n");
   if (time)
     buf_printf(out,
-               "    [ rml:predicate sosa:resultTime ;\n      rml:objectMap [ rml:reference %s ; "
-               "rml:datatype xsd:dateTime ] ] ,\n",
-               quoted(survey, NULL, time, iterator));
+               "    [ rml:predicate sosa:resultTime ;\n      rml:objectMap [ %s ; rml:datatype "
+               "xsd:dateTime ] ] ,\n",
+               time_source(survey, time, iterator));
   buf_printf(out,
              "    [ rml:predicate sosa:hasSimpleResult ;\n      rml:objectMap [ rml:reference %s ; "
              "rml:datatype xsd:decimal ] ] .\n",
@@ -203,10 +231,17 @@ static bool write_mapping(Survey *survey, const char *path, Buf *out, Error *err
     if (conventions[i][1])
       buf_printf(out, "\n<> node:%s \"%s\" .\n", conventions[i][0], conventions[i][1]);
   size_t count = 0;
-  VEC_EACH(c, &survey->candidates)
-    if (c->numbers == c->filled && !as_time(c) && !is_identifier(c) &&
-        c != best(survey, as_sensor, c->iterator))
+  VEC_EACH(c, &survey->candidates) {
+    if (!c->numbers || as_time(c) || is_identifier(c) || c == best(survey, as_sensor, c->iterator))
+      continue;
+    if (c->numbers == c->filled && !str_eq_nocase(c->name, STR("time")) &&
+        !str_eq_nocase(c->name, STR("date")))
       write_map(survey, c, path, ++count, out);
+    else
+      log_line("'%.*s' is left out: %s", STR_SHORT(c->name),
+               c->numbers < c->filled ? "not all of it is numbers; list the rest under rml:null"
+                                      : "it does not read as a time");
+  }
   if (survey->ambiguity.code) *err = survey->ambiguity;
   return !survey->ambiguity.code &&
          (count || fail(err, ERROR_INVALID, "no field of the first records holds only numbers"));

@@ -19,17 +19,39 @@ static bool is_null(const Application *a, const Json *json) {
   return json->kind == JV_NULL;
 }
 
-static JsonNodes values_of(Application *a, Accessor *field) {
+// Counts `levels` down on the way back from the node, and gives the one at which they run out.
+static const Json *holder_of(const Json *from, const Json *node, size_t *levels) {
+  if (from == node) return from;
+  JSON_EACH(child, from) {
+    const Json *found = holder_of(child, node, levels);
+    if (found && !*levels) return found;
+    if (found) return --*levels, from;
+  }
+  return NULL;
+}
+
+static JsonNodes nodes_of(Application *a, Accessor *field) {
   JsonNodes found = {0};
+  size_t levels = field->levels;
   const Json *root = field->from_record ? a->record->json : a->node;
-  jsonpath_select(&field->path, 0, root, &found, a->scratch);
+  const Json *holder = levels ? holder_of(root, a->node, &levels) : root;
+  if (!field->text.ptr) return found;
+  if (holder && !levels) jsonpath_select(&field->path, 0, holder, &found, a->scratch);
   for (const Json *member = root->first; member && field->is_loose && !found.len;
        member = member->next)
     if (names_are_alike(member->key, field->text)) arena_push(a->scratch, &found, member);
   field->was_seen |= found.len > 0;
   if (!found.len && !a->missing) a->missing = field;
+  return found;
+}
+
+static JsonNodes values_of(Application *a, Accessor *field) {
+  JsonNodes found = nodes_of(a, field);
   size_t kept = 0;
   VEC_EACH(json, &found) {
+    if ((*json)->kind >= JV_ARRAY && field->takes_json)
+      *json = arena_copy(a->scratch, &(Json){JV_STRING, .text = arena_str(a->arena, (*json)->raw)},
+                         sizeof(Json));
     if ((*json)->kind >= JV_ARRAY && !a->failed)
       a->failed =
           !fail(a->err, ERROR_INVALID, "'%.*s' is %s, not a value", STR_SHORT(field->text),
@@ -64,8 +86,9 @@ static Str natural_type(JsonKind kind, Str text, Str fractional) {
   return integer_parse(text, &whole) ? STR(XSD "integer") : fractional;
 }
 
-// In an expression, a cell that reads as a number is one.
-static const Term *variable_term(Application *a, JsonKind kind, Str text) {
+// An expression takes a cell that reads as a number for one, or failing that for text.
+static const Term *variable_term(Application *a, JsonKind kind, Str text, bool as_text) {
+  if (as_text && kind != JV_BOOLEAN) return term_new(a->scratch, term_literal(text, STR_NONE));
   Str number = text;
   double value = 0;
   Decimal exact = 0;
@@ -80,20 +103,34 @@ static const Term *variable_term(Application *a, JsonKind kind, Str text) {
                                                                   : STR(XSD "double"))));
 }
 
-static const Term **variables_of(Application *a, const Expression *expression, const Term *value) {
+// NULL for an expression error, which is the record's error unless a variable had no value.
+static const Term *evaluate(Application *a, const Expression *expression, const Json *value) {
   size_t count = calculator_count(expression->calculator);
   const Term **terms = ARENA_ARRAY(a->scratch, const Term *, count);
-  for (size_t i = 0; i < count; i++) {
-    JsonNodes found = expression->fields[i] ? values_of(a, expression->fields[i]) : (JsonNodes){0};
-    terms[i] = !expression->fields[i] ? value
-               : found.len            ? variable_term(a, found.items[0]->kind, found.items[0]->text)
-                                      : NULL;
+  const Json *suspect = NULL;
+  for (int as_text = 0; as_text < 2; as_text++) {
+    bool complete = true;
+    for (size_t i = 0; i < count; i++) {
+      JsonNodes found =
+          expression->fields[i] ? values_of(a, expression->fields[i]) : (JsonNodes){&value, 1, 1};
+      if (found.len)
+        terms[i] = variable_term(a, found.items[0]->kind, found.items[0]->text, as_text);
+      if (found.len) suspect = found.items[0];
+      complete &= found.len > 0;
+    }
+    const Term *result = calculator_run(expression->calculator, terms);
+    if (result || !complete || a->failed) return result;
   }
-  return terms;
+  a->failed = !fail(a->err, ERROR_INVALID,
+                    "an expression cannot be worked out for '%.*s'; if that means no value, list "
+                    "it under rml:null",
+                    STR_SHORT(suspect ? suspect->text : STR_NONE));
+  return NULL;
 }
 
 bool expression_holds(Application *a, const Expression *expression) {
-  return calculator_holds(expression->calculator, variables_of(a, expression, NULL));
+  const Term *result = evaluate(a, expression, NULL);
+  return result && !str_is(result->text, "false") && !str_is(result->text, "0") && result->text.len;
 }
 
 static const Term *make_iri(Application *a, const TermMap *map, Str text) {
@@ -178,9 +215,7 @@ static void add_term(Application *a, const TermMap *map, JsonKind kind, Str text
   Str natural = a->mapping->is_legacy ? STR_NONE : natural_type(kind, text, STR(XSD "double"));
   const Term *term = NULL;
   if (map->expression.calculator) {
-    term = calculator_run(
-        map->expression.calculator,
-        variables_of(a, &map->expression, text.ptr ? variable_term(a, kind, text) : NULL));
+    term = evaluate(a, &map->expression, &(Json){kind, .text = text});
     if (!term) return;
     term = term_copy(a->arena, term);
     text = term->text;
@@ -232,10 +267,29 @@ static void fill_template(Application *a, const TermMap *map, const TemplatePart
   }
 }
 
+static void fill_for_each(Application *a, const TermMap *map, Terms *out) {
+  const Json *own = a->node;
+  JsonNodes nodes = nodes_of(a, map->each);
+  TermMap plain = {.parts = map->parts, .type = AS_LITERAL};
+  Terms texts = {0};
+  VEC_EACH(node, &nodes) {
+    a->node = *node;
+    fill_template(a, &plain, plain.parts.items, plain.parts.items[0].text, &texts);
+  }
+  a->node = own;
+  Buf joined = {0};
+  VEC_EACH(text, &texts)
+    buf_printf(&joined, "%s%.*s", joined.len ? ", " : "", STR_ARG((*text)->text));
+  if (texts.len) add_term(a, map, JV_STRING, arena_str(a->arena, buf_str(&joined)), out);
+  buf_free(&joined);
+}
+
 Terms term_map_apply(Application *a, const TermMap *map) {
   if (map->constant) return (Terms){(const Term **)&map->constant, 1, 1};
   Terms terms = {0};
-  if (map->parts.len) {
+  if (map->each) {
+    fill_for_each(a, map, &terms);
+  } else if (map->parts.len) {
     fill_template(a, map, map->parts.items, map->parts.items[0].text, &terms);
   } else if (map->expression.calculator) {
     add_term(a, map, JV_NULL, STR_NONE, &terms);

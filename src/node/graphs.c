@@ -75,6 +75,43 @@ static bool reconcile(Graphs *graphs, const char *name, Error *err) {
   return ok;
 }
 
+static char *name_after(const char *stream, const Term *element) {
+  Str tail = {str_end(element->text), 0};
+  while (element->kind == TERM_IRI && tail.len < MIN(element->text.len, 60) &&
+         (is_alnum(tail.ptr[-1]) || is_one_of(tail.ptr[-1], "-_.")))
+    tail = (Str){tail.ptr - 1, tail.len + 1};
+  return mem_printf("%s%s%.*s", stream, tail.len ? "." : "", STR_ARG(tail));
+}
+
+// A map that is broadcast every second seldom changes, and queries start anew when it does.
+static bool put_if_changed(Graphs *graphs, const char *name, Graph *graph, Error *err) {
+  const StaticGraph *entry = graphs_find(graphs, str_of(name));
+  if (graphs_configured(graphs, str_of(name)))
+    return fail(err, ERROR_CONFLICT, "the graph '%s' is in the configuration", name);
+  Buf stored = {0};
+  Buf text = {0};
+  serialise(graphs, name, graph, &text);
+  bool ok = !entry || store_read_graph(graphs->store, &entry->version, &stored, err);
+  ok = ok && (str_eq(buf_str(&stored), buf_str(&text)) || graphs_put(graphs, name, graph, err));
+  buf_free(&stored);
+  buf_free(&text);
+  return ok;
+}
+
+bool graphs_take(Graphs *graphs, const char *stream, const Elements *elements, Error *err) {
+  bool ok = true;
+  for (size_t i = 0; ok && i < elements->list.len; i++) {
+    const Element *element = &elements->list.items[i];
+    Graph *graph = graph_new();
+    for (size_t t = 0; t < element->graph_size; t++) graph_add(graph, &element->triples[t]);
+    char *name = name_after(stream, element->name);
+    ok = put_if_changed(graphs, name, graph, err);
+    free(name);
+    graph_release(graph);
+  }
+  return ok;
+}
+
 bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char *base, Error *err) {
   *graphs = (Graphs){store, config, .base = base};
   GraphVersions versions = {0};

@@ -38,6 +38,9 @@ MUST_USE Graph *graphs_load(Graphs *graphs, StaticGraph *entry, Error *err);
 // Replaces a graph, or deletes it if `graph` is NULL.
 MUST_USE bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err);
 
+// Makes each element a graph, named after the stream and the end of the element's IRI.
+MUST_USE bool graphs_take(Graphs *graphs, const char *stream, const Elements *elements, Error *err);
+
 // The dataset that a query's FROM clauses name, as it stood in an epoch. Without any, every graph
 // is both in the default graph and a named one.
 MUST_USE bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset,

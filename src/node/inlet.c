@@ -79,8 +79,10 @@ static void on_stored(void *self, const Error *failure) {
 static bool append(Inlet *inlet, Letter *letter, void (*retry)(void *self)) {
   Stream *stream = inlet->stream;
   Error err;
+  stream->unanswered_source = inlet->events && inlet->events->answered ? NULL : inlet->source;
   letter->parsed = letter->has_envelope ? stream_parse_copy(stream, &letter->text, &err)
                                         : stream_parse(stream, letter->format, &letter->text, &err);
+  stream->unanswered_source = NULL;
   if (!letter->parsed && contexts_retry(&stream->node->contexts, retry, inlet)) return false;
   Intake intake = {letter->parsed ? parsed_retain(letter->parsed) : NULL,
                    TIME_MIN,

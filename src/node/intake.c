@@ -2,12 +2,15 @@
 #include "node/stream.h"
 
 #include "node/node.h"
+#include "node/rejects.h"
 #include "node/task.h"
 #include "node/template.h"
 #include "rdf/time.h"
 #include "syntax/writer.h"
 
 #include <inttypes.h>
+
+#define DIGEST_SIZE 16 // hexadecimal digits, which precede the reply that is kept for a key
 
 // Whether each line is by itself an element with a name and a time.
 static bool is_line_for_line(const Elements *elements, Str text) {
@@ -38,6 +41,12 @@ Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err) {
   return parsed;
 }
 
+static bool reject_record(void *self, Str record, const Error *reason) {
+  Stream *stream = self;
+  if (stream->unanswered_source) rejects_add(stream, stream->unanswered_source, record, reason);
+  return stream->unanswered_source;
+}
+
 // What does not say that it is RDF goes through the stream's mapping, if it has one.
 static Reader *reader_for(Stream *stream, Format format, Error *err) {
   if (format || !stream->settings.mapping) {
@@ -47,6 +56,7 @@ static Reader *reader_for(Stream *stream, Format format, Error *err) {
     return stream->reader;
   }
   Mapping *mapping = stream->lifter ? NULL : stream_compile_mapping(stream, err);
+  if (mapping) mapping_on_refusal(mapping, reject_record, stream);
   if (mapping) stream->lifter = mapping_reader(mapping, 0, &stream->time_rules, err);
   mapping_release(mapping);
   return stream->lifter;
@@ -93,7 +103,8 @@ static bool check(Stream *stream, const Intake *intake, Time now, Error *err) {
   if (intake->parsed->is_verbatim) return true;
   // Another node has judged its own elements' times, and refusing one here would lose it.
   VEC_EACH(element, &intake->parsed->elements.list)
-    if ((!intake->envelope && !element_check_skew(element, now, stream->settings.max_skew, err)) ||
+    if ((!intake->envelope && !stream->settings.forecast &&
+         !element_check_skew(element, now, stream->settings.max_skew, err)) ||
         !check_size(stream, element, err))
       return false;
   if (intake->envelope || stream->remembers) return true;
@@ -103,7 +114,7 @@ static bool check(Stream *stream, const Intake *intake, Time now, Error *err) {
 }
 
 static void count_lateness(const Stream *stream, Time time, Time watermark, Receipt *receipt) {
-  if (time >= watermark) return;
+  if (time >= watermark || stream->settings.forecast) return;
   receipt->late++;
   bool missed = false;
   VEC_EACH(task, &stream->readers)
@@ -177,6 +188,8 @@ static void append_new(Stream *stream, const Intake *intake, Instant now, Append
     latest = MAX(latest, element->time);
     count_lateness(stream, element->time, append->before.time, receipt);
   }
+  // A forecast's stream keeps the time at which it is told, and not the time that it is told about.
+  if (stream->settings.forecast) earliest = latest = now.wall;
   if (elements->list.len && !intake->envelope) timekeeper_take(keeper, earliest, latest, now);
   if (intake->until > TIME_MIN) keeper->mark.time = MAX(keeper->mark.time, intake->until + 1);
   append->after = intake->envelope ? intake->envelope->after : keeper->mark;
@@ -195,10 +208,18 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
                    .done = intake->done,
                    .self = intake->self};
   char *earlier = intake->key ? log_find_reply(log, intake->key) : NULL;
-  bool ok = earlier ||
-            (check(stream, intake, now.wall, err) && template_enforce(stream, intake, reply, err));
+  bool ok =
+      earlier ||
+      (check(stream, intake, now.wall, err) && template_enforce(stream, intake, reply, err) &&
+       (!stream->settings.replaces_graphs ||
+        graphs_take(&stream->node->graphs, stream_name(stream), &intake->parsed->elements, err)));
+  char digest[DIGEST_SIZE + 1];
+  snprintf(digest, sizeof digest, "%016" PRIx64, intake->digest);
+  char *remembered = NULL;
   if (earlier) {
-    buf_add_text(reply, earlier);
+    ok = !strncmp(earlier, digest, DIGEST_SIZE) ||
+         fail(err, ERROR_CONFLICT, "this Idempotency-Key was used for a different request");
+    if (ok) buf_add_text(reply, earlier + DIGEST_SIZE);
   } else if (ok) {
     Receipt r;
     append_new(stream, intake, now, &append, &r);
@@ -207,12 +228,13 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
                ",\"missed\":%" PRId64 ",\"next\":%" PRId64 "}\n",
                r.accepted, r.duplicates, r.late, r.missed, log->head.next + r.accepted);
     append.key = intake->key;
-    append.reply = intake->key ? buf_text(reply) : NULL;
+    append.reply = remembered = intake->key ? mem_printf("%s%s", digest, buf_text(reply)) : NULL;
     const Receipt *t = &stream->totals;
     stream->totals = (Receipt){
         .duplicates = t->duplicates + r.duplicates, t->late + r.late, t->missed + r.missed};
   }
   if (ok) log_append(log, &append);
+  free(remembered);
   free(earlier);
   parsed_release(intake->parsed);
   return ok;

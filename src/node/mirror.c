@@ -4,6 +4,7 @@
 #include "node/consumer/consumer.h"
 #include "node/inlet.h"
 #include "node/node.h"
+#include "node/runner.h"
 #include "node/task.h"
 
 struct Mirror {
@@ -70,6 +71,11 @@ static void on_state(void *self, const Error *trouble) {
   else if (strncmp(text.text, mirror->trouble.text, 20) != 0)
     log_line("%s: waiting for %s: %s", stream_name(stream), stream->source, text.text);
   mirror->trouble = text;
+  if (!trouble || trouble->code != ERROR_LIMIT || !stream_is_hidden(stream)) return;
+  VEC_EACH(task, &stream->readers) {
+    task_fail(*task, trouble);
+    runner_retire((*task)->runner);
+  }
 }
 
 static void on_flow(void *self, bool open) {
@@ -103,7 +109,8 @@ void mirror_start(Stream *stream, const Fill *fill) {
                              .fill = fill ? *fill : (Fill){0},
                              .incarnation =
                                  json_string_value(json_object_get(progress, "incarnation")),
-                             .session = session};
+                             .session = session,
+                             .needs_everything = stream_is_hidden(stream)};
   if (options.incarnation)
     options.from = position;
   else if (!fill)

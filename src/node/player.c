@@ -5,9 +5,17 @@
 #include "base/log.h"
 #include "node/inlet.h"
 #include "node/node.h"
+#include "node/rejects.h"
 #include "node/replay.h"
 #include "rdf/iri.h"
 #include "syntax/writer.h"
+
+#define MAX_REFUSED 10000 // past which it is the mapping that is wrong
+
+typedef struct {
+  Str record;
+  Error reason;
+} Refused;
 
 struct Player {
   Stream *stream; // NULL once it has been freed
@@ -28,18 +36,37 @@ struct Player {
   Replay replay;
   int64_t given, skipped; // it goes on from where it was before a restart
   Buf text;
+  VEC(Refused) refused;
+  bool is_surveying;
   Time wait;
   bool failed;
   ErrorText trouble;
 };
 
+// The file is read more than once, so its bad records are kept only from the first reading.
+static bool keep_refused(void *self, Str record, const Error *reason) {
+  Player *player = self;
+  if (player->is_surveying && player->refused.len == MAX_REFUSED) return false;
+  if (player->is_surveying && !player->skipped)
+    vec_push(&player->refused, (Refused){arena_str(&player->arena, record), *reason});
+  return true;
+}
+
+static bool survey(Player *player, Error *err) {
+  player->is_surveying = true;
+  bool ok = input_survey(&player->input, NULL, NULL, err);
+  player->is_surveying = false;
+  return ok;
+}
+
 static bool open_file(Player *player, Error *err) {
+  if (player->mapping) mapping_on_refusal(player->mapping, keep_refused, player);
   ParserOptions options = {format_of_path(player->path), iri_of_file(&player->arena, player->path),
                            contexts_loader(&player->contexts)};
   return input_open(&player->input, player->path, &options, &player->rules, player->mapping, 0,
                     err) &&
          (player->input.is_file || fail(err, ERROR_INVALID, "%s is not a file", player->path)) &&
-         input_survey(&player->input, NULL, NULL, err) && input_mend(&player->input, err);
+         survey(player, err) && input_mend(&player->input, err);
 }
 
 static void read_some(uv_work_t *work) {
@@ -69,6 +96,7 @@ static void release(Player *player) {
   contexts_free(&player->contexts);
   arena_free(&player->arena);
   buf_free(&player->text);
+  vec_free(&player->refused);
   free(player);
 }
 
@@ -91,6 +119,10 @@ static void on_read(uv_work_t *work, UNUSED int status) {
     release(player);
     return;
   }
+  for (size_t i = 0; !player->failed && i < player->refused.len; i++)
+    rejects_add(player->stream, player->path, player->refused.items[i].record,
+                &player->refused.items[i].reason);
+  vec_free(&player->refused);
   if (player->text.len) {
     char *progress = mem_printf("%" PRId64, player->replay.loops ? 0 : player->given);
     player->unanswered++;

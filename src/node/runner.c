@@ -41,6 +41,8 @@ struct Runner {
   size_t memory;
   atomic_bool retired;
   bool busy;
+  bool lacks_forecasts; // that the log already has, so it must not report yet
+  int64_t invalid_geometries;
 
   // The outcome of a turn.
   bool unfinished, reported, failed, half_written;
@@ -77,10 +79,20 @@ static bool write_report(Runner *runner, size_t index, size_t *bytes) {
   return true;
 }
 
+static bool give_forecasts(Runner *runner) {
+  for (size_t i = 0; i < runner->feeds.len; i++)
+    for (Feed *feed = &runner->feeds.items[i];
+         !engine_awaits(runner->engine, i) && !feed_is_empty(feed);)
+      if (!feed_give(feed, runner->engine, i, false, &runner->error)) return false;
+  return true;
+}
+
 static void make_reports(Runner *runner) {
   Time started = runner->step_started = clock_steady();
   runner->reported = false;
   runner->unfinished = true;
+  runner->failed = !give_forecasts(runner);
+  if (runner->lacks_forecasts) return;
   for (size_t bytes = 0;
        !runner->failed && runner->step_started - started < TURN_LENGTH && bytes < TURN_OUTPUT;
        runner->step_started = clock_steady()) {
@@ -105,7 +117,7 @@ static void make_reports(Runner *runner) {
 static void take_turn(uv_work_t *work) {
   Runner *runner = work->data;
   make_reports(runner);
-  if (!runner->members.items[0].query->unit) return;
+  if (!query_has_memories(runner->members.items[0].query)) return;
   // An engine that failed no longer has the memories that would go with this turn's reports.
   runner->half_written |= runner->failed;
   if (!runner->reported || runner->failed) return;
@@ -159,6 +171,7 @@ static void publish(Runner *runner) {
   Watermark mark = engine_watermark(runner->engine);
   if (!runner->failed) runner->progress.checkpoint = *engine_checkpoint(runner->engine);
   runner->memory = engine_memory(runner->engine);
+  runner->invalid_geometries = engine_invalid_geometries(runner->engine);
   VEC_EACH(member, &runner->members) {
     Watermark known = member->task->output->log->head.mark;
     if (runner->failed) mark = known;
@@ -194,9 +207,12 @@ static bool load(Runner *runner, Error *err) {
     engine_set_dataset(runner->engine, &dataset);
     runner->epoch = graphs->epoch;
   }
+  runner->lacks_forecasts = false;
   for (size_t i = 0; i < runner->feeds.len; i++) {
     Log *log = first->inputs.items[i]->log;
     if (!feed_load(&runner->feeds.items[i], log, log->durable.next, err)) return false;
+    runner->lacks_forecasts |=
+        !engine_awaits(runner->engine, i) && runner->feeds.items[i].cursor < log->durable.next;
   }
   return true;
 }
@@ -211,7 +227,7 @@ void runner_kick(Runner *runner) {
     give_up(runner, &err);
     return;
   }
-  runner->busy = runner->unfinished ||
+  runner->busy = runner->unfinished || runner->lacks_forecasts ||
                  !feed_is_empty(&runner->feeds.items[engine_wanted_input(runner->engine)]);
   if (runner->busy)
     uv_queue_work(runner->members.items[0].task->output->node->loop, &runner->work, take_turn,
@@ -287,6 +303,7 @@ void runner_start(const Tasks *tasks) {
 
 int64_t runner_epoch(const Runner *runner) { return runner->epoch; }
 size_t runner_memory(const Runner *runner) { return runner->memory; }
+int64_t runner_invalid_geometries(const Runner *runner) { return runner->invalid_geometries; }
 size_t runner_task_count(const Runner *runner) { return runner->members.len; }
 
 int64_t runner_position(const Runner *runner, size_t input) {

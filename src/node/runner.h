@@ -16,6 +16,7 @@ void runner_kick(Runner *runner);
 // Of the static graphs that its next report will use.
 int64_t runner_epoch(const Runner *runner);
 size_t runner_memory(const Runner *runner);
+int64_t runner_invalid_geometries(const Runner *runner);
 size_t runner_task_count(const Runner *runner);
 // The next position of an input that it will load.
 int64_t runner_position(const Runner *runner, size_t input);

@@ -8,7 +8,9 @@ typedef struct HeldLine {
   char text[];
 } HeldLine;
 
-Sequencer sequencer_at(int64_t position) { return (Sequencer){position, {TIME_MIN, 0}, TIME_MIN}; }
+Sequencer sequencer_at(int64_t position, Time since) {
+  return (Sequencer){position, {since, -1}, TIME_MIN};
+}
 
 bool sequencer_after(Sequencer *sequencer, Log *log, int64_t position, Error *err) {
   Batch *batch = log_read(log, position, err);
@@ -45,7 +47,8 @@ static void load(Sequencer *sequencer, const Batch *batch) {
       queue_push(&sequencer->held, turn,
                  sequencer->bytes < MAX_HELD ? hold(sequencer, line) : NULL);
     else
-      sequencer->left_out += turn.position > sequencer->last.position;
+      sequencer->left_out +=
+          turn.position > sequencer->last.position && sequencer->last.position >= 0;
   }
 }
 

@@ -15,7 +15,7 @@ typedef struct {
   int64_t left_out;
 } Sequencer;
 
-Sequencer sequencer_at(int64_t position);
+Sequencer sequencer_at(int64_t position, Time since);
 // Goes on as the one did that last gave the element at `position`.
 MUST_USE bool sequencer_after(Sequencer *sequencer, Log *log, int64_t position, Error *err);
 void sequencer_free(Sequencer *sequencer);

@@ -126,9 +126,17 @@ static bool read_channel(Str text, void *field, Error *err) {
 }
 
 static bool read_switch(Str text, void *field, Error *err) {
+  if (str_eq_nocase(text, STR("true"))) text = STR("true");
+  if (str_eq_nocase(text, STR("false"))) text = STR("false");
   return (str_is(text, "true") || str_is(text, "false") ||
           fail(err, ERROR_INVALID, "expected true or false, not '%.*s'", STR_SHORT(text))) &&
          read_text(text, field, err);
+}
+
+static bool read_flag(Str text, void *field, Error *err) {
+  const char *spelled = NULL;
+  *(bool *)field = str_eq_nocase(text, STR("true"));
+  return read_switch(text, &spelled, err);
 }
 
 static bool read_zone(Str text, void *field, Error *err) {
@@ -186,15 +194,16 @@ static const struct {
   bool (*read)(Str text, void *field, Error *err);
   size_t offset;
 } keys[] = {
-    KEY(title, read_text),        KEY(description, read_text), KEY(publisher, read_text),
-    KEY(license, read_iri),       KEY(timezone, read_zone),    KEY(timestamp, read_iri),
-    KEY(from, read_source),       KEY(via, read_channel),      KEY(poll, read_span),
-    KEY(speed, read_speed),       KEY(loop, read_switch),      KEY(mapping, read_text),
-    KEY(shapes, read_text),       KEY(webhook, read_url),      KEY(mqtt, read_switch),
-    KEY(vocabulary, read_iri),    KEY(query, read_text),       KEY(start, read_start),
-    KEY(lateness, read_lateness), KEY(max_skew, read_span),    KEY(retain, read_retain),
-    KEY(max_size, read_size),     KEY(dedup, read_dedup),      KEY(rules, read_rules),
-    KEY(unit, read_unit),         KEY(ontology, read_text),
+    KEY(title, read_text),           KEY(description, read_text), KEY(publisher, read_text),
+    KEY(license, read_iri),          KEY(timezone, read_zone),    KEY(timestamp, read_iri),
+    KEY(from, read_source),          KEY(via, read_channel),      KEY(poll, read_span),
+    KEY(speed, read_speed),          KEY(loop, read_switch),      KEY(mapping, read_text),
+    KEY(shapes, read_text),          KEY(webhook, read_url),      KEY(mqtt, read_switch),
+    KEY(vocabulary, read_iri),       KEY(query, read_text),       KEY(start, read_start),
+    KEY(lateness, read_lateness),    KEY(max_skew, read_span),    KEY(retain, read_retain),
+    KEY(max_size, read_size),        KEY(dedup, read_dedup),      KEY(forecast, read_flag),
+    KEY(replaces_graphs, read_flag), KEY(rules, read_rules),      KEY(unit, read_unit),
+    KEY(ontology, read_text),
 };
 
 bool settings_set(Settings *settings, Str key, Str value, Error *err) {
@@ -235,8 +244,9 @@ bool settings_set_all(Settings *settings, json_t *object, Error *err) {
 }
 
 bool settings_check(const Settings *settings, Error *err) {
-  static const char *const not_for_queries[] = {"from",     "timezone", "timestamp", "lateness",
-                                                "max_skew", "dedup",    "mapping",   "shapes"};
+  static const char *const not_for_queries[] = {
+      "from",  "timezone", "timestamp", "lateness", "max_skew",
+      "dedup", "mapping",  "shapes",    "forecast", "replaces_graphs"};
   for (size_t i = 0; settings->query && i < COUNT_OF(not_for_queries); i++)
     if (json_object_get(settings->given, not_for_queries[i]))
       return fail(

@@ -14,6 +14,7 @@ typedef struct {
   const char *from, *query; // the origin, if the stream is not pushed; a query is its text
   const char *rules;        // the same as `query`, if that is a rule program
   const char *start, *via, *speed, *loop;
+  bool forecast, replaces_graphs;
   const char *mapping, *shapes, *ontology; // as text
   const char *webhook, *mqtt;              // where else it goes
   Time unit, poll, lateness, max_skew, retain;

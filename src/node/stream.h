@@ -44,6 +44,7 @@ typedef struct {
 
   TimeRules time_rules;
   Reader *reader, *copy_reader, *lifter;
+  const char *unanswered_source; // of what is being parsed, if its bad records go to the rejects
   Shacl *template, *source_template; // or NULL
   Repeats repeats;
   bool remembers; // `repeats` has been loaded
@@ -97,6 +98,7 @@ typedef struct {
   Time until;               // to move the watermark past, or TIME_MIN
   const Envelope *envelope; // with the origin's watermarks, or NULL
   const char *progress, *key;
+  uint64_t digest;    // of the request that has the key
   const char *source; // if there is nobody to answer: where it came from
   void (*done)(void *self, const Error *failure); // as for an Append
   void *self;

@@ -208,7 +208,7 @@ static bool same_references(const References *a, const References *b) {
 }
 
 static bool is_sociable(const Task *task) {
-  bool sociable = !task->alone && !task->query->uses_service && !task->query->unit;
+  bool sociable = !task->alone && !task->query->uses_service && !query_has_memories(task->query);
   VEC_EACH(spec, &task->query->windows) sociable = sociable && window_is_timed(spec);
   // A shared engine starts by replaying, which the size cap may have made impossible.
   for (size_t i = 0; i < task->inputs.len; i++)

@@ -42,6 +42,11 @@ static bool find_aggregate(Str name, AggregateKind *kind) {
                {"MEDIAN", AGGREGATE_MEDIAN},
                {"FIRST", AGGREGATE_FIRST},
                {"LAST", AGGREGATE_LAST},
+               {"POINT", AGGREGATE_LAST},
+               {"LINE", AGGREGATE_LINE},
+               {"LINE_ANGLE", AGGREGATE_LINE_ANGLE},
+               {"POLYGON", AGGREGATE_POLYGON},
+               {"TRAJECTORY", AGGREGATE_TRAJECTORY},
                {"VARIANCE", AGGREGATE_VAR_SAMP},
                {"VAR_SAMP", AGGREGATE_VAR_SAMP},
                {"VAR_POP", AGGREGATE_VAR_POP},
@@ -78,6 +83,14 @@ static const Expr *parse_aggregate(QueryParser *p, AggregateKind kind, Str name)
     aggregate.separator = p->token.text;
     parser_advance(p);
   }
+  while (aggregate_is_in_time_order(kind) && parser_accept(p, ";")) {
+    if (kind == AGGREGATE_TRAJECTORY && parser_accept(p, "AHEAD")) {
+      aggregate.ahead = parse_span(p);
+    } else {
+      parser_expect(p, "BY");
+      aggregate.by = expr_of_atom(p, (Atom){.var = parse_variable(p)});
+    }
+  }
   parser_expect(p, ")");
   if (group) arena_push(p->arena, &group->aggregates, aggregate);
   return expr_of_atom(p, (Atom){.var = aggregate.result});
@@ -101,6 +114,9 @@ static const Expr *parse_keyword_call(QueryParser *p) {
   AggregateKind kind = AGGREGATE_COUNT;
   if (find_aggregate(name, &kind)) return parse_aggregate(p, kind, name);
   const Expr *call = parse_arguments(p, expr_new(p, EXPR_CALL, name, name.ptr));
+  static const char *const by_chance[] = {"RAND", "UUID", "STRUUID", "BNODE"};
+  for (size_t i = 0; i < COUNT_OF(by_chance); i++)
+    p->query->uses_chance |= str_eq_nocase(name, str_of(by_chance[i]));
   if (str_eq_nocase(name, STR("BOUND")) && call->args.len &&
       (call->args.items[0]->kind != EXPR_ATOM || call->args.items[0]->atom.term))
     parser_refuse(p, name.ptr, "BOUND takes a variable");

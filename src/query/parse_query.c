@@ -134,6 +134,13 @@ Query *query_parse(Str text, Str base, Error *err) {
   if (invalid) parser_refuse(&parser, invalid, NOT_UTF8);
   parser_advance(&parser);
   parse_query(&parser);
+  settle_future_steps(query);
+  for (size_t i = 0; i < query->windows.len && !query->describes; i++)
+    if (query->windows.items[i].name.ptr && !(parser.windows_read >> i & 1))
+      arena_push(&query->arena, &query->warnings,
+                 arena_printf(&query->arena,
+                              "no pattern reads the window <%.*s>; put its patterns inside WINDOW",
+                              STR_SHORT(query->windows.items[i].name)));
   if (!parser.failed) return query;
   query_free(query);
   return NULL;

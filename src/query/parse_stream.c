@@ -28,7 +28,7 @@ static Str take_run(QueryParser *p, const char *also) {
   return run;
 }
 
-static Time parse_span(QueryParser *p) {
+Time parse_span(QueryParser *p) {
   const char *where = p->token.raw.ptr;
   if (!is_alnum(*where)) parser_expected(p, "a duration such as PT10S");
   Str text = take_run(p, ".");
@@ -60,8 +60,7 @@ void parse_register(QueryParser *p) {
 // How long before now a bound such as NOW-PT5M lies.
 static Time parse_bound(QueryParser *p) {
   parser_expect(p, "NOW");
-  if (parser_sees(p, "+"))
-    parser_refuse(p, p->token.raw.ptr, "a window cannot reach into the future");
+  if (parser_accept(p, "+")) return -parse_span(p);
   return parser_accept(p, "-") ? parse_span(p) : 0;
 }
 
@@ -130,6 +129,14 @@ static void parse_named_window(QueryParser *p) {
   parse_window(p, name.iri);
 }
 
+void settle_future_steps(Query *query) {
+  Time step = TIME_MAX;
+  VEC_EACH(spec, &query->windows)
+    if (window_is_timed(spec)) step = MIN(step, spec->step);
+  VEC_EACH(spec, &query->windows)
+    if (window_is_future(spec) && !spec->step) spec->step = step < TIME_MAX ? step : SECOND;
+}
+
 void parse_dataset(QueryParser *p) {
   Query *query = p->query;
   while (parser_accept(p, "FROM")) {
@@ -180,7 +187,8 @@ const Pattern *parse_window_pattern(QueryParser *p) {
   for (size_t i = 0; i < p->query->windows.len; i++) {
     Str known = p->query->windows.items[i].name;
     if (known.ptr) nearest_offer(&nearest, known);
-    if (known.ptr && (!name.term || str_eq(known, name.term->text))) bit = 1U << i;
+    if (known.ptr && (!name.term || str_eq(known, name.term->text)))
+      p->windows_read |= bit = 1U << i;
   }
   if (!bit && !p->failed) {
     parser_refuse(p, written.ptr, "no FROM NAMED WINDOW declares %.*s", STR_SHORT(written));

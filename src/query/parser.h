@@ -17,6 +17,7 @@ typedef struct {
   Map blanks;    // of BlankLabel
   size_t block;  // numbers the blocks of triples, since a blank node's label belongs to one
   size_t blocks, depth, parts;
+  uint32_t windows_read;
   bool in_template, emit_given;
   Pattern *group; // where aggregates go; NULL where none may stand
   bool failed;
@@ -81,7 +82,10 @@ const Pattern *parse_modifiers(QueryParser *p, const Pattern *where);
 // parse_stream.c
 void parse_register(QueryParser *p);
 void parse_emit(QueryParser *p);
+Time parse_span(QueryParser *p);
 void parse_dataset(QueryParser *p);
+// A window into the future that has no STEP keeps pace with the others.
+void settle_future_steps(Query *query);
 // From after WINDOW, or after CQELS-QL's STREAM.
 const Pattern *parse_window_pattern(QueryParser *p);
 const Pattern *parse_stream_pattern(QueryParser *p);

@@ -70,6 +70,10 @@ typedef enum {
   AGGREGATE_MEDIAN,
   AGGREGATE_FIRST,
   AGGREGATE_LAST,
+  AGGREGATE_LINE,
+  AGGREGATE_LINE_ANGLE,
+  AGGREGATE_POLYGON,
+  AGGREGATE_TRAJECTORY,
   AGGREGATE_VAR_SAMP,
   AGGREGATE_VAR_POP,
   AGGREGATE_STDEV_SAMP,
@@ -83,7 +87,13 @@ typedef struct {
   const Expr *argument; // NULL for COUNT(*)
   Str separator;
   Var result;
+  const Expr *by; // a variable that tells the time, in place of elements' timestamps; or NULL
+  Time ahead;     // of a trajectory
 } Aggregate;
+
+static inline bool aggregate_is_in_time_order(AggregateKind kind) {
+  return kind >= AGGREGATE_FIRST && kind <= AGGREGATE_TRAJECTORY;
+}
 
 typedef struct {
   const Expr *expr;
@@ -146,6 +156,8 @@ static inline bool window_is_timed(const WindowSpec *spec) {
   return spec->unit == WINDOW_TIME && spec->step;
 }
 
+static inline bool window_is_future(const WindowSpec *spec) { return spec->offset < 0; }
+
 // The time points that lie from `first` to `last` before the present one.
 typedef struct {
   int64_t first, last;
@@ -204,7 +216,7 @@ typedef struct {
   Arena arena;
   Str text, base;
   QueryForm form; // DESCRIBE becomes CONSTRUCT
-  bool describes, uses_service;
+  bool describes, uses_service, uses_chance;
   Emit emit;
   Str output;         // the IRI that REGISTER gives, or absent
   VEC(Str) variables; // names; those that the user did not write start with '.'
@@ -220,6 +232,7 @@ typedef struct {
   VEC(Definition) definitions;
   VEC(Stratum) strata; // each after those that it reads
   VEC(Shown) shown;
+  VEC(Shown) awaited; // the predicates that only its log can make true
 
   // An ontology.
   const Entailments *entailments; // or NULL
@@ -236,6 +249,12 @@ MUST_USE Query *query_parse(Str text, Str base, Error *err);
 void query_free(Query *query);
 
 static inline bool query_is_continuous(const Query *query) { return query->windows.len > 0; }
+// Whether it has state that replaying its input cannot give back.
+static inline bool query_has_memories(const Query *query) {
+  return query->unit ||
+         (query->emit != EMIT_RSTREAM && (query->uses_service || query->uses_chance));
+}
+
 static inline bool variable_is_hidden(const Query *query, Var var) {
   return var >= query->variables.len || query->variables.items[var].ptr[0] == '.';
 }

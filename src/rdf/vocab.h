@@ -9,6 +9,9 @@
 #define PROV "http://www.w3.org/ns/prov#"
 #define DCAT "http://www.w3.org/ns/dcat#"
 #define DCTERMS "http://purl.org/dc/terms/"
+#define GEO "http://www.opengis.net/ont/geosparql#"
+#define GEOF "http://www.opengis.net/def/function/geosparql/"
+#define UOM "http://www.opengis.net/def/uom/OGC/1.0/"
 #define LDES "https://w3id.org/ldes#"
 #define WESP "http://streamreasoning.org/wesp#"
 

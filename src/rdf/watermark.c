@@ -45,8 +45,9 @@ void timekeeper_take(Timekeeper *keeper, Time earliest, Time latest, Instant now
   if (latest >= keeper->latest) {
     keeper->latest = latest;
     bool live = now.wall - latest <= keeper->max_skew;
-    keeper->mark.live_since =
-        live ? MIN(keeper->mark.live_since, MAX(earliest, now.wall - keeper->max_skew)) : TIME_MAX;
+    keeper->mark.live_since = live ? MIN(keeper->mark.live_since,
+                                         MAX(MIN(earliest, now.wall), now.wall - keeper->max_skew))
+                                   : TIME_MAX;
   }
   raise_to(keeper, MIN(keeper->latest, now.wall) - lateness);
   keeper->idle_mark = now.wall - delay - lateness;

@@ -22,7 +22,7 @@ bool atoms_read_time(LogClock *clock, Str *line, Time *time, Error *err) {
   if (!counts && line->len && is_digit(line->ptr[0]))
     text = str_between(text.ptr, str_end(take_word(line)));
   if (counts ? __builtin_mul_overflow(count, clock->unit, time) || *time > TIME_MAX / 2
-             : !timestamp_parse(text, NULL, time, err))
+             : !timestamp_parse(text, clock->zone, time, err))
     return fail(err, ERROR_INVALID,
                 "a line starts with a time, such as 12 or 2027-01-31T10:00:00, not '%.*s'",
                 STR_SHORT(text));

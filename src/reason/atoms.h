@@ -8,6 +8,7 @@
 // How a log tells the time: by counting units from the Unix epoch, or by date and time.
 typedef struct {
   Time unit;
+  const char *zone;                                        // of dates that name none, or NULL
   enum { CLOCK_UNKNOWN, CLOCK_COUNTS, CLOCK_DATES } style; // set by the first line
 } LogClock;
 

@@ -1,4 +1,5 @@
 // Compiles a shapes graph.
+#include "base/log.h"
 #include "rdf/vocab.h"
 #include "shacl/model.h"
 
@@ -178,6 +179,32 @@ static bool compile(Compiler *c) {
   return !c->failed;
 }
 
+// A mistyped constraint would otherwise let everything pass. What is far from any is only named.
+static bool check_vocabulary(const Graph *shapes, Error *err) {
+  static const char known[] =
+      "targetClass targetNode targetSubjectsOf targetObjectsOf target property node path "
+      "inversePath "
+      "alternativePath zeroOrMorePath oneOrMorePath zeroOrOnePath class datatype nodeKind minCount "
+      "maxCount minExclusive minInclusive maxExclusive maxInclusive minLength maxLength pattern "
+      "flags "
+      "languageIn uniqueLang equals disjoint lessThan lessThanOrEquals not and or xone closed "
+      "qualifiedValueShape qualifiedMinCount qualifiedMaxCount qualifiedValueShapesDisjoint in "
+      "ignoredProperties hasValue severity message deactivated name description order group "
+      "defaultValue declare prefix prefixes namespace shapesGraph suggestedShapesGraph entailment "
+      "sparql select ask conforms result focusNode value resultPath resultSeverity resultMessage "
+      "sourceShape sourceConstraint sourceConstraintComponent detail";
+  VEC_EACH(triple, &shapes->triples) {
+    if (!str_starts(triple->predicate->text, STR(SH))) continue;
+    Nearest nearest = {.wanted = str_from(triple->predicate->text, strlen(SH))};
+    if (nearest_among(&nearest, known)) continue;
+    error_set(err, ERROR_INVALID, "SHACL Core has no property sh:%.*s", STR_SHORT(nearest.wanted));
+    error_suggest(err, &nearest);
+    if (nearest.distance <= 2) return false;
+    log_line("%s", err->message);
+  }
+  return true;
+}
+
 Shacl *shacl_new(Graph *shapes, Error *err) {
   Shacl *shacl = NEW(Shacl);
   *shacl = (Shacl){1,
@@ -189,7 +216,9 @@ Shacl *shacl_new(Graph *shapes, Error *err) {
                    calculator_new(STR("?a <= ?b"), err),
                    calculator_new(STR("REGEX(STR(?text), ?pattern, ?flags)"), err),
                    calculator_new(STR("LANGMATCHES(LANG(?text), ?range)"), err)};
-  if (compile(&(Compiler){shacl, &shacl->arena, &shacl->index, .err = err})) return shacl;
+  if (check_vocabulary(shapes, err) &&
+      compile(&(Compiler){shacl, &shacl->arena, &shacl->index, .err = err}))
+    return shacl;
   shacl_release(shacl);
   return NULL;
 }

@@ -47,6 +47,11 @@ Format format_of_media_type(Str type) {
   return FORMAT_UNKNOWN;
 }
 
+Format syntax_of_media_type(Str type) {
+  Format format = format_of_media_type(type);
+  return format_is_rdf(format) || format == FORMAT_RDFXML ? format : FORMAT_UNKNOWN;
+}
+
 const char *format_media_type(Format format) { return formats[format].media_type; }
 
 bool path_is_rdf(const char *path) {

@@ -31,6 +31,8 @@ Format format_named(Str name);
 Format format_of_path(const char *path);
 // Of a Content-Type, whose parameters are ignored.
 Format format_of_media_type(Str type);
+// The same, but unknown unless it is a syntax of RDF.
+Format syntax_of_media_type(Str type);
 const char *format_media_type(Format format);
 // Whether the name is that of an RDF syntax, and not just of JSON.
 bool path_is_rdf(const char *path);

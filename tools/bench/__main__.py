@@ -2,10 +2,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import files, lifting, network, nodes, reasoning
+from bench import files, lifting, network, nodes, reasoning, space
 from bench.messages import Streams
 
-SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES, **reasoning.SUITES}
+SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES,
+          **reasoning.SUITES, **space.SUITES}
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 #include "engine/ops/accumulator.h"
 
 #include "engine/exact_sum.h"
+#include "engine/geometry/tracks.h"
 
 #include <math.h>
 
@@ -34,9 +35,6 @@ typedef struct {
 
 static bool is_sum(AggregateKind kind) { return kind == AGGREGATE_SUM || kind == AGGREGATE_AVG; }
 static bool is_moment(AggregateKind kind) { return kind >= AGGREGATE_VAR_SAMP; }
-static bool is_by_arrival(AggregateKind kind) {
-  return kind == AGGREGATE_FIRST || kind == AGGREGATE_LAST;
-}
 static bool is_by_value(AggregateKind kind) {
   return kind >= AGGREGATE_MIN && kind <= AGGREGATE_MEDIAN;
 }
@@ -148,7 +146,7 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
     add_to_moments(state, value_to_double(value), weight, ev->meter);
   else if (is_by_value(kind))
     add_term(shared, state, ev->dictionary, dictionary_add_value(ev->dictionary, value), weight);
-  else if (is_by_arrival(kind))
+  else if (aggregate_is_in_time_order(kind))
     add_arrival(shared, state, row[spec->columns.items[0]],
                 dictionary_add_value(ev->dictionary, value), weight);
 }
@@ -205,6 +203,28 @@ static bool concatenate(void *self, uint32_t item, Weight weight) {
   return !weight;
 }
 
+typedef struct {
+  const Table *pairs;
+  VEC(Sighting) list;
+} Track;
+
+static bool add_sighting(void *self, uint32_t item, UNUSED Weight weight) {
+  Track *track = self;
+  const TermId *pair = table_key(track->pairs, item);
+  vec_push(&track->list, (Sighting){pair[1], pair[0]});
+  return true;
+}
+
+static Value track(const Accumulators *shared, const AggregateSpec *spec, const Sorted *sorted,
+                   Evaluator *ev) {
+  Track found = {&shared->pairs};
+  vec_reserve(&found.list, (size_t)MIN(sorted->counter.count, 1024));
+  tree_visit(&shared->arrivals, sorted->tree, add_sighting, &found);
+  Value result = track_result(ev, spec, found.list.items, found.list.len);
+  vec_free(&found.list);
+  return result;
+}
+
 Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state,
                          Evaluator *ev) {
   AggregateKind kind = spec->kind;
@@ -225,6 +245,7 @@ Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, 
   if (is_by_value(kind))
     return *dictionary_value(ev->dictionary,
                              tree_extreme(&shared->terms, sorted->tree, kind == AGGREGATE_MAX));
+  if (kind > AGGREGATE_LAST) return track(shared, spec, sorted, ev);
   Slot pair = tree_extreme(&shared->arrivals, sorted->tree, kind == AGGREGATE_LAST);
   return *dictionary_value(ev->dictionary, table_key(&shared->pairs, pair)[1]);
 }

@@ -187,6 +187,7 @@ Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec 
     op_sign(op, hash_bytes(spec->separator, spec->kind * 2 + spec->distinct + 1));
     op_sign(op, spec->argument ? spec->argument->hash : 0);
     op_sign_columns(op, &spec->columns);
+    op_sign(op, (uint64_t)spec->ahead);
   }
   grouping->groups = table_make(keys.len, size, shop->meter);
   accumulators_init(&grouping->shared, aggregates, count, shop->meter);

@@ -1,11 +1,13 @@
 // The one binary join. The right's changes meet the left's old rows, then the left's changes meet
 // the right's new rows. For all but an inner join, each left row's note counts its matches.
+#include "engine/geometry/nearby.h"
 #include "engine/ops/ops.h"
 
 typedef struct {
   Columns key;
   Bag rows;
   Bag wild; // rows that leave part of the key unbound, and so may match anything
+  Nearby nearby;
 } Side;
 
 enum { LEFT, RIGHT };
@@ -86,12 +88,23 @@ static void visit_right(Probe *probe, const Bag *bag, Slot slot) {
 static inline Bag *probe_other(Probe *probe, int side, void (*visit)(Probe *, const Bag *, Slot)) {
   Join *join = probe->join;
   Side *own = &join->sides[side];
-  const Side *other = &join->sides[!side];
+  Side *other = &join->sides[!side];
+  const Proximity *near = &join->spec.proximity;
   row_pick(join->key, probe->row, own->key.items, own->key.len);
   bool wild = false;
   for (size_t i = 0; join->loose_key && i < own->key.len; i++) wild |= !join->key[i];
   const Bag *bag = &other->rows;
-  for (Slot slot = wild ? table_next(&bag->rows, 0) : bag_first(bag, join->key);
+  if (near->applies) wild = !probe->row[near->columns[side]];
+  bool searches = near->applies && !wild;
+  if (searches) {
+    nearby_search(&other->nearby, probe->ev, &bag->rows, near->columns[!side],
+                  probe->row[near->columns[side]], near->metres);
+    for (size_t i = 0; i < other->nearby.found.len && meter_tick(probe->ev->meter); i++)
+      visit(probe, bag, other->nearby.found.items[i]);
+  }
+  for (Slot slot = searches ? 0
+                   : wild   ? table_next(&bag->rows, 0)
+                            : bag_first(bag, join->key);
        slot && meter_tick(probe->ev->meter);
        slot = wild ? table_next(&bag->rows, slot) : bag_entry(bag, slot)->next)
     visit(probe, bag, slot);
@@ -108,6 +121,7 @@ static void step(Op *op, Evaluator *ev) {
     table_look_ahead(&join->sides[RIGHT].rows.rows, in, i);
     bag_add(probe_other(&probe, RIGHT, visit_left), probe.row, probe.weight);
   }
+  if (in->count) nearby_forget(&join->sides[RIGHT].nearby);
   // Only changes on the right ever look for the left's rows.
   bool keeps_left = op->inputs.items[RIGHT]->flow == FLOW_CHANGES;
   in = op_input(op, LEFT);
@@ -119,6 +133,16 @@ static void step(Op *op, Evaluator *ev) {
     Slot slot = keeps_left ? bag_add(bag, probe.row, probe.weight) : 0;
     if (slot) bag_entry(bag, slot)->note = probe.matches;
   }
+  if (in->count) nearby_forget(&join->sides[LEFT].nearby);
+}
+
+static void forget(Op *op, size_t input, UNUSED bool reloading) {
+  nearby_forget(&((Join *)op)->sides[input].nearby);
+}
+
+static void release(Op *op) {
+  forget(op, LEFT, false);
+  forget(op, RIGHT, false);
 }
 
 static void choose_key(const Workshop *shop, Join *join) {
@@ -138,7 +162,7 @@ static void choose_key(const Workshop *shop, Join *join) {
 }
 
 Op *op_join(const Workshop *shop, Op *left, Op *right, const JoinSpec *spec) {
-  static const OpClass classes[] = {{"join", .step = step},
+  static const OpClass classes[] = {{"join", step, forget, .release = release},
                                     {"optional", .step = step},
                                     {"minus", .step = step},
                                     {"exists", .step = step}};
@@ -151,6 +175,10 @@ Op *op_join(const Workshop *shop, Op *left, Op *right, const JoinSpec *spec) {
   join->pair = ARENA_ARRAY(shop->arena, TermId, left->out.width + spec->added.len);
   choose_key(shop, join);
   op_sign_columns(&join->op, &spec->added);
+  const Proximity *near = &spec->proximity;
+  if (near->applies)
+    op_sign(&join->op, hash_bytes((Str){(const char *)&near->metres, sizeof near->metres},
+                                  (uint64_t)near->columns[LEFT] << 32 | near->columns[RIGHT]));
   op_sign(&join->op, spec->condition ? spec->condition->hash : 0);
   for (int i = LEFT; i <= RIGHT; i++) {
     Side *side = &join->sides[i];

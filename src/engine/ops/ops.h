@@ -25,6 +25,8 @@ Op *op_snapshot(const Workshop *shop, Op *input);
 // the static graphs are loaded anew.
 Op *op_difference(const Workshop *shop, Op *input, bool lasting);
 bool op_difference_is_empty(const Op *difference);
+// The rows and weights that its next changes are relative to; NULL for any other operator.
+Table *op_difference_rows(Op *op);
 
 // star.c: joins patterns that share a subject in one look-up, each triple counting once. Every
 // arm has the same key columns, and perhaps one more; the output has the key and each of those.
@@ -41,8 +43,16 @@ typedef struct {
   bool carried; // not the pattern's own, so MINUS does not count it as shared
 } SharedColumn;
 
+// That only rows whose geometries lie within some metres of each other need be paired.
+typedef struct {
+  bool applies;
+  uint32_t columns[2]; // on the left and on the right
+  double metres;
+} Proximity;
+
 typedef struct {
   JoinKind kind;
+  Proximity proximity; // only without shared columns
   VEC(SharedColumn) shared;
   Columns added;            // the right's columns that follow the left's in a pair
   const Formula *condition; // on a pair, or NULL
@@ -58,9 +68,13 @@ typedef struct {
   AggregateKind kind;
   bool distinct;
   const Formula *argument; // NULL for COUNT(*)
-  Columns columns;         // of COUNT(DISTINCT *); for FIRST and LAST, the one that orders rows
+  Columns columns; // of COUNT(DISTINCT *); for those in time order, the one that orders rows
   Str separator;
+  Time ahead;
 } AggregateSpec;
+
+// An element's place in time is its timestamp, shifted by this many bits, plus its position.
+#define ARRIVAL_POSITION_BITS 62
 
 // The output has the keys, then the aggregates.
 Op *op_group(const Workshop *shop, Op *input, Columns keys, const AggregateSpec *aggregates,

@@ -107,6 +107,10 @@ Op *op_difference(const Workshop *shop, Op *input, bool lasting) {
   return op;
 }
 
+Table *op_difference_rows(Op *op) {
+  return op->class->step == step_difference ? &((Difference *)op)->current : NULL;
+}
+
 bool op_difference_is_empty(const Op *difference) {
   return !((const Difference *)difference)->current.count;
 }

@@ -18,6 +18,7 @@ static int appeal(const Relation *joined, const Relation *part, const Scope *sco
     if (other) shared += is_graph || !other->certain || !binding->certain ? 1 : 4;
   }
   bool only_filters = (size_t)shared == 4 * part->bindings.len;
+  if (!shared && find_proximity(joined, part, scope->nearness).applies) return 300;
   return only_filters * 2000 + MIN(shared, 4) * 200 + (part->op->flow == FLOW_CONSTANT) * 100 +
          MIN(shared, 99);
 }
@@ -37,14 +38,16 @@ static Relation join_parts(Conjunction *c, const Scope *scope) {
     if (parts->items[i].op->flow != FLOW_CONSTANT) best = i;
   VEC_EACH(part, parts) *part = plan_conditions(c->p, *part, scope, c->conditions);
   Relation joined = take(parts, best);
+  Scope joining = *scope;
+  joining.nearness = c->conditions;
   while (parts->len && !c->p->failed) {
     int best_appeal = -1;
     for (size_t i = 0; i < parts->len; i++) {
-      int candidate = appeal(&joined, &parts->items[i], scope);
+      int candidate = appeal(&joined, &parts->items[i], &joining);
       if (candidate > best_appeal) best = i, best_appeal = candidate;
     }
     joined = plan_conditions(
-        c->p, relation_join(c->p, JOIN_INNER, joined, take(parts, best), NULL, scope), scope,
+        c->p, relation_join(c->p, JOIN_INNER, joined, take(parts, best), NULL, &joining), scope,
         c->conditions);
   }
   return joined;

@@ -49,8 +49,8 @@ static Columns join_arrival(Planner *p, Relation *input, const Pattern *group,
   Columns columns = {0};
   if (!find_origin_of_expr(p, group->left, aggregate->argument, scope->source, &origin)) {
     planner_refuse(p, aggregate->name.ptr,
-                   "FIRST and LAST need a variable that a triple pattern in a window binds, "
-                   "outside any UNION or subquery");
+                   "an aggregate in time order needs '; BY ?time', or a variable that a triple "
+                   "pattern in a window binds, outside any UNION or subquery");
     return columns;
   }
   Var arrival = planner_new_var(p);
@@ -80,9 +80,16 @@ static Columns join_arrival(Planner *p, Relation *input, const Pattern *group,
 
 static AggregateSpec plan_aggregate(Planner *p, Relation *input, const Pattern *group,
                                     const Aggregate *aggregate, const Scope *scope) {
-  AggregateSpec spec = {aggregate->kind, aggregate->distinct, .separator = aggregate->separator};
-  if (aggregate->kind == AGGREGATE_FIRST || aggregate->kind == AGGREGATE_LAST) {
-    spec.columns = join_arrival(p, input, group, aggregate, scope);
+  AggregateSpec spec = {aggregate->kind, aggregate->distinct, .separator = aggregate->separator,
+                        aggregate->ahead};
+  if (aggregate_is_in_time_order(aggregate->kind)) {
+    const Binding *by = aggregate->by ? relation_find(input, aggregate->by->atom.var) : NULL;
+    if (by)
+      arena_push(p->arena, &spec.columns, by->column);
+    else if (aggregate->by)
+      planner_refuse(p, aggregate->name.ptr, "the variable after BY is not in the pattern");
+    else
+      spec.columns = join_arrival(p, input, group, aggregate, scope);
     spec.distinct = false;
   }
   if (aggregate->argument) {

@@ -27,15 +27,6 @@ typedef struct {
   VEC(Binding) bindings;
 } Relation;
 
-// What surrounds a pattern.
-typedef struct {
-  Source source;
-  bool in_graph;
-  Atom graph;             // of the enclosing GRAPH
-  const Relation *graphs; // its names, or NULL
-  const Relation *seed;   // the outer values that an enclosing EXISTS substitutes, or NULL
-} Scope;
-
 // One conjunct of a filter, on its way down to the first relation that can apply it.
 typedef struct {
   const Expr *expr;
@@ -44,6 +35,16 @@ typedef struct {
 } Condition;
 
 typedef VEC(Condition *) Conditions;
+
+// What surrounds a pattern.
+typedef struct {
+  Source source;
+  bool in_graph;
+  Atom graph;                 // of the enclosing GRAPH
+  const Relation *graphs;     // its names, or NULL
+  const Relation *seed;       // the outer values that an enclosing EXISTS substitutes, or NULL
+  const Conditions *nearness; // for a join: the filters above it, which may be spatial; or NULL
+} Scope;
 
 // relation.c: the relational operations.
 
@@ -97,6 +98,9 @@ Relation plan_exists(Planner *p, Relation relation, const Pattern *pattern, cons
 // conjunction.c
 Relation plan_conjunction(Planner *p, const Pattern *pattern, const Scope *scope,
                           const Conditions *conditions);
+
+// proximity.c
+Proximity find_proximity(const Relation *left, const Relation *right, const Conditions *conditions);
 
 // definitions.c
 void plan_definitions(Planner *p);

@@ -166,11 +166,14 @@ Relation relation_join(Planner *p, JoinKind kind, Relation left, Relation right,
 
   JoinSpec spec = {.kind = kind};
   Relation pair = pair_columns(p, &left, &right, scope, &spec);
+  if (!shared.len && kind == JOIN_INNER)
+    spec.proximity = find_proximity(&left, &right, scope->nearness);
   if (condition) spec.condition = plan_formula(p, &pair, condition, scope);
   spec.truths[false] = planner_pin(p, term_literal(STR("false"), STR(XSD "boolean")));
   spec.truths[true] = planner_pin(p, term_literal(STR("true"), STR(XSD "boolean")));
-  Str label =
-      shared.len ? arena_concat(p->arena, STR("on "), label_vars(p, &shared)) : STR("on nothing");
+  Str label = shared.len               ? arena_concat(p->arena, STR("on "), label_vars(p, &shared))
+              : spec.proximity.applies ? STR("by a spatial index")
+                                       : STR("on nothing");
   if (condition)
     label = arena_printf(p->arena, "%s where %s", label.ptr, label_expr(p, condition).ptr);
   Relation result = kind <= JOIN_OPTIONAL ? pair : left;

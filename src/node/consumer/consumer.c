@@ -122,7 +122,7 @@ void consumer_cut_off(Consumer *consumer, const char *reason) {
 }
 
 // Squares the position to go on from with the log as it now is.
-static void find_place(Consumer *consumer) {
+static bool find_place(Consumer *consumer, Error *err) {
   ConsumerOptions *options = &consumer->options;
   const Discovery *found = &consumer->discovery;
   if (options->incarnation && strcmp(options->incarnation, found->incarnation) != 0) {
@@ -131,18 +131,22 @@ static void find_place(Consumer *consumer) {
   }
   replace(&options->incarnation, found->incarnation);
   if (consumer->next < 0 && str_is(str_of(options->from), "now")) consumer->next = found->next;
-  if (consumer->next < 0 || consumer->next >= found->first) return;
-  log_line("%s: retention removed positions %" PRId64 " to %" PRId64 " before they were read",
-           options->url, consumer->next, found->first - 1);
+  if (consumer->next < 0 || consumer->next >= found->first) return true;
+  error_set(err, ERROR_LIMIT,
+            "%s: retention removed positions %" PRId64 " to %" PRId64 " before they were read",
+            options->url, consumer->next, found->first - 1);
+  if (options->needs_everything) return false;
+  log_line("%s", err->message);
   consumer->next = found->first;
+  return true;
 }
 
 static void on_descriptor(void *self, Fetch *fetch, const Error *failure) {
   Consumer *consumer = self;
   Error err;
-  if (!failure && discovery_read(&consumer->discovery, fetch, &err)) {
+  if (!failure && discovery_read(&consumer->discovery, fetch, &err) &&
+      (!consumer->discovery.incarnation || find_place(consumer, &err))) {
     hang_up(consumer);
-    if (consumer->discovery.incarnation) find_place(consumer);
     if (open_next_channel(consumer)) return;
     error_set(&err, ERROR_INVALID, "the descriptor offers no '%s' channel that can be used",
               channel_name(MAX(consumer->options.via, CHANNEL_WS)));

@@ -19,6 +19,7 @@ typedef struct {
   const char *incarnation; // of the log that a position in `from` is in, or NULL
   const char *token;       // for the server at `url` and no other, or NULL
   const char *session;     // under which a broker keeps messages for it, or NULL
+  bool needs_everything;   // what retention has removed is an ERROR_LIMIT, and is not passed over
 } ConsumerOptions;
 
 typedef struct {

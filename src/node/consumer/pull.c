@@ -80,7 +80,7 @@ static void on_page(void *self, Fetch *fetch, const Error *failure) {
   if (has_positions)
     consumer_deliver_envelopes(consumer, text, false);
   else
-    consumer_deliver(consumer, text, format_of_media_type(fetch_header(fetch, "Content-Type")),
+    consumer_deliver(consumer, text, syntax_of_media_type(fetch_header(fetch, "Content-Type")),
                      NULL);
   fetch_free(fetch);
 }

@@ -56,8 +56,9 @@ static bool fill_with_envelopes(Page *page, Log *log, Time begin, Error *err) {
 }
 
 // The page's position becomes that of its last element, or -1.
-static bool fill_in_time_order(Page *page, Log *log, Str after, bool *has_more, Error *err) {
-  Sequencer sequencer = sequencer_at(page->position);
+static bool fill_in_time_order(Page *page, Log *log, Time since, Str after, bool *has_more,
+                               Error *err) {
+  Sequencer sequencer = sequencer_at(page->position, since);
   page->position = -1;
   bool ok = !after.ptr ||
             (((str_to_count(after, &page->position) && page->position < log->durable.next) ||
@@ -100,7 +101,7 @@ static bool answer_page(const Exchange *x, Stream *stream, Error *err) {
 
   bool has_envelopes = str_is(request_header(request, "Accept"), PROTOCOL_TYPE);
   bool has_more = false;
-  bool ok = wishes.by_time  ? fill_in_time_order(&page, log, after, &has_more, err)
+  bool ok = wishes.by_time  ? fill_in_time_order(&page, log, wishes.since, after, &has_more, err)
             : has_envelopes ? fill_with_envelopes(&page, log, wishes.begin, err)
                             : page_fill(&page, log, err);
   if (ok) {

@@ -226,7 +226,8 @@ static Subscriber *subscriber_new(const Exchange *x, Wishes *wishes, Error *err)
                              .position = wishes->position,
                              .until = wishes->until,
                              .may_publish = x->is_admin};
-  if (wishes->by_time) *(subscriber->sequencer = NEW(Sequencer)) = sequencer_at(wishes->position);
+  if (wishes->by_time)
+    *(subscriber->sequencer = NEW(Sequencer)) = sequencer_at(wishes->position, wishes->since);
   return subscriber;
 }
 

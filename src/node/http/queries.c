@@ -24,12 +24,13 @@ json_t *query_status(const Exchange *x, const Stream *stream) {
   if (stream->task->query)
     VEC_EACH(warning, &stream->task->query->warnings)
       json_array_append_new(warnings, json_stringn(warning->ptr, warning->len));
-  return json_pack("{ss so so ss ss* sI sI ss}", "name", stream_name(stream), "warnings", warnings,
-                   "stream", json_sprintf("%s/streams/%s", x->base, stream_name(stream)), "status",
-                   status, "reason", reason.code ? reason.message : NULL, "memory",
-                   (json_int_t)(runner ? runner_memory(runner) : 0), "shares_with",
-                   (json_int_t)(runner ? runner_task_count(runner) - 1 : 0), "query",
-                   stream->settings.query);
+  return json_pack(
+      "{ss sI so so ss ss* sI sI ss}", "name", stream_name(stream), "invalid_geometries",
+      (json_int_t)(runner ? runner_invalid_geometries(runner) : 0), "warnings", warnings, "stream",
+      json_sprintf("%s/streams/%s", x->base, stream_name(stream)), "status", status, "reason",
+      reason.code ? reason.message : NULL, "memory",
+      (json_int_t)(runner ? runner_memory(runner) : 0), "shares_with",
+      (json_int_t)(runner ? runner_task_count(runner) - 1 : 0), "query", stream->settings.query);
 }
 
 bool get_queries(const Exchange *x, UNUSED Error *err) {

@@ -60,13 +60,12 @@ bool request_format(const Request *request, Format *format, Error *err) {
                                       "application/octet-stream",
                                       "application/x-www-form-urlencoded"};
   Str rest = request_header(request, "Content-Type");
-  *format = format_of_media_type(rest);
+  *format = syntax_of_media_type(rest);
   Str type = str_trim(str_cut(&rest, ';'));
   Str encoding = request_header(request, "Content-Encoding");
   if (encoding.len && !str_eq_nocase(encoding, STR("identity")))
     return fail(err, ERROR_UNSUPPORTED, "send the body without Content-Encoding");
-  bool readable = format_is_rdf(*format) || *format == FORMAT_RDFXML;
-  if (!readable) *format = FORMAT_UNKNOWN;
+  bool readable = *format;
   for (size_t i = 0; i < COUNT_OF(vague); i++) readable |= str_eq_nocase(type, str_of(vague[i]));
   return readable || fail(err, ERROR_UNSUPPORTED,
                           "cannot read '%.*s'; send application/ld+json, application/x-ndjson, "

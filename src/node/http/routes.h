@@ -61,7 +61,7 @@ Handler post_query, get_observers, get_observer, delete_observer;
 // wishes.c
 typedef struct {
   int64_t position;
-  Time until;
+  Time since, until;
   Time begin; // the watermark at the moment that `fill` named
   bool by_time;
 } Wishes;

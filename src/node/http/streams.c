@@ -75,7 +75,8 @@ bool put_stream(const Exchange *x, Error *err) {
   json_t *given = read_settings(str_trim(body).len ? body : STR_NONE, err);
   if (!given) return false;
   // Settings that name no origin leave the present one running.
-  bool keeps_origin = stream && !json_object_get(given, "from") && !json_object_get(given, "query");
+  bool keeps_origin = stream && !json_object_get(given, "from") &&
+                      !json_object_get(given, "query") && !json_object_get(given, "rules");
   const char *key = NULL;
   json_t *value = NULL;
   json_object_foreach(keeps_origin ? stream->settings.given : NULL, key, value)
@@ -135,6 +136,7 @@ static bool take_body(const Exchange *x, Stream *stream, Posting *posting, Error
     return false;
   if (!str_trim(buf_str(&request->message.body)).len && intake.until == TIME_MIN)
     return fail(err, ERROR_INVALID, "the body is empty; send elements, or give 'until'");
+  if (intake.key) intake.digest = hash_bytes(buf_str(&request->message.body), 0);
   intake.parsed = stream_parse(stream, format, &request->message.body, err);
   return intake.parsed ? stream_take(stream, &intake, &posting->receipt, err)
                        : routes_retry_for_context(x);

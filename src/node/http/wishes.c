@@ -45,9 +45,14 @@ static bool read_fill(Str text, Stream *stream, Wishes *wishes, Error *err) {
 bool request_wishes(const Request *request, Stream *stream, Str usual, Wishes *wishes, Error *err) {
   Str order = request_parameter(request, "order");
   Str fill = request_parameter(request, "fill");
-  *wishes = (Wishes){.until = TIME_MAX, .begin = TIME_MIN, .by_time = str_is(order, "time")};
+  *wishes = (Wishes){
+      .since = TIME_MIN, .until = TIME_MAX, .begin = TIME_MIN, .by_time = str_is(order, "time")};
   if (order.ptr && !wishes->by_time && !str_is(order, "arrival"))
     return fail(err, ERROR_INVALID, "'order' is arrival or time, not '%.*s'", STR_SHORT(order));
+  Error not_a_time;
+  if (!str_count(request_parameter(request, "from"), '-') ||
+      !request_time(request, "from", stream, &wishes->since, &not_a_time))
+    wishes->since = TIME_MIN;
   return request_position(request, stream, usual, &wishes->position, err) &&
          request_time(request, "until", stream, &wishes->until, err) &&
          (!fill.ptr || read_fill(fill, stream, wishes, err));

@@ -197,6 +197,8 @@ static bool read_axiom(Reading *r, const Triple *t) {
       (!is_expression && is_listed(predicate, STR(OWL), "inverseOf")))
     return read_property_axiom(r, t);
   if (is_listed(predicate, STR(OWL), "sameAs imports hasKey propertyChainAxiom")) return false;
+  if (str_starts(predicate->text, STR(RDFS)))
+    return is_listed(predicate, STR(RDFS), "label comment seeAlso isDefinedBy member");
   return is_expression || !str_starts(predicate->text, STR(OWL)) ||
          is_listed(predicate, STR(OWL),
                    "differentFrom versionInfo versionIRI priorVersion backwardCompatibleWith "

@@ -188,6 +188,9 @@ void parse_statement(Program *p) {
                     {"#unit", parse_unit},     {"#prefix", parse_prefix_directive}};
   Scanner *s = &p->s;
   p->parts = 0;
+  Scanner labelled = *s; // as in "r15: day :- ..."
+  if (scan_word(&labelled).len && !scan_sees(&labelled, ":-") && scan_accept(&labelled, ":"))
+    *s = labelled;
   bool is_temp = scan_accept(s, "#temp");
   if (is_temp || !scan_sees(s, "#")) {
     parse_rule(p, is_temp);

@@ -59,7 +59,8 @@ static const Expr *meaning_of(Program *p, const External *use) {
 void resolve_externals(Program *p) {
   VEC_EACH(use, &p->used_externals) {
     const Expr *meaning = meaning_of(p, use);
-    if (meaning) *use->expr = *build_call(p->query, "rule value", meaning, NULL);
+    if (meaning)
+      *use->expr = use->has_output ? *build_call(p->query, "rule value", meaning, NULL) : *meaning;
     if (p->arena->size > 256 * MIB)
       scan_refuse(&p->s, use->expr->where, "the program is too large");
     if (p->s.failed) return;

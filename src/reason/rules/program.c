@@ -101,6 +101,8 @@ static void define_result(Program *p) {
 // A predicate that nothing makes true is most likely misspelt. A log may hold any.
 static void warn_of_undefined(Program *p) {
   VEC_EACH(entry, &p->predicates) {
+    if (!(*entry)->is_defined && p->options->from_log)
+      arena_push(p->arena, &p->query->awaited, (Shown){(*entry)->name, (*entry)->arity});
     if ((*entry)->is_defined || p->options->from_log) continue;
     Nearest nearest = {.wanted = (*entry)->label};
     for (size_t i = 0; p->query->warnings.len < 100 && i < p->predicates.len; i++)

@@ -9,21 +9,30 @@
 #include "rdf/iri.h"
 #include "rdf/value.h"
 
-void scan_move_to(Scanner *s, const char *at) {
-  const char *end = str_end(s->text);
-  s->previous_end = at;
-  while (at < end && (is_space(*at) || *at == '%')) {
-    Str closer = str_starts(str_between(at, end), STR("%*")) ? STR("*%") : STR("\n");
-    const char *found = *at == '%' ? str_find(str_between(at + 1, end), closer) : NULL;
-    if (*at != '%')
-      at++;
-    else if (found || closer.len == 1)
-      at = found ? found + closer.len : end;
-    else
-      scan_refuse(s, at, "this comment is never closed with *%%");
-    if (s->failed) break;
+// With those that typeset text has.
+static size_t space_at(Str text) {
+  if (is_space(text.ptr[0])) return 1;
+  if (str_starts(text, STR("\xC2\xA0"))) return 2;
+  return text.len > 2 && str_starts(text, STR("\xE2\x80")) && (uint8_t)text.ptr[2] <= 0x8B ? 3 : 0;
+}
+
+static size_t comment_at(Scanner *s, Str text) {
+  size_t size = 0;
+  if (str_starts(text, STR("%*"))) {
+    const char *end = str_find(str_from(text, 2), STR("*%"));
+    if (!end) scan_refuse(s, text.ptr, "this comment is never closed with *%%");
+    return end ? (size_t)(end - text.ptr) + 2 : text.len;
   }
-  s->at = s->failed ? end : at;
+  while (text.ptr[0] == '%' && size < text.len && !is_one_of(text.ptr[size], "\r\n")) size++;
+  return size;
+}
+
+void scan_move_to(Scanner *s, const char *at) {
+  Str rest = str_between(at, str_end(s->text));
+  s->previous_end = at;
+  for (size_t size; rest.len && ((size = space_at(rest)) || (size = comment_at(s, rest)));)
+    rest = str_from(rest, size);
+  s->at = s->failed ? str_end(s->text) : rest.ptr;
 }
 
 Scanner scanner_make(Str text, Arena *arena, Error *err) {
