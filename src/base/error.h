@@ -13,7 +13,9 @@ typedef enum {
   ERROR_NONCONFORMING, // valid RDF that breaks its shapes
   ERROR_NOT_FOUND,
   ERROR_CONFLICT,
+  ERROR_UNAUTHORIZED, // no token, or an unknown one
   ERROR_FORBIDDEN,
+  ERROR_TOO_OFTEN,
   ERROR_GONE,   // retention has removed what was asked for
   ERROR_SYSTEM, // the disk or the network
 } ErrorCode;

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "mapping/cells.h"
+#include "node/config.h"
 #include "rdf/iri.h"
 #include "rdf/time.h"
 
@@ -66,13 +67,16 @@ static const struct {
     [OPTION_DECIMAL_MARK] = {"decimal-mark", ".|,", check_mark},
     [OPTION_ENCODING] = {"encoding", "NAME", check_encoding},
     [OPTION_EVERY] = {"every", "DURATION"},
+    [OPTION_FOLLOW] = {"follow"},
     [OPTION_FORMAT] = {"format", "FORMAT"},
     [OPTION_FROM] = {"from", "PLACE", check_place},
     [OPTION_GRAPH] = {"graph", "IRI=FILE", check_pair, true},
+    [OPTION_LINEAGE] = {"lineage"},
     [OPTION_LISTEN] = {"listen", "HOST:PORT"},
     [OPTION_LOG] = {"log", "FILE"},
     [OPTION_LOOP] = {"loop"},
     [OPTION_MAPPING] = {"mapping", "FILE", NULL, true},
+    [OPTION_OF] = {"of", "NAME"},
     [OPTION_ONTOLOGY] = {"ontology", "FILE", NULL, true},
     [OPTION_PERIOD] = {"period", "DURATION"},
     [OPTION_SEED] = {"seed", "N", check_count},
@@ -83,6 +87,7 @@ static const struct {
     [OPTION_SUGGEST] = {"suggest"},
     [OPTION_TIMESTAMP] = {"timestamp", "IRI", check_iri},
     [OPTION_TIMEZONE] = {"timezone", "ZONE", check_zone},
+    [OPTION_TOKEN] = {"token", "TOKEN", token_check},
     [OPTION_UNIT] = {"unit", "DURATION"},
     [OPTION_UNTIL] = {"until", "TIME", check_time},
     [OPTION_VIA] = {"via", "CHANNEL"},
@@ -160,6 +165,13 @@ int command_run(const Command *command, int argc, char **argv) {
   vec_free(&call.operands);
   for (size_t i = 0; i < OPTION_KINDS; i++) vec_free(&call.values[i]);
   return status;
+}
+
+const char *call_token(const Invocation *call) {
+  const char *token =
+      call_option(call, OPTION_TOKEN) ? call_option(call, OPTION_TOKEN) : getenv("WESP_TOKEN");
+  Error err;
+  return token && *token && token_check(token, &err) ? token : NULL;
 }
 
 bool call_format(const Invocation *call, const char *allowed, Format *format, Error *err) {

@@ -21,13 +21,16 @@ typedef enum {
   OPTION_DECIMAL_MARK,
   OPTION_ENCODING,
   OPTION_EVERY,
+  OPTION_FOLLOW,
   OPTION_FORMAT,
   OPTION_FROM,
   OPTION_GRAPH,
+  OPTION_LINEAGE,
   OPTION_LISTEN,
   OPTION_LOG,
   OPTION_LOOP,
   OPTION_MAPPING,
+  OPTION_OF,
   OPTION_ONTOLOGY,
   OPTION_PERIOD,
   OPTION_SEED,
@@ -38,6 +41,7 @@ typedef enum {
   OPTION_SUGGEST,
   OPTION_TIMESTAMP,
   OPTION_TIMEZONE,
+  OPTION_TOKEN,
   OPTION_UNIT,
   OPTION_UNTIL,
   OPTION_VIA,
@@ -76,6 +80,12 @@ int command_run(const Command *command, int argc, char **argv);
 static inline const char *call_option(const Invocation *call, OptionKind kind) {
   return call->values[kind].len ? vec_last(&call->values[kind]) : NULL;
 }
+#define TOKEN_OPTION                                                                               \
+  { OPTION_TOKEN, "authenticate with this (default: $WESP_TOKEN)" }
+
+// NULL if there is none.
+const char *call_token(const Invocation *call);
+
 static inline const char *call_operand(const Invocation *call, size_t index, const char *usual) {
   return index < call->operands.len ? call->operands.items[index] : usual;
 }

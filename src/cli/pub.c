@@ -30,6 +30,7 @@ typedef struct {
   Writer writer;
 
   int64_t totals[COUNT_OF(counted)];
+  const char *token;
 } Publisher;
 
 static void sleep_for(Time time) { uv_sleep((unsigned)MIN(time / MILLISECOND, INT32_MAX)); }
@@ -45,7 +46,8 @@ static bool post(Publisher *pub, const char *until, Error *err) {
                           {"Content-Type: application/ld+json", key},
                           "POST",
                           buf_str(&pub->body),
-                          .deadline = 2 * MINUTE};
+                          .deadline = 2 * MINUTE,
+                          .token = pub->token};
   bool ok = false;
   for (Time pause = 50 * MILLISECOND, waited = 0; !(ok = fetch_now(&pub->fetch, &request, err)) &&
                                                   err->code == ERROR_SYSTEM && waited < KEEP_TRYING;
@@ -112,9 +114,13 @@ static bool prepare_file(Publisher *pub, Error *err) {
 
 static bool discover(Publisher *pub, bool creates, Error *err) {
   FetchOptions request = discovery_request(pub->url);
+  request.token = pub->token;
   if (creates) request.method = "PUT";
   if (fetch_now(&pub->fetch, &request, err) && discovery_read(&pub->discovery, pub->fetch, err))
     return true;
+  // One who may only write is not shown the descriptor; the first POST will tell.
+  pub->discovery.max_skew = TIME_MAX;
+  if (err->code == ERROR_FORBIDDEN && !creates) return true;
   if (err->code == ERROR_NOT_FOUND && !creates)
     error_set(err, err->code, "%s; --create makes it", err->message);
   error_prefix(err, "%s", pub->url);
@@ -150,7 +156,8 @@ static int run(const Invocation *call) {
   Error err;
   Publisher pub = {call->operands.items[0],
                    {&pub.input, .loops = call_option(call, OPTION_LOOP)},
-                   .writer = {FORMAT_JSONLD, &pub.body}};
+                   .writer = {FORMAT_JSONLD, &pub.body},
+                   .token = call_token(call)};
   const char *speed = call_option(call, OPTION_SPEED);
   if (!url_check(str_of(pub.url), &err) || !replay_read_speed(str_of(speed              ? speed
                                                                      : pub.replay.loops ? "1"
@@ -194,5 +201,6 @@ const Command pub_command = {
      CONVENTION_OPTIONS,
      {OPTION_UNTIL, "afterwards close the windows up to this time, or 'now'"},
      {OPTION_BASE, BASE_HELP},
+     TOKEN_OPTION,
      {OPTION_CONTEXT, CONTEXT_HELP}},
     run};

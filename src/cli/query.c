@@ -112,7 +112,7 @@ static bool open_supplies(Run *run, const Invocation *call, Files *files, Error 
                                   mapping_for(call, files, query, stream->iri, path), err))
       return false;
     ConsumerOptions options = {arena_str(arena, stream->iri).ptr, .needs_watermarks = true,
-                               .from = call_option(call, OPTION_FROM),
+                               .token = call_token(call), .from = call_option(call, OPTION_FROM),
                                .fill = fill_for(query, supply->number, clock_wall())};
     if (!path) remote_open(&supply->remote, files, &options);
   }

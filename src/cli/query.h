@@ -8,7 +8,7 @@
   {OPTION_STREAM, "read the stream with this IRI from a file"},                                    \
       {OPTION_DATA, "add a file to the static data"},                                              \
       {OPTION_GRAPH, "give a named graph, for GRAPH, FROM and FROM NAMED"},                        \
-      {OPTION_ONTOLOGY, ONTOLOGY_HELP}, {OPTION_BASE, BASE_HELP},                                  \
+      {OPTION_ONTOLOGY, ONTOLOGY_HELP}, TOKEN_OPTION, {OPTION_BASE, BASE_HELP},                    \
       {OPTION_FROM, "where live streams begin: start, now, a position or a time"},                 \
       {OPTION_TIMESTAMP, "the predicate of timestamps (default: prov:generatedAtTime)"},           \
       {OPTION_MAPPING, "lift the streams' CSV or JSON files with this; IRI=FILE for one of them"}, \

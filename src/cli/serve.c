@@ -74,7 +74,9 @@ static int run_node(const Invocation *call, Config *config, const ServeHooks *ho
     log_use_timestamps();
     log_line("listening at %s://%s/%s", config_scheme(config),
              server_address(service.node->server).text,
-             service.node->on_loopback ? "" : " (read-only, since it is not on loopback)");
+             service.node->on_loopback || config->has_users
+                 ? ""
+                 : " (read-only, since it is not on loopback)");
     if (hooks->started) hooks->started(hooks->self, service.node);
   }
   uv_run(loop, UV_RUN_DEFAULT);

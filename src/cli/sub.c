@@ -46,7 +46,7 @@ static bool read_options(const Invocation *call, Subscription *sub, ConsumerOpti
   const char *via = call_option(call, OPTION_VIA);
   const char *from = call_option(call, OPTION_FROM);
   *options = (ConsumerOptions){call->operands.items[0], channel_named(str_of(via)),
-                               .from = from ? from : "now"};
+                               .from = from ? from : "now", .token = call_token(call)};
   if (via && !options->via)
     return fail(err, ERROR_INVALID, "--via: expected ws, sse, mqtt or http, not '%s'", via);
   if (!str_to_count(str_of(call_option(call, OPTION_COUNT)), &sub->left)) sub->left = INT64_MAX;
@@ -84,5 +84,6 @@ const Command sub_command = {
      {OPTION_COUNT, "stop after this many elements"},
      {OPTION_VIA, "ws, sse, mqtt or http (default: the first that works)"},
      {OPTION_FORMAT, "jsonld (default), trig, nquads or turtle"},
+     TOKEN_OPTION,
      {OPTION_CONTEXT, CONTEXT_HELP}},
     run};

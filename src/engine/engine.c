@@ -179,6 +179,10 @@ void engine_push_all(Engine *engine, size_t input, const Element *elements, size
   }
 }
 
+void engine_pass(Engine *engine, size_t input, int64_t position) {
+  engine->timeline.inputs.items[input].next = position;
+}
+
 void engine_finish(Engine *engine) {
   engine->timeline.finished = true;
   VEC_EACH(input, &engine->timeline.inputs) input->mark = (Watermark){TIME_MAX, TIME_MAX};

@@ -40,6 +40,8 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
 // The same for consecutive elements, and faster.
 void engine_push_all(Engine *engine, size_t input, const Element *elements, size_t count,
                      int64_t position);
+// Says that nothing before this position is still to come.
+void engine_pass(Engine *engine, size_t input, int64_t position);
 // Says that every input has ended.
 void engine_finish(Engine *engine);
 // The input that holds back the next report. Feeding only that one keeps the others out of memory.

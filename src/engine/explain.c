@@ -30,14 +30,6 @@ static void write_extent(Buf *out, const WindowSpec *spec) {
   if (spec->step) write_amount(out, " STEP ", spec, spec->step);
 }
 
-// The outputs: projected variables, or those that the template uses.
-static Vars outputs_of(const Query *query, Arena *arena) {
-  Vars vars = {0};
-  VEC_EACH(var, &query->root->vars)
-    if (query->form != FORM_ASK && !variable_is_hidden(query, *var)) vars_add(&vars, arena, *var);
-  return vars;
-}
-
 // An operator that feeds several others is spelled out once.
 static void write_tree(Buf *out, const Op *op, int depth, bool *written) {
   enum { DEEPEST_INDENT = 60 };
@@ -51,10 +43,10 @@ static void write_tree(Buf *out, const Op *op, int depth, bool *written) {
   VEC_EACH(input, &op->inputs) write_tree(out, *input, depth + 1, written);
 }
 
-static void write_origins(Buf *out, const Origins *origins) {
-  if (!origins->len) buf_add_text(out, "    no input\n");
+static void write_origins(Buf *out, const char *verb, const Origins *origins) {
   VEC_EACH(origin, origins) {
-    buf_printf(out, origin->predicate.ptr ? "    <%.*s>" : "    any predicate%.*s",
+    buf_printf(out, "    %s ", verb);
+    buf_printf(out, origin->predicate.ptr ? "<%.*s>" : "any predicate%.*s",
                STR_ARG(origin->predicate));
     buf_printf(out, origin->stream.ptr ? " in <%.*s>\n" : " in the static graphs%.*s\n",
                STR_ARG(origin->stream));
@@ -77,12 +69,12 @@ void explain_as_text(Buf *out, const Query *query, const Plan *plan) {
   write_tree(out, plan->root, 0, written);
   for (size_t i = plan->ops.len; i > 0; i--)
     if (!written[i]) write_tree(out, plan->ops.items[i - 1], 0, written);
-  Vars outputs = outputs_of(query, &arena);
-  const Origins *lineage = lineage_of(query, &arena);
+  Derivations outputs = lineage_of(query, &arena);
   if (outputs.len) buf_add_text(out, "\nLineage\n");
-  VEC_EACH(var, &outputs) {
-    buf_printf(out, "  ?%.*s\n", STR_ARG(query->variables.items[*var]));
-    write_origins(out, &lineage[*var]);
+  VEC_EACH(output, &outputs) {
+    buf_printf(out, "  %s%.*s\n", output->is_variable ? "?" : "", STR_ARG(output->name));
+    write_origins(out, "computed from", &output->computed);
+    write_origins(out, "filtered by", &output->filters);
   }
   arena_free(&arena);
 }
@@ -118,31 +110,42 @@ static json_t *plan_json(const Plan *plan) {
   return ops;
 }
 
-static json_t *lineage_json(const Query *query) {
-  Arena arena = {0};
-  json_t *object = json_object();
-  Vars outputs = outputs_of(query, &arena);
-  const Origins *lineage = lineage_of(query, &arena);
-  VEC_EACH(var, &outputs) {
-    json_t *origins = json_array();
-    VEC_EACH(origin, &lineage[*var])
-      json_array_append_new(origins, json_pack("{so so}", "stream", json_of(origin->stream),
-                                               "predicate", json_of(origin->predicate)));
-    json_object_set_new(object, arena_str(&arena, query->variables.items[*var]).ptr, origins);
-  }
-  arena_free(&arena);
-  return object;
+static json_t *origins_json(const Origins *origins) {
+  json_t *list = json_array();
+  VEC_EACH(origin, origins)
+    json_array_append_new(list, json_pack("{so so}", "stream", json_of(origin->stream), "predicate",
+                                          json_of(origin->predicate)));
+  return list;
 }
 
-void explain_as_json(Buf *out, const Query *query, const Plan *plan) {
-  json_t *json =
-      json_pack("{ss ss* so so so}", "form", forms[query->form], "emit",
-                query_is_continuous(query) ? emits[query->emit] : NULL, "windows",
-                windows_json(query), "plan", plan_json(plan), "lineage", lineage_json(query));
+json_t *derivations_json(const Derivations *outputs) {
+  json_t *computed = json_object();
+  json_t *filters = json_object();
+  VEC_EACH(output, outputs) {
+    json_object_setn_new(computed, output->name.ptr, output->name.len,
+                         origins_json(&output->computed));
+    json_object_setn_new(filters, output->name.ptr, output->name.len,
+                         origins_json(&output->filters));
+  }
+  return json_pack("{so so}", "lineage", computed, "filters", filters);
+}
+
+void write_json_document(Buf *out, json_t *json) {
   char *text = json_dumps(json, JSON_INDENT(2));
   buf_printf(out, "%s\n", text);
   free(text);
   json_decref(json);
+}
+
+void explain_as_json(Buf *out, const Query *query, const Plan *plan) {
+  Arena arena = {0};
+  Derivations outputs = lineage_of(query, &arena);
+  json_t *json = json_pack("{ss ss* so so}", "form", forms[query->form], "emit",
+                           query_is_continuous(query) ? emits[query->emit] : NULL, "windows",
+                           windows_json(query), "plan", plan_json(plan));
+  json_object_update_new(json, derivations_json(&outputs));
+  write_json_document(out, json);
+  arena_free(&arena);
 }
 
 void explain_as_dot(Buf *out, UNUSED const Query *query, const Plan *plan) {

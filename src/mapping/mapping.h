@@ -46,3 +46,7 @@ MUST_USE bool mapping_suggest(const char *path, const Conventions *conventions, 
 // Is offered each record that a reader cannot map. If it takes the record, reading goes on.
 typedef bool RecordRefusal(void *self, Str record, const Error *reason);
 void mapping_on_refusal(Mapping *mapping, RecordRefusal *refuse, void *self);
+
+// Tells of each raw field that goes into a predicate, which is absent if that is not a constant.
+typedef void FieldUse(void *self, Str predicate, Str field, bool only_filters);
+void mapping_list_fields(const Mapping *mapping, FieldUse *use, void *self);

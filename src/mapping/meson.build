@@ -2,6 +2,7 @@ core_sources += files(
   'cells.c',
   'jsonpath.c',
   'lift.c',
+  'lineage.c',
   'records.c',
   'rml.c',
   'suggest.c',

@@ -110,10 +110,11 @@ static bool outcome(Fetch *fetch, CURLcode code, Error *err) {
   if (status / 100 == 2) return true;
   json_t *problem = json_loadb(fetch->body.ptr, fetch->body.len, 0, NULL);
   const char *detail = json_string_value(json_object_get(problem, "detail"));
-  ErrorCode kind = status >= 500   ? ERROR_SYSTEM
-                   : status == 410 ? ERROR_GONE
-                   : status == 404 ? ERROR_NOT_FOUND
-                                   : ERROR_INVALID;
+  ErrorCode kind = status >= 500                    ? ERROR_SYSTEM
+                   : status == 410                  ? ERROR_GONE
+                   : status == 401 || status == 403 ? ERROR_FORBIDDEN
+                   : status == 404                  ? ERROR_NOT_FOUND
+                                                    : ERROR_INVALID;
   error_set(err, kind, "%s (status %ld)", detail ? detail : "the server refused the request",
             status);
   json_decref(problem);

@@ -17,10 +17,10 @@ void reply_header(Request *request, const char *name, const char *format, ...) {
 
 static int status_of(const Error *err) {
   static const int statuses[] = {
-      [ERROR_INVALID] = 400,     [ERROR_TRUNCATED] = 400,     [ERROR_LIMIT] = 413,
-      [ERROR_UNSUPPORTED] = 415, [ERROR_NONCONFORMING] = 422, [ERROR_NOT_FOUND] = 404,
-      [ERROR_CONFLICT] = 409,    [ERROR_FORBIDDEN] = 403,     [ERROR_GONE] = 410,
-      [ERROR_SYSTEM] = 503};
+      [ERROR_INVALID] = 400,      [ERROR_TRUNCATED] = 400,     [ERROR_LIMIT] = 413,
+      [ERROR_UNSUPPORTED] = 415,  [ERROR_NONCONFORMING] = 422, [ERROR_NOT_FOUND] = 404,
+      [ERROR_CONFLICT] = 409,     [ERROR_FORBIDDEN] = 403,     [ERROR_GONE] = 410,
+      [ERROR_UNAUTHORIZED] = 401, [ERROR_TOO_OFTEN] = 429,     [ERROR_SYSTEM] = 503};
   return statuses[err->code];
 }
 

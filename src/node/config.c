@@ -4,23 +4,11 @@
 #include "base/map.h"
 #include "base/utf8.h"
 #include "net/connection.h"
+#include "node/config_reading.h"
 
 #include <unistd.h>
-#include <yaml.h>
 
 #define MAX_CONFIG_SIZE (4 * MIB)
-
-typedef struct {
-  Config *config;
-  yaml_document_t document;
-  Complaints *complaints;
-} Reading;
-
-typedef struct {
-  const char *name;
-  bool (*read)(Reading *reading, const yaml_node_t *value, void *field, Error *err);
-  size_t offset;
-} Key;
 
 void complain(Complaints *complaints, const Error *err) {
   complaints->count++;
@@ -33,7 +21,7 @@ static void complain_at(Reading *reading, const yaml_node_t *node, Error *err) {
   complain(reading->complaints, err);
 }
 
-static Str text_of(const yaml_node_t *node) {
+Str text_of_node(const yaml_node_t *node) {
   return node->type == YAML_SCALAR_NODE
              ? (Str){(const char *)node->data.scalar.value, node->data.scalar.length}
              : STR_NONE;
@@ -42,7 +30,7 @@ static Str text_of(const yaml_node_t *node) {
 // Puts in the environment's value for each ${NAME}.
 static bool scalar(Reading *reading, const yaml_node_t *node, Str *text, Error *err) {
   Arena *arena = &reading->config->arena;
-  Str rest = text_of(node);
+  Str rest = text_of_node(node);
   if (!rest.ptr)
     return fail(err, ERROR_INVALID, "expected a single value, not a list or a mapping");
   *text = STR("");
@@ -60,13 +48,9 @@ static bool scalar(Reading *reading, const yaml_node_t *node, Str *text, Error *
   return text->len || fail(err, ERROR_INVALID, "expected a value");
 }
 
-typedef bool MemberReader(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
-                          void *self, Error *err);
-
-// Reports each member's error itself, and fails only if the node is no mapping.
-static bool each_member(Reading *reading, const yaml_node_t *node, MemberReader *read, void *self,
-                        Error *err) {
-  Str text = text_of(node);
+bool each_member(Reading *reading, const yaml_node_t *node, MemberReader *read, void *self,
+                 Error *err) {
+  Str text = text_of_node(node);
   if (text.ptr && (!text.len || str_is(text, "~") || str_is(text, "null"))) return true;
   if (node->type != YAML_MAPPING_NODE)
     return fail(err, ERROR_INVALID, "expected a mapping, such as {key: value}");
@@ -74,25 +58,20 @@ static bool each_member(Reading *reading, const yaml_node_t *node, MemberReader 
   for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
        pair < node->data.mapping.pairs.top; pair++) {
     yaml_node_t *key = yaml_document_get_node(&reading->document, pair->key);
-    bool ok = !map_get(&seen, text_of(key)) ||
-              fail(err, ERROR_INVALID, "'%.*s' is given twice", STR_SHORT(text_of(key)));
+    bool ok = !map_get(&seen, text_of_node(key)) ||
+              fail(err, ERROR_INVALID, "'%.*s' is given twice", STR_SHORT(text_of_node(key)));
     if (!ok ||
         !read(reading, key, yaml_document_get_node(&reading->document, pair->value), self, err))
       complain_at(reading, key, err);
-    map_put(&seen, &reading->config->arena, text_of(key), key);
+    map_put(&seen, &reading->config->arena, text_of_node(key), key);
   }
   return true;
 }
 
-typedef struct {
-  const Key *keys; // ends with a NULL name
-  void *object;
-} Section;
-
-static bool read_key(Reading *reading, const yaml_node_t *key, const yaml_node_t *value, void *self,
-                     Error *err) {
+bool read_section_key(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
+                      void *self, Error *err) {
   const Section *section = self;
-  Nearest nearest = {.wanted = text_of(key)};
+  Nearest nearest = {.wanted = text_of_node(key)};
   for (const Key *known = section->keys; known->name; known++) {
     nearest_offer(&nearest, str_of(known->name));
     if (!str_is(nearest.wanted, known->name)) continue;
@@ -105,7 +84,7 @@ static bool read_key(Reading *reading, const yaml_node_t *key, const yaml_node_t
   return false;
 }
 
-static bool read_text(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
+bool read_text_value(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   Str text;
   if (!scalar(reading, value, &text, err)) return false;
   *(const char **)field = text.ptr;
@@ -121,7 +100,7 @@ static const char *path_beside(Config *config, const char *path) {
 
 static bool read_path(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   const char **path = field;
-  if (!read_text(reading, value, path, err)) return false;
+  if (!read_text_value(reading, value, path, err)) return false;
   *path = path_beside(reading->config, *path);
   return true;
 }
@@ -145,15 +124,17 @@ bool listen_check(Str address, Error *err) {
 }
 
 static bool read_listen(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
-  return read_text(reading, value, field, err) && listen_check(str_of(*(const char **)field), err);
+  return read_text_value(reading, value, field, err) &&
+         listen_check(str_of(*(const char **)field), err);
 }
 
 static bool read_url(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
-  return read_text(reading, value, field, err) && url_check(str_of(*(const char **)field), err);
+  return read_text_value(reading, value, field, err) &&
+         url_check(str_of(*(const char **)field), err);
 }
 
 static bool read_broker(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
-  return read_text(reading, value, field, err) &&
+  return read_text_value(reading, value, field, err) &&
          broker_check(str_of(*(const char **)field), false, err);
 }
 
@@ -162,7 +143,7 @@ static bool read_tls(Reading *reading, const yaml_node_t *value, UNUSED void *fi
                              {"key", read_path, offsetof(Config, tls.key)},
                              {0}};
   Config *config = reading->config;
-  if (!each_member(reading, value, read_key, &(Section){keys, config}, err)) return false;
+  if (!each_member(reading, value, read_section_key, &(Section){keys, config}, err)) return false;
   if (!config->tls.certificate || !config->tls.key)
     return fail(err, ERROR_INVALID, "expected a 'certificate' and a 'key'");
   config->tls.identity = tls_identity_load(config->tls.certificate, config->tls.key, err);
@@ -179,8 +160,7 @@ static bool read_size(Reading *reading, const yaml_node_t *value, void *field, E
   return scalar(reading, value, &text, err) && setting_read_size(text, field, err);
 }
 
-// A list, or one value by itself.
-static bool read_names(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
+bool read_name_list(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   bool many = value->type == YAML_SEQUENCE_NODE;
   for (ptrdiff_t i = 0;
        i < (many ? value->data.sequence.items.top - value->data.sequence.items.start : 1); i++) {
@@ -200,7 +180,7 @@ static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_no
                          void *self, Error *err) {
   StreamConfig *stream = self;
   Str text = STR_NONE;
-  Str name = text_of(key);
+  Str name = text_of_node(key);
   if (str_is(name, "ontology")) return read_path(reading, value, &stream->ontology_file, err);
   const char **file = str_is(name, "query") || str_is(name, "rules") ? &stream->query_file
                       : str_is(name, "mapping")                      ? &stream->mapping_file
@@ -210,17 +190,17 @@ static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_no
   if (ok && str_is(name, "from") && !str_find(text, STR("://")) &&
       read_path(reading, value, &text.ptr, err))
     text = str_of(text.ptr);
-  if (ok) return settings_set(&stream->settings, text_of(key), text, err);
-  error_prefix(err, "%.*s", STR_SHORT(text_of(key)));
+  if (ok) return settings_set(&stream->settings, text_of_node(key), text, err);
+  error_prefix(err, "%.*s", STR_SHORT(text_of_node(key)));
   return false;
 }
 
 static bool read_stream(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
                         UNUSED void *self, Error *err) {
   Config *config = reading->config;
-  if (!name_check(text_of(key), err)) return false;
+  if (!name_check(text_of_node(key), err)) return false;
   arena_push(&config->arena, &config->streams,
-             (StreamConfig){arena_str(&config->arena, text_of(key)).ptr, settings_default(),
+             (StreamConfig){arena_str(&config->arena, text_of_node(key)).ptr, settings_default(),
                             .line = key->start_mark.line + 1});
   StreamConfig *stream = &vec_last(&config->streams);
   return each_member(reading, value, read_setting, stream, err) &&
@@ -230,12 +210,12 @@ static bool read_stream(Reading *reading, const yaml_node_t *key, const yaml_nod
 static bool read_graph(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
                        UNUSED void *self, Error *err) {
   static const Key keys[] = {{"file", read_path, offsetof(GraphConfig, file)},
-                             {"iri", read_text, offsetof(GraphConfig, iri)},
+                             {"iri", read_text_value, offsetof(GraphConfig, iri)},
                              {0}};
-  GraphConfig graph = {arena_str(&reading->config->arena, text_of(key)).ptr,
+  GraphConfig graph = {arena_str(&reading->config->arena, text_of_node(key)).ptr,
                        .line = key->start_mark.line + 1};
-  if (!name_check(text_of(key), err) ||
-      !each_member(reading, value, read_key, &(Section){keys, &graph}, err))
+  if (!name_check(text_of_node(key), err) ||
+      !each_member(reading, value, read_section_key, &(Section){keys, &graph}, err))
     return false;
   arena_push(&reading->config->arena, &reading->config->graphs, graph);
   return graph.file || fail(err, ERROR_INVALID, "the graph '%s' needs a 'file'", graph.name);
@@ -245,7 +225,7 @@ static bool read_ontologies(Reading *reading, const yaml_node_t *value, UNUSED v
                             Error *err) {
   Config *config = reading->config;
   Names paths = {0};
-  bool ok = read_names(reading, value, &paths, err);
+  bool ok = read_name_list(reading, value, &paths, err);
   VEC_EACH(path, &paths)
     arena_push(
         &config->arena, &config->ontologies,
@@ -255,7 +235,7 @@ static bool read_ontologies(Reading *reading, const yaml_node_t *value, UNUSED v
 
 static bool read_context(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
                          UNUSED void *self, Error *err) {
-  LocalContext context = {.url = arena_str(&reading->config->arena, text_of(key)).ptr};
+  LocalContext context = {.url = arena_str(&reading->config->arena, text_of_node(key)).ptr};
   const char *path = NULL;
   if (!read_file(reading, value, &path, &context.text, err)) return false;
   arena_push(&reading->config->arena, &reading->config->contexts, context);
@@ -282,9 +262,9 @@ static const Key top_keys[] = {
     KEY(listen, read_listen),
     KEY(data, read_path),
     KEY(base, read_url),
-    KEY(title, read_text),
-    KEY(origins, read_names),
-    KEY(context_hosts, read_names),
+    KEY(title, read_text_value),
+    KEY(origins, read_name_list),
+    KEY(context_hosts, read_name_list),
     KEY(contexts, read_contexts),
     KEY(query_memory, read_size),
     KEY(query_timeout, read_span),
@@ -292,6 +272,8 @@ static const Key top_keys[] = {
     KEY(graphs, read_graphs),
     KEY(mqtt, read_broker),
     KEY(tls, read_tls),
+    KEY(users, read_users),
+    KEY(tokens, read_upstream_tokens),
     {"ontology", read_ontologies, 0},
     {0},
 };
@@ -305,6 +287,7 @@ static bool load_yaml(Str text, yaml_document_t *document, Error *err) {
   if (!ok && invalid) {
     error_set(err, ERROR_INVALID, NOT_UTF8);
     error_locate(err, text, invalid);
+    err->excerpt[0] = '\0'; // which may hold a token
   } else if (!ok) {
     bool tabs = str_find(text, STR("\n\t"));
     error_set(err, ERROR_INVALID, "%s%s%s%s", parser.problem, parser.context ? " " : "",
@@ -331,7 +314,7 @@ void config_read(Config *config, const char *path, Complaints *complaints) {
     complain(complaints, &err);
   } else {
     const yaml_node_t *root = yaml_document_get_root_node(&reading.document);
-    if (root && !each_member(&reading, root, read_key, &(Section){top_keys, config}, &err))
+    if (root && !each_member(&reading, root, read_section_key, &(Section){top_keys, config}, &err))
       complain_at(&reading, root, &err);
     yaml_document_delete(&reading.document);
   }
@@ -350,6 +333,7 @@ void config_free(Config *config) {
   VEC_EACH(stream, &config->streams) settings_free(&stream->settings);
   VEC_EACH(graph, &config->graphs) graph_release(graph->graph);
   VEC_EACH(graph, &config->ontologies) graph_release(graph->graph);
+  users_free(&config->users);
   tls_identity_free(config->tls.identity);
   arena_free(&config->arena);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/tls.h"
+#include "node/access/users.h"
 #include "node/settings.h"
 #include "rdf/graph.h"
 
@@ -30,6 +31,10 @@ typedef struct {
       *path; // to read when it is wanted, in place of `text`; a folder if `url` ends in a slash
 } LocalContext;
 
+typedef struct {
+  const char *url, *token;
+} UpstreamToken;
+
 // Its strings live in its arena.
 typedef struct {
   Arena arena;
@@ -44,6 +49,9 @@ typedef struct {
   VEC(LocalContext) contexts;
   int64_t query_memory;
   Time query_timeout;
+  bool has_users;
+  Users users;
+  VEC(UpstreamToken) tokens;
   VEC(StreamConfig) streams;
   VEC(GraphConfig) graphs;
   VEC(GraphConfig) ontologies; // without names
@@ -65,6 +73,10 @@ void config_read(Config *config, const char *path, Complaints *complaints);
 // Loads the static graphs and checks the queries.
 void config_complete(Config *config, Complaints *complaints);
 
+// The token to present to the server of a URL, or NULL.
+const char *config_token_for(const Config *config, Str url);
+// Whether it can stand in a header.
+MUST_USE bool token_check(const char *token, Error *err);
 MUST_USE bool listen_check(Str address, Error *err);
 // The URL under which a node that listens at `address` names things, without a final slash.
 MUST_USE char *config_base(const Config *config, const char *address);

@@ -67,6 +67,18 @@ static void log_warnings(const Config *config, const Known *known) {
   query_free(any);
 }
 
+static void check_row_rules(const Config *config, const char *base, Complaints *complaints) {
+  VEC_EACH(user, &config->users) {
+    VEC_EACH(grant, &user->reads) {
+      Error err;
+      RowRule *rule =
+          grant->pattern ? references_row_rule(config, base, grant->pattern, &err) : NULL;
+      if (grant->pattern && !rule) complain_about(config, grant->line, &err, complaints);
+      row_rule_free(rule);
+    }
+  }
+}
+
 static void list_known(Config *config, const char *base, Known *known, Complaints *complaints) {
   Arena *arena = &config->arena;
   VEC_EACH(graph, &config->graphs)
@@ -117,6 +129,7 @@ void config_complete(Config *config, Complaints *complaints) {
   Known known = {.base = base};
   list_known(config, base, &known, complaints);
   log_warnings(config, &known);
+  check_row_rules(config, base, complaints);
   for (size_t i = 0; i < known.streams.len; i++) {
     const KnownStream *stream = &known.streams.items[i];
     if (!stream->query || references_check_standing(&known, stream->name, stream->query, &err))

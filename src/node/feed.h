@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "node/access/caller.h"
 #include "store/store.h"
 #include "syntax/reader.h"
 
@@ -22,7 +23,8 @@ typedef struct {
 } Feed;
 
 // On the loop's thread: loads some more of the log, up to position `end`.
-MUST_USE bool feed_load(Feed *feed, Log *log, int64_t end, Error *err);
+MUST_USE bool feed_load(Feed *feed, const Caller *caller, const Stream *stream, int64_t end,
+                        Error *err);
 static inline bool feed_is_empty(const Feed *feed) { return feed->given == feed->portions.len; }
 // On any thread: gives the engine the next portion, with its watermark if `timed`.
 MUST_USE bool feed_give(Feed *feed, Engine *engine, size_t input, bool timed, Error *err);

@@ -153,11 +153,13 @@ static bool add(Graphs *graphs, StaticGraph *entry, Str name, bool in_default, D
   return graph != NULL;
 }
 
-bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset,
-                    Error *err) {
+bool graphs_dataset(Graphs *graphs, const Caller *caller, const Query *query, int64_t epoch,
+                    Dataset *dataset, Error *err) {
   bool ok = true;
   VEC_EACH(entry, &graphs->entries) {
-    if (!was_current(entry, epoch)) continue;
+    if (!was_current(entry, epoch) ||
+        !caller_may_use_graph(caller, RIGHT_QUERY, entry->version.name))
+      continue;
     KnownGraph known = graphs_known(graphs, entry);
     VEC_EACH(from, &query->from)
       ok = ok && (!references_is_graph(graphs->base, from->iri, known) ||
@@ -167,7 +169,10 @@ bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *
                   add(graphs, entry, from->iri, false, dataset, err));
     if (query->from.len || query->from_named.len) continue;
     char *url = mem_printf("%s/graphs/%s", graphs->base, known.name);
-    ok = ok && add(graphs, entry, str_of(known.iri ? known.iri : url), true, dataset, err);
+    Str name = str_of(known.iri ? known.iri : url);
+    VEC_EACH(used, &query->graph_names)
+      if (references_is_graph(graphs->base, *used, known)) name = *used;
+    ok = ok && add(graphs, entry, name, true, dataset, err);
     free(url);
   }
   if (!ok) dataset_free(dataset);

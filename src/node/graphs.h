@@ -1,6 +1,7 @@
 // A node's static graphs. Old versions are kept while a query's last report rests on them.
 #pragma once
 
+#include "node/access/caller.h"
 #include "node/config.h"
 #include "node/references.h"
 #include "store/store.h"
@@ -43,8 +44,8 @@ MUST_USE bool graphs_take(Graphs *graphs, const char *stream, const Elements *el
 
 // The dataset that a query's FROM clauses name, as it stood in an epoch. Without any, every graph
 // is both in the default graph and a named one.
-MUST_USE bool graphs_dataset(Graphs *graphs, const Query *query, int64_t epoch, Dataset *dataset,
-                             Error *err);
+MUST_USE bool graphs_dataset(Graphs *graphs, const Caller *caller, const Query *query,
+                             int64_t epoch, Dataset *dataset, Error *err);
 bool graphs_have_old(const Graphs *graphs);
 // Drops the old versions that none of these epochs had.
 void graphs_prune(Graphs *graphs, const int64_t *epochs, size_t count);

@@ -147,13 +147,14 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
   Elements *elements = &parsed->elements;
   Writer writer = {.format = FORMAT_JSONLD};
   Str lines = buf_str(&parsed->source);
+  bool has_restricted_subscribers = stream->subscribers.first && stream->node->config->has_users;
   for (size_t i = 0; i < elements->list.len; i++) {
     Element *element = &elements->list.items[i];
     if (element->name->kind == TERM_BLANK)
       element_rename(element, element_mint(str_of(stream->url), stream->log->head.next + (int64_t)i,
                                            &elements->arena));
     Batch *batch = batches_open(batches);
-    if (!batch->stamps.len && stream->readers.len) {
+    if (!batch->stamps.len && (stream->readers.len || has_restricted_subscribers)) {
       batch->parsed = parsed_retain(parsed);
       batch->elements = element;
     }

@@ -88,6 +88,12 @@ void mirror_pause(Mirror *mirror) {
   on_flow(mirror, false);
 }
 
+void mirror_renew(Stream *stream) {
+  if (stream->mirror)
+    consumer_set_token(stream->mirror->consumer,
+                       config_token_for(stream->node->config, str_of(stream->settings.from)));
+}
+
 // Starts from the place that was last appended.
 void mirror_start(Stream *stream, const Fill *fill) {
   static const ConsumerEvents events = {on_delivery, on_state};
@@ -111,6 +117,7 @@ void mirror_start(Stream *stream, const Fill *fill) {
                                  json_string_value(json_object_get(progress, "incarnation")),
                              .session = session,
                              .needs_everything = stream_is_hidden(stream)};
+  options.token = config_token_for(stream->node->config, str_of(stream->settings.from));
   if (options.incarnation)
     options.from = position;
   else if (!fill)

@@ -16,3 +16,5 @@ const char *mirror_trouble(const Mirror *mirror);
 bool mirror_begin(const Mirror *mirror, Time *begin);
 // Reads no more from the source.
 void mirror_pause(Mirror *mirror);
+// Presents the token that the configuration now has, from the next connection on.
+void mirror_renew(Stream *stream);

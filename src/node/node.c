@@ -24,28 +24,35 @@ Stream *node_require_stream(const Node *node, Str name, Error *err) {
   Stream *found = node_find_stream(node, name);
   if (found && !stream_is_hidden(found)) return found;
   Nearest nearest = {.wanted = name};
+  // With users, another stream's name may be a secret.
   VEC_EACH(stream, &node->streams)
-    if (!stream_is_hidden(*stream)) nearest_offer(&nearest, str_of(stream_name(*stream)));
+    if (!stream_is_hidden(*stream) && !node->config->has_users)
+      nearest_offer(&nearest, str_of(stream_name(*stream)));
   error_set(err, ERROR_NOT_FOUND, "there is no stream '%.*s' (PUT to its URL creates it)",
             STR_SHORT(name));
   error_suggest(err, &nearest);
   return NULL;
 }
 
-Known node_known(const Node *node) {
+Known node_known(const Caller *caller) {
+  const Node *node = caller->node;
   Known known = {.base = node->base};
   VEC_EACH(stream, &node->streams)
-    if (!stream_is_hidden(*stream))
+    if (!stream_is_hidden(*stream) && caller_may(caller, RIGHT_QUERY, stream_name(*stream)))
       vec_push(&known.streams, (KnownStream){stream_name(*stream),
                                              (*stream)->task ? (*stream)->task->query : NULL});
   VEC_EACH(entry, &node->graphs.entries)
-    if (graph_is_current(entry)) vec_push(&known.graphs, graphs_known(&node->graphs, entry));
+    if (graph_is_current(entry) && caller_may_use_graph(caller, RIGHT_QUERY, entry->version.name))
+      vec_push(&known.graphs, graphs_known(&node->graphs, entry));
   return known;
 }
 
 bool node_start_stream(Node *node, Stream *stream, Error *err) {
   if (stream_is_hidden(stream)) return true;
-  bool to_broker = node->broker && !str_is(str_of(stream->settings.mqtt), "false");
+  bool to_broker =
+      node->broker && (stream->settings.mqtt ? str_is(str_of(stream->settings.mqtt), "true")
+                                             : caller_may(&(Caller){node, ANONYMOUS},
+                                                          RIGHT_READ_ALL, stream_name(stream)));
   bool ok = broker_publish(node->broker, stream, to_broker, err) && observers_start(stream, err);
   if (stream->settings.query && !stream->task) task_start(stream);
   if (stream->settings.from && !stream->mirror && !stream->player) {
@@ -216,6 +223,7 @@ void node_stop(Node *node) {
   broker_free(node->broker);
   contexts_free(&node->contexts);
   answers_cancel(node);
+  inquiries_cancel(node);
   if (node->store) store_close(node->store);
   VEC_EACH(stream, &node->streams) {
     subscribers_dismiss(*stream);

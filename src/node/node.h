@@ -3,6 +3,7 @@
 #pragma once
 
 #include "net/server.h"
+#include "node/access/audit.h"
 #include "node/broker.h"
 #include "node/contexts.h"
 #include "node/graphs.h"
@@ -20,7 +21,9 @@ typedef struct Node {
   Broker *broker; // or NULL
   ContextCache contexts;
   Graphs graphs;
+  Audit audit;
   VEC(Stream *) streams; // with the hidden ones that mirror queries' remote inputs
+  List inquiries;        // after lineage, that wait for other nodes
   List answers;          // to /sparql requests, under way
   uv_timer_t ticker;
   uint64_t ticks;
@@ -43,8 +46,8 @@ void node_stop(Node *node);
 Stream *node_find_stream(const Node *node, Str name);
 // The same for a name that a user gave, with an error that suggests another.
 MUST_USE Stream *node_require_stream(const Node *node, Str name, Error *err);
-// The caller frees both lists.
-Known node_known(const Node *node);
+// What someone may query. Both lists are to be freed.
+Known node_known(const Caller *caller);
 
 // Creates a stream or changes its settings, which it takes over. A new origin starts afresh.
 MUST_USE Stream *node_define_stream(Node *node, const char *name, Settings *settings, Error *err);

@@ -35,6 +35,16 @@ Query *references_parse(const Config *config, const char *base, Str text, const 
   return NULL;
 }
 
+RowRule *references_row_rule(const Config *config, const char *base, const char *pattern,
+                             Error *err) {
+  char *text = row_rule_text(pattern);
+  RowRule *rule = row_rule_new(references_parse(config, base, str_of(text), NULL, err), err);
+  free(text);
+  if (!rule) error_prefix(err, "in the row rule");
+  if (!rule) err->column = 0;
+  return rule;
+}
+
 static Str name_under(const char *base, Str folder, Str iri) {
   if (!str_starts(iri, str_of(base)) || !str_starts(str_from(iri, strlen(base)), folder))
     return STR_NONE;

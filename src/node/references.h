@@ -23,6 +23,9 @@ typedef struct {
 // NULL; they say whether it is a rule program, and may add an ontology.
 MUST_USE Query *references_parse(const Config *config, const char *base, Str text,
                                  const Settings *settings, Error *err);
+MUST_USE RowRule *references_row_rule(const Config *config, const char *base, const char *pattern,
+                                      Error *err);
+
 // The name of the local stream with this IRI; absent if the IRI is another node's.
 Str references_stream_name(const char *base, Str iri);
 // A graph is known by its URL, by its `iri`, and by its bare name.

@@ -1,5 +1,7 @@
 // Brings a node in line with its configuration, when it starts and when that has changed.
 #include "base/log.h"
+#include "node/http/routes.h"
+#include "node/mirror.h"
 #include "node/node.h"
 #include "node/task.h"
 
@@ -66,9 +68,16 @@ bool node_reload(Node *node, Config *config, Config *replacement, Error *err) {
   Config old = *config;
   *config = *replacement;
   *replacement = old;
-  // Queries go on from where they were, under the ontologies as they now are.
-  for (size_t i = 0; (config->ontologies.len || old.ontologies.len) && i < node->streams.len; i++)
-    task_free(node->streams.items[i]->task);
+  // Queries go on from where they were, under the ontologies and the rights as they now are.
+  bool has_ontologies = config->ontologies.len || old.ontologies.len;
+  VEC_EACH(stream, &node->streams)
+    if (has_ontologies || (*stream)->settings.owner) task_free((*stream)->task);
+  VEC_EACH(stream, &node->streams) {
+    if (config->tokens.len || old.tokens.len) mirror_renew(*stream);
+    subscribers_review(*stream);
+    publishers_review(*stream);
+  }
+  audit_note(&(Caller){node, .kind = CALLER_NODE}, NULL, "reload", str_of(config->path), NULL);
   bool has_graphs = graphs_configure(&node->graphs, err);
   return node_configure(node, err) && has_graphs;
 }

@@ -201,16 +201,19 @@ static void end_turn(uv_work_t *work, UNUSED int status) {
 static bool load(Runner *runner, Error *err) {
   const Task *first = runner->members.items[0].task;
   Graphs *graphs = &first->output->node->graphs;
+  Caller caller = caller_behind(first->output);
   if (runner->epoch != graphs->epoch) {
     Dataset dataset = {0};
-    if (!graphs_dataset(graphs, first->query, graphs->epoch, &dataset, err)) return false;
+    if (!graphs_dataset(graphs, &caller, first->query, graphs->epoch, &dataset, err)) return false;
     engine_set_dataset(runner->engine, &dataset);
     runner->epoch = graphs->epoch;
   }
   runner->lacks_forecasts = false;
   for (size_t i = 0; i < runner->feeds.len; i++) {
     Log *log = first->inputs.items[i]->log;
-    if (!feed_load(&runner->feeds.items[i], log, log->durable.next, err)) return false;
+    if (!feed_load(&runner->feeds.items[i], &caller, first->inputs.items[i], log->durable.next,
+                   err))
+      return false;
     runner->lacks_forecasts |=
         !engine_awaits(runner->engine, i) && runner->feeds.items[i].cursor < log->durable.next;
   }
@@ -263,7 +266,9 @@ static bool build_engine(Runner *runner, Error *err) {
     runner->engine = engine_new(queries.items, queries.len, &options, err);
   vec_free(&queries);
   Dataset dataset = {0};
-  if (!runner->engine || !graphs_dataset(&node->graphs, first->query, runner->epoch, &dataset, err))
+  Caller caller = caller_behind(first->output);
+  if (!runner->engine ||
+      !graphs_dataset(&node->graphs, &caller, first->query, runner->epoch, &dataset, err))
     return false;
   engine_resume(runner->engine, &runner->progress.checkpoint, &dataset);
   runner->memories = mem_strdup(task_memories(first));

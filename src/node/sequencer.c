@@ -12,13 +12,14 @@ Sequencer sequencer_at(int64_t position, Time since) {
   return (Sequencer){position, {since, -1}, TIME_MIN};
 }
 
-bool sequencer_after(Sequencer *sequencer, Log *log, int64_t position, Error *err) {
-  Batch *batch = log_read(log, position, err);
+bool sequencer_after(Sequencer *sequencer, const Caller *caller, const Stream *stream,
+                     int64_t position, Error *err) {
+  Batch *batch = caller_read(caller, stream, position, err);
   if (!batch) return false;
   *sequencer = (Sequencer){.last = {batch->stamps.items[position - batch->position].time, position},
                            .mark = TIME_MIN};
   batch_release(batch);
-  return log_find_time(log, sequencer->last.due, &sequencer->position, err);
+  return log_find_time(stream->log, sequencer->last.due, &sequencer->position, err);
 }
 
 void sequencer_free(Sequencer *sequencer) {
@@ -43,6 +44,7 @@ static void load(Sequencer *sequencer, const Batch *batch) {
     Str line = str_cut(&rest, '\n');
     Turn turn = {batch->stamps.items[sequencer->position - batch->position].time,
                  sequencer->position};
+    if (!line.len) continue;
     if (turn_compare(turn, sequencer->last) > 0)
       queue_push(&sequencer->held, turn,
                  sequencer->bytes < MAX_HELD ? hold(sequencer, line) : NULL);
@@ -52,23 +54,24 @@ static void load(Sequencer *sequencer, const Batch *batch) {
   }
 }
 
-bool sequencer_next(Sequencer *sequencer, Log *log, Str *line, Error *err) {
+bool sequencer_next(Sequencer *sequencer, const Caller *caller, const Stream *stream, Str *line,
+                    Error *err) {
   *line = STR_NONE;
-  while (!has_due(sequencer) && sequencer->position < log->durable.next) {
-    Batch *batch = log_read(log, sequencer->position, err);
+  while (!has_due(sequencer) && sequencer->position < stream->log->durable.next) {
+    Batch *batch = caller_read(caller, stream, sequencer->position, err);
     if (!batch) return false;
     sequencer->mark = batch->mark.time;
     if (!has_due(sequencer)) load(sequencer, batch);
     batch_release(batch);
   }
-  if (!has_due(sequencer)) sequencer->mark = log->durable.mark.time;
+  if (!has_due(sequencer)) sequencer->mark = stream->log->durable.mark.time;
   if (!has_due(sequencer)) return true;
 
   sequencer->last = sequencer->held.items[0].key;
   free(sequencer->given);
   sequencer->given = queue_pop(&sequencer->held);
   if (!sequencer->given) {
-    Batch *batch = log_read(log, sequencer->last.position, err);
+    Batch *batch = caller_read(caller, stream, sequencer->last.position, err);
     if (!batch) return false;
     Str rest = batch_text_from(batch, sequencer->last.position);
     sequencer->given = hold(sequencer, str_cut(&rest, '\n'));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/turns.h"
+#include "node/access/caller.h"
 #include "store/store.h"
 
 typedef struct {
@@ -17,9 +18,11 @@ typedef struct {
 
 Sequencer sequencer_at(int64_t position, Time since);
 // Goes on as the one did that last gave the element at `position`.
-MUST_USE bool sequencer_after(Sequencer *sequencer, Log *log, int64_t position, Error *err);
+MUST_USE bool sequencer_after(Sequencer *sequencer, const Caller *caller, const Stream *stream,
+                              int64_t position, Error *err);
 void sequencer_free(Sequencer *sequencer);
 
 // Gives the next element, whose stamp and position become `last`, or an absent line if there is
 // none yet. The line lasts until the next call.
-MUST_USE bool sequencer_next(Sequencer *sequencer, Log *log, Str *line, Error *err);
+MUST_USE bool sequencer_next(Sequencer *sequencer, const Caller *caller, const Stream *stream,
+                             Str *line, Error *err);

@@ -12,7 +12,6 @@
 #include "rdf/watermark.h"
 #include "reason/rules.h"
 
-#define MAX_NAME 100
 #define MAX_DEDUP 100000000
 
 Settings settings_default(void) {
@@ -133,7 +132,7 @@ static bool read_switch(Str text, void *field, Error *err) {
          read_text(text, field, err);
 }
 
-static bool read_flag(Str text, void *field, Error *err) {
+bool setting_read_flag(Str text, void *field, Error *err) {
   const char *spelled = NULL;
   *(bool *)field = str_eq_nocase(text, STR("true"));
   return read_switch(text, &spelled, err);
@@ -194,15 +193,34 @@ static const struct {
   bool (*read)(Str text, void *field, Error *err);
   size_t offset;
 } keys[] = {
-    KEY(title, read_text),           KEY(description, read_text), KEY(publisher, read_text),
-    KEY(license, read_iri),          KEY(timezone, read_zone),    KEY(timestamp, read_iri),
-    KEY(from, read_source),          KEY(via, read_channel),      KEY(poll, read_span),
-    KEY(speed, read_speed),          KEY(loop, read_switch),      KEY(mapping, read_text),
-    KEY(shapes, read_text),          KEY(webhook, read_url),      KEY(mqtt, read_switch),
-    KEY(vocabulary, read_iri),       KEY(query, read_text),       KEY(start, read_start),
-    KEY(lateness, read_lateness),    KEY(max_skew, read_span),    KEY(retain, read_retain),
-    KEY(max_size, read_size),        KEY(dedup, read_dedup),      KEY(forecast, read_flag),
-    KEY(replaces_graphs, read_flag), KEY(rules, read_rules),      KEY(unit, read_unit),
+    KEY(title, read_text),
+    KEY(description, read_text),
+    KEY(publisher, read_text),
+    KEY(license, read_iri),
+    KEY(timezone, read_zone),
+    KEY(timestamp, read_iri),
+    KEY(from, read_source),
+    KEY(via, read_channel),
+    KEY(poll, read_span),
+    KEY(speed, read_speed),
+    KEY(loop, read_switch),
+    KEY(mapping, read_text),
+    KEY(shapes, read_text),
+    KEY(webhook, read_url),
+    KEY(mqtt, read_switch),
+    KEY(vocabulary, read_iri),
+    KEY(query, read_text),
+    KEY(start, read_start),
+    KEY(lateness, read_lateness),
+    KEY(max_skew, read_span),
+    KEY(retain, read_retain),
+    KEY(max_size, read_size),
+    KEY(dedup, read_dedup),
+    KEY(owner, read_text),
+    KEY(forecast, setting_read_flag),
+    KEY(replaces_graphs, setting_read_flag),
+    KEY(rules, read_rules),
+    KEY(unit, read_unit),
     KEY(ontology, read_text),
 };
 
@@ -274,14 +292,14 @@ bool settings_check(const Settings *settings, Error *err) {
 }
 
 bool settings_have_same_origin(const Settings *a, const Settings *b) {
-  return a->poll == b->poll && a->unit == b->unit &&
+  return a->poll == b->poll && a->unit == b->unit && str_eq(str_of(a->owner), str_of(b->owner)) &&
          str_eq(str_of(a->ontology), str_of(b->ontology)) &&
          str_eq(str_of(a->loop), str_of(b->loop)) && str_eq(str_of(a->from), str_of(b->from)) &&
          str_eq(str_of(a->query), str_of(b->query)) && str_eq(str_of(a->start), str_of(b->start));
 }
 
 bool setting_is_of_origin(const char *key) {
-  static const char *const origin_keys[] = {"from",  "query", "rules", "unit",  "ontology",
+  static const char *const origin_keys[] = {"from",  "query", "rules", "unit",  "ontology", "owner",
                                             "start", "via",   "poll",  "speed", "loop"};
   for (size_t i = 0; i < COUNT_OF(origin_keys); i++)
     if (!strcmp(key, origin_keys[i])) return true;

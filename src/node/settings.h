@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#define MAX_NAME 100
+
 // The strings belong to `given`, and are NULL where not set.
 typedef struct {
   json_t *given; // an object of strings, which is how settings are stored
@@ -13,6 +15,7 @@ typedef struct {
   const char *timezone, *timestamp;
   const char *from, *query; // the origin, if the stream is not pushed; a query is its text
   const char *rules;        // the same as `query`, if that is a rule program
+  const char *owner;        // the user whose rights its query has
   const char *start, *via, *speed, *loop;
   bool forecast, replaces_graphs;
   const char *mapping, *shapes, *ontology; // as text
@@ -38,6 +41,7 @@ MUST_USE bool name_check(Str name, Error *err);
 // A duration such as "2s", and a size such as "500MB" or "1GiB".
 MUST_USE bool setting_read_span(Str text, Time *span, Error *err);
 MUST_USE bool setting_read_size(Str text, int64_t *size, Error *err);
+MUST_USE bool setting_read_flag(Str text, void *field, Error *err);
 MUST_USE bool url_check(Str url, Error *err);
 // Also takes the URL of an MQTT topic.
 MUST_USE bool source_check(Str url, Error *err);

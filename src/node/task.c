@@ -150,6 +150,23 @@ static bool make_first_progress(Task *task, Error *err) {
   return true;
 }
 
+bool query_is_allowed(const Caller *caller, const Query *query, Error *err) {
+  if (caller_is_admin(caller)) return true;
+  if (query->uses_service)
+    return fail(err, ERROR_FORBIDDEN, "only an admin may have this node ask another with SERVICE");
+  VEC_EACH(stream, &query->streams) {
+    Str local = references_stream_name(caller->node->base, stream->iri);
+    char name[MAX_NAME + 2];
+    snprintf(name, sizeof name, "%.*s", STR_ARG(local));
+    if (!local.ptr && caller->node->config->has_users)
+      return caller_refuse(caller, "have this node read another", NULL, err);
+    if (local.ptr && (!name_check(local, err) || (!caller_may(caller, RIGHT_QUERY, name) &&
+                                                  !caller_refuse(caller, "query", name, err))))
+      return false;
+  }
+  return true;
+}
+
 // Whether a runner can be started for the task now.
 static bool make_ready(Task *task) {
   if (task->stopped || task->retry_at > clock_steady()) return false;
@@ -157,7 +174,9 @@ static bool make_ready(Task *task) {
   task->has_progress = stored != NULL;
   if (stored) task->progress = progress_read(stored);
   Error err = {0};
-  if (open_inputs(task, &err) && (stored || make_first_progress(task, &err)))
+  Caller caller = caller_behind(task->output);
+  if (query_is_allowed(&caller, task->query, &err) && open_inputs(task, &err) &&
+      (stored || make_first_progress(task, &err)))
     return !task->output->paused;
   if (err.code) task_fail(task, &err);
   return false;
@@ -221,11 +240,12 @@ static bool can_share(const Task *a, const Task *b) {
   const Progress *x = &a->progress;
   const Progress *y = &b->progress;
   return x->checkpoint.time == y->checkpoint.time && x->checkpoint.stamp == y->checkpoint.stamp &&
-         x->epoch == y->epoch && a->query->ontology_hash == b->query->ontology_hash &&
-         a->inputs.len == b->inputs.len &&
+         x->epoch == y->epoch &&
+         str_eq(str_of(a->output->settings.owner), str_of(b->output->settings.owner)) &&
+         a->query->ontology_hash == b->query->ontology_hash && a->inputs.len == b->inputs.len &&
          !memcmp(a->inputs.items, b->inputs.items, a->inputs.len * sizeof(Stream *)) &&
-         query_has_same_windows(a->query, b->query) &&
-         same_references(&a->query->from, &b->query->from) &&
+         query_has_same_windows(a->query, b->query) && !a->query->graph_names.len &&
+         !b->query->graph_names.len && same_references(&a->query->from, &b->query->from) &&
          same_references(&a->query->from_named, &b->query->from_named) && is_sociable(a) &&
          is_sociable(b);
 }

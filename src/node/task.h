@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/timeline.h"
+#include "node/access/caller.h"
 #include "node/stream.h"
 
 typedef struct {
@@ -22,6 +23,9 @@ struct Task {
   Time retry_at; // by the steady clock, after an error that may pass
   Error error;
 };
+
+// Whether someone may read all that a query does.
+MUST_USE bool query_is_allowed(const Caller *caller, const Query *query, Error *err);
 
 void task_start(Stream *output);
 void task_free(Task *task);

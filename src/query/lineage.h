@@ -1,5 +1,5 @@
-// Where a query's outputs come from, worked out from its algebra with no data read.
 #pragma once
+// Where a query's outputs come from, worked out from its algebra with no data read.
 
 #include "query/query.h"
 
@@ -10,6 +10,14 @@ typedef struct {
 
 typedef VEC(Origin) Origins;
 
-// For each of the query's variables, the inputs from which its value in the result is computed.
-// What only filters it is not among them.
-Origins *lineage_of(const Query *query, Arena *arena);
+typedef struct {
+  Str name; // a variable, a constructed property, or a rule's predicate and argument
+  bool is_variable;
+  Str property; // that carries it in the output stream, perhaps as "#name"; absent if none does
+  Origins computed;
+  Origins filters; // what only decides whether it is there
+} Derivation;
+
+typedef VEC(Derivation) Derivations;
+
+Derivations lineage_of(const Query *query, Arena *arena);

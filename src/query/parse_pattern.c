@@ -64,6 +64,7 @@ static const Pattern *parse_graph(QueryParser *p) {
   Atom name = parse_variable_or_iri(p);
   Pattern *graph = pattern_new(p, PATTERN_GRAPH, parse_group(p), NULL);
   graph->name = name;
+  if (name.term) arena_push(p->arena, &p->query->graph_names, name.term->text);
   return graph;
 }
 

@@ -221,6 +221,7 @@ typedef struct {
   Str output;         // the IRI that REGISTER gives, or absent
   VEC(Str) variables; // names; those that the user did not write start with '.'
   References streams, from, from_named;
+  Strs graph_names; // that stand after GRAPH
   VEC(WindowSpec) windows;
   Source source;       // of patterns outside WINDOW
   const Pattern *root; // a PATTERN_SELECT

@@ -25,9 +25,33 @@ void batch_release(Batch *batch) {
   if (!batch || atomic_fetch_sub(&batch->references, 1) > 1) return;
   buf_free(&batch->text);
   vec_free(&batch->stamps);
+  VEC_EACH(view, &batch->views) batch_release(*view);
+  vec_free(&batch->views);
   parsed_release(batch->parsed);
   for (size_t i = 0; i < FRAMINGS; i++) buf_free(&batch->framed[i]);
   free(batch);
+}
+
+Batch *batch_view_new(const Batch *batch, uint64_t view_of) {
+  Batch *view = NEW(Batch);
+  size_t count = batch->stamps.len;
+  *view = (Batch){1,
+                  batch->position,
+                  batch->mark,
+                  batch->arrival,
+                  batch->latest,
+                  .stamps = {mem_copy(batch->stamps.items, count * sizeof(Stamp)), count, count},
+                  .view_of = view_of};
+  return view;
+}
+
+void batch_keep_view(Batch *batch, Batch *view) {
+  enum { MOST = 8 };
+  if (batch->views.len == MOST) {
+    batch_release(batch->views.items[0]);
+    vec_remove(&batch->views, 0, 1);
+  }
+  vec_push(&batch->views, batch_retain(view));
 }
 
 void batches_free(Batches *batches) {

@@ -26,7 +26,7 @@ void parsed_release(Parsed *parsed);
 
 enum { FRAMINGS = 2 };
 
-typedef struct {
+typedef struct Batch {
   atomic_size_t references;
   int64_t position; // of its first element
   Watermark mark;   // that its elements arrived behind
@@ -40,6 +40,11 @@ typedef struct {
   const Element *elements;
   // The text as each push channel frames it, made when first wanted. For the loop's thread only.
   Buf framed[FRAMINGS];
+
+  // A view is a copy in which some lines are empty. A batch keeps its last few, on the loop's
+  // thread.
+  uint64_t view_of; // what chose the lines; 0 if it is no view
+  VEC(struct Batch *) views;
 } Batch;
 
 typedef VEC(Batch *) Batches;
@@ -48,6 +53,9 @@ typedef VEC(Batch *) Batches;
 MUST_USE Batch *batch_new(void);
 Batch *batch_retain(Batch *batch);
 void batch_release(Batch *batch);
+// With no text yet.
+MUST_USE Batch *batch_view_new(const Batch *batch, uint64_t view_of);
+void batch_keep_view(Batch *batch, Batch *view);
 void batches_free(Batches *batches);
 
 static inline int64_t batch_end(const Batch *batch) {

@@ -216,3 +216,7 @@ void consumer_set_reading(Consumer *consumer, bool reading) {
   if (consumer->fetch && consumer->channel == CHANNEL_SSE)
     fetch_set_reading(consumer->fetch, reading);
 }
+
+void consumer_set_token(Consumer *consumer, const char *token) {
+  replace(&consumer->options.token, token);
+}

@@ -46,3 +46,4 @@ void consumer_free(Consumer *consumer);
 bool consumer_has_positions(const Consumer *consumer);
 // Pushes back on the source. What has been read already is still delivered.
 void consumer_set_reading(Consumer *consumer, bool reading);
+void consumer_set_token(Consumer *consumer, const char *token);

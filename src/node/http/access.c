@@ -1,4 +1,6 @@
 // A node on loopback trusts its callers, so it must tell them from the web pages in their browsers.
+#include <inttypes.h>
+
 #include "node/http/routes.h"
 
 #include "base/utf8.h"
@@ -11,7 +13,7 @@ static bool check_origin(const Exchange *x, Str host, Error *err) {
   if (!origin.ptr || (host.len && str_eq_nocase(authority_of(origin), host)) ||
       str_eq_nocase(authority_of(origin), authority_of(str_of(x->node->base))))
     return true;
-  bool allowed = !x->node->on_loopback; // and so read-only
+  bool allowed = !x->node->on_loopback; // where a page has no rights but its token's
   VEC_EACH(listed, &x->node->config->origins)
     allowed |= str_eq_nocase(origin, str_of(*listed)) || !strcmp(*listed, "*");
   if (!allowed)
@@ -22,6 +24,19 @@ static bool check_origin(const Exchange *x, Str host, Error *err) {
   reply_header(x->request, "Access-Control-Expose-Headers", "Link, Wesp-Next, Wesp-After");
   reply_header(x->request, "Vary", "Origin");
   return true;
+}
+
+static bool identify(Exchange *x, Error *err) {
+  Str token = request_header(x->request, "Authorization");
+  if (!str_eq_nocase(str_cut(&token, ' '), STR("Bearer")))
+    token = request_parameter(x->request, "access_token");
+  if (!caller_authenticate(&x->caller, x->node, token.ptr ? str_trim(token) : token, err))
+    return false;
+  x->is_admin = caller_is_admin(&x->caller);
+  User *user = caller_user(&x->caller);
+  return !user || user_spend(user, clock_steady()) ||
+         fail(err, ERROR_TOO_OFTEN, "'%s' is past its limit of %" PRId64 " requests a second",
+              user->name, user->rate);
 }
 
 bool access_admit(Exchange *x, Error *err) {
@@ -42,6 +57,5 @@ bool access_admit(Exchange *x, Error *err) {
                 : arena_printf(&x->request->message.arena, "%s://%.*s", config_scheme(node->config),
                                STR_ARG(host))
                       .ptr;
-  x->is_admin = node->on_loopback;
-  return check_origin(x, host, err);
+  return check_origin(x, host, err) && identify(x, err);
 }

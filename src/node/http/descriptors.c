@@ -87,12 +87,12 @@ static void add_namespace(json_t *namespaces, Str iri) {
 }
 
 // The last few elements and, unless the settings say, the vocabularies that they use.
-static void describe_recent(json_t *description, const Stream *stream) {
+static void describe_recent(json_t *description, const Exchange *x, const Stream *stream) {
   const LogState *state = &stream->log->durable;
   Page page = {MAX(state->first, state->next - RECENT_ELEMENTS), RECENT_ELEMENTS, MIB, TIME_MAX};
   Elements elements = {0};
   Error err;
-  if (!page_fill(&page, stream->log, &err) ||
+  if (!page_fill(&page, &x->caller, stream, &err) ||
       !elements_of_lines(buf_str(&page.text), &elements, &err))
     elements.list.len = 0;
   json_t *recent = json_array();
@@ -172,6 +172,11 @@ static json_t *describe(const Exchange *x, const Stream *stream) {
   put_time(description, "sld:lastUpdated", state->arrival);
   put_time(description, "node:watermark", state->mark.time);
   describe_origin(description, x, stream);
+  // These tell of elements that a row rule hides.
+  static const char *const overall[] = {"wesp:streamRate", "dcterms:modified", "sld:lastUpdated"};
+  for (size_t i = 0;
+       !caller_may(&x->caller, RIGHT_READ_ALL, stream_name(stream)) && i < COUNT_OF(overall); i++)
+    json_object_del(description, overall[i]);
   return description;
 }
 
@@ -186,7 +191,7 @@ static void include_shapes(json_t *description, const Stream *stream) {
 
 json_t *descriptor_of(const Exchange *x, const Stream *stream) {
   json_t *description = describe(x, stream);
-  describe_recent(description, stream);
+  describe_recent(description, x, stream);
   if (stream->template) include_shapes(description, stream);
   if (stream->settings.mapping && x->is_admin)
     json_object_set_new(description, "node:mapping", json_string(stream->settings.mapping));
@@ -211,7 +216,8 @@ json_t *service_description(const Exchange *x) { return with_context(describe_se
 bool get_catalog(const Exchange *x, Error *err) {
   json_t *datasets = json_array();
   VEC_EACH(stream, &x->node->streams)
-    if (!stream_is_hidden(*stream)) json_array_append_new(datasets, describe(x, *stream));
+    if (!stream_is_hidden(*stream) && caller_may(&x->caller, RIGHT_READ, stream_name(*stream)))
+      json_array_append_new(datasets, describe(x, *stream));
   json_t *catalog = json_pack("{so ss ss so so}", "@id", json_sprintf("%s/", x->base), "@type",
                               "dcat:Catalog", "dcterms:title", x->node->config->title,
                               "dcat:dataset", datasets, "dcat:service", describe_service(x));

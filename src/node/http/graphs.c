@@ -7,7 +7,8 @@ static StaticGraph *require_graph(const Exchange *x, Error *err) {
   if (found) return found;
   Nearest nearest = {.wanted = str_of(x->name)};
   VEC_EACH(entry, &x->node->graphs.entries)
-    if (graph_is_current(entry)) nearest_offer(&nearest, str_of(entry->version.name));
+    if (graph_is_current(entry) && x->is_admin)
+      nearest_offer(&nearest, str_of(entry->version.name));
   error_set(err, ERROR_NOT_FOUND, "there is no graph '%s'", x->name);
   error_suggest(err, &nearest);
   return NULL;

@@ -38,8 +38,9 @@ bool get_ldes(const Exchange *x, Error *err) {
   bool is_fixed = str_ends(page_url(x, stream, page.position), request->message.target);
   if (!iri_is_clean(request->message.target))
     return fail(err, ERROR_INVALID, "the URL has a character that no IRI may have");
-  bool ok = page_fill(&page, stream->log, err);
-  bool is_full = page.count == PAGE_ELEMENTS || page.text.len >= PAGE_SIZE;
+  bool ok = page_fill(&page, &x->caller, stream, err);
+  bool is_full = page.count == PAGE_ELEMENTS || page.text.len >= PAGE_SIZE ||
+                 page.position < stream->log->durable.next;
 
   const char *url = arena_printf(&request->message.arena, "%s/streams/%s", x->base, x->name).ptr;
   const char *view =
@@ -56,7 +57,9 @@ bool get_ldes(const Exchange *x, Error *err) {
   ok = ok && write_members(&out, url, buf_str(&page.text), err);
   if (ok) {
     reply_header(request, "Cache-Control",
-                 is_full && is_fixed ? "public, max-age=604800, immutable" : "no-cache");
+                 x->node->config->has_users ? "private, no-cache"
+                 : is_full && is_fixed      ? "public, max-age=604800, immutable"
+                                            : "no-cache");
     reply(request, 200, format_media_type(FORMAT_TRIG), buf_str(&out));
   }
   buf_free(&out);

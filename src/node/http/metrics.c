@@ -71,7 +71,13 @@ bool get_metrics(const Exchange *x, UNUSED Error *err) {
   const Node *node = x->node;
   double(*values)[COUNT_OF(metrics)] =
       arena_alloc(&x->request->message.arena, node->streams.len * sizeof *values);
-  for (size_t s = 0; s < node->streams.len; s++) measure(node->streams.items[s], values[s]);
+  for (size_t s = 0; s < node->streams.len; s++) {
+    const Stream *stream = node->streams.items[s];
+    bool is_shown = caller_may(&x->caller, RIGHT_READ_ALL, stream_name(stream)) &&
+                    (!stream_is_hidden(stream) || x->is_admin || !node->config->has_users);
+    if (is_shown) measure(stream, values[s]);
+    for (size_t m = 0; !is_shown && m < COUNT_OF(metrics); m++) values[s][m] = NAN;
+  }
   Buf text = {0};
   for (size_t m = 0; m < COUNT_OF(metrics); m++) {
     const char *name = metrics[m].name;

@@ -85,7 +85,9 @@ bool post_query(const Exchange *x, Error *err) {
   read_fields(x->request);
   for (size_t i = 0; i < COUNT_OF(callbacks); i++) {
     Str url = request_parameter(x->request, callbacks[i]);
-    if (url.ptr) return add_observer(x, stream, url, err);
+    if (url.ptr)
+      return x->is_admin ? add_observer(x, stream, url, err)
+                         : caller_refuse(&x->caller, "add an observer", NULL, err);
   }
   Str action = request_parameter(x->request, "action");
   if (!str_is(action, "pause") && !str_is(action, "restart"))

@@ -9,6 +9,7 @@ struct Publisher {
   Stream *stream; // NULL once it has been dismissed
   Inlet *inlet;
   bool answers, is_open;
+  Caller caller;
 };
 
 // A client that does not read its receipts is not read from either.
@@ -33,14 +34,15 @@ static void on_answered(void *self, Str receipt, const Error *refusal) {
   if (connection_is_blocked(websocket_connection(publisher->socket))) regulate(self);
 }
 
-Publisher *publisher_new(Stream *stream, WebSocket *socket) {
+Publisher *publisher_new(const Caller *caller, Stream *stream, WebSocket *socket) {
   static const InletEvents events = {on_answered, on_flow};
   Publisher *publisher = NEW(Publisher);
   *publisher = (Publisher){
       .socket = socket,
       stream,
       inlet_new(stream, connection_peer(websocket_connection(socket)).text, &events, publisher),
-      .is_open = true};
+      .is_open = true,
+      .caller = *caller};
   list_add(&stream->publishers, &publisher->link);
   return publisher;
 }
@@ -61,13 +63,23 @@ void publisher_free(Publisher *publisher) {
   free(publisher);
 }
 
+static void dismiss(Publisher *publisher, int code, const char *reason) {
+  bool stopping = publisher->stream->node->stopping;
+  list_remove(&publisher->link);
+  publisher->stream = NULL;
+  websocket_close(publisher->socket, code, reason);
+  if (stopping) connection_abort(websocket_connection(publisher->socket), "");
+}
+
 void publishers_dismiss(Stream *stream, const char *reason) {
+  LIST_EACH(link, &stream->publishers) dismiss(CONTAINER_OF(link, Publisher, link), 1001, reason);
+}
+
+void publishers_review(Stream *stream) {
   LIST_EACH(link, &stream->publishers) {
     Publisher *publisher = CONTAINER_OF(link, Publisher, link);
-    list_remove(link);
-    publisher->stream = NULL;
-    websocket_close(publisher->socket, 1001, reason);
-    if (stream->node->stopping) connection_abort(websocket_connection(publisher->socket), "");
+    if (!caller_may(&publisher->caller, RIGHT_WRITE, stream_name(stream)))
+      dismiss(publisher, 1008, "your rights have changed");
   }
 }
 
@@ -89,7 +101,7 @@ bool get_publish(const Exchange *x, Error *err) {
   Publisher **place = NEW(Publisher *);
   WebSocket *socket = websocket_accept(x->request, NULL, &events, place);
   if (socket)
-    (*place = publisher_new(stream, socket))->answers = true;
+    (*place = publisher_new(&x->caller, stream, socket))->answers = true;
   else
     free(place);
   return true;

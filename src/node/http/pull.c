@@ -9,7 +9,8 @@
 
 #define USUAL_LIMIT 10000
 #define PAGE_SIZE (32 * MIB)
-#define MOST_SKIPPED 1000000 // by `until` in one page, so that a reply is never long in coming
+#define MOST_SKIPPED                                                                               \
+  200000 // by `until` or a row rule in one page, so that a reply is never long in coming
 
 static bool has_room(const Page *page) {
   return page->count < page->limit && page->text.len < page->size;
@@ -21,15 +22,18 @@ static void add_line(Page *page, Str line) {
   page->count++;
 }
 
-bool page_fill(Page *page, Log *log, Error *err) {
-  for (int64_t start = page->position; has_room(page) && page->position < log->durable.next &&
-                                       page->position - start - page->count < MOST_SKIPPED;) {
-    Batch *batch = log_read(log, page->position, err);
+bool page_fill(Page *page, const Caller *caller, const Stream *stream, Error *err) {
+  for (int64_t start = page->position; has_room(page) &&
+                                       page->position < stream->log->durable.next &&
+                                       page->position - start - page->count < MOST_SKIPPED &&
+                                       (!page->end || page->position < page->end);) {
+    Batch *batch = caller_read(caller, stream, page->position, err);
     if (!batch) return false;
-    for (Str rest = batch_text_from(batch, page->position); rest.len && has_room(page);
+    for (Str rest = batch_text_from(batch, page->position);
+         rest.len && has_room(page) && (!page->end || page->position < page->end);
          page->position++) {
       Str line = str_cut(&rest, '\n');
-      if (batch->stamps.items[page->position - batch->position].time <= page->until)
+      if (line.len && batch->stamps.items[page->position - batch->position].time <= page->until)
         add_line(page, line);
     }
     batch_release(batch);
@@ -37,11 +41,12 @@ bool page_fill(Page *page, Log *log, Error *err) {
   return true;
 }
 
-static bool fill_with_envelopes(Page *page, Log *log, Time begin, Error *err) {
+static bool fill_with_envelopes(Page *page, const Caller *caller, const Stream *stream, Time begin,
+                                Error *err) {
   envelope_write(&page->text,
                  &(Envelope){page->position, 0, WATERMARK_START, WATERMARK_START, begin});
-  while (page->text.len < 4 * MIB && page->position < log->durable.next) {
-    Batch *batch = log_read(log, page->position, err);
+  while (page->text.len < 4 * MIB && page->position < stream->log->durable.next) {
+    Batch *batch = caller_read(caller, stream, page->position, err);
     if (!batch) return false;
     envelope_write(&page->text, &(Envelope){page->position, batch_end(batch) - page->position,
                                             batch->mark, batch->mark, TIME_MIN});
@@ -49,22 +54,23 @@ static bool fill_with_envelopes(Page *page, Log *log, Time begin, Error *err) {
     page->position = batch_end(batch);
     batch_release(batch);
   }
-  if (page->position == log->durable.next)
-    envelope_write(&page->text,
-                   &(Envelope){page->position, 0, log->durable.mark, log->durable.mark, TIME_MIN});
+  if (page->position == stream->log->durable.next)
+    envelope_write(&page->text, &(Envelope){page->position, 0, stream->log->durable.mark,
+                                            stream->log->durable.mark, TIME_MIN});
   return true;
 }
 
 // The page's position becomes that of its last element, or -1.
-static bool fill_in_time_order(Page *page, Log *log, Time since, Str after, bool *has_more,
-                               Error *err) {
+static bool fill_in_time_order(Page *page, const Caller *caller, const Stream *stream, Time since,
+                               Str after, bool *has_more, Error *err) {
   Sequencer sequencer = sequencer_at(page->position, since);
   page->position = -1;
-  bool ok = !after.ptr ||
-            (((str_to_count(after, &page->position) && page->position < log->durable.next) ||
-              fail(err, ERROR_INVALID, "'after' is not the position of an element")) &&
-             sequencer_after(&sequencer, log, page->position, err));
-  for (Str line; ok && (ok = sequencer_next(&sequencer, log, &line, err));) {
+  bool ok =
+      !after.ptr ||
+      (((str_to_count(after, &page->position) && page->position < stream->log->durable.next) ||
+        fail(err, ERROR_INVALID, "'after' is not the position of an element")) &&
+       sequencer_after(&sequencer, caller, stream, page->position, err));
+  for (Str line; ok && (ok = sequencer_next(&sequencer, caller, stream, &line, err));) {
     *has_more = line.ptr && sequencer.last.due <= page->until;
     if (!*has_more || !has_room(page)) break;
     add_line(page, line);
@@ -101,9 +107,10 @@ static bool answer_page(const Exchange *x, Stream *stream, Error *err) {
 
   bool has_envelopes = str_is(request_header(request, "Accept"), PROTOCOL_TYPE);
   bool has_more = false;
-  bool ok = wishes.by_time  ? fill_in_time_order(&page, log, wishes.since, after, &has_more, err)
-            : has_envelopes ? fill_with_envelopes(&page, log, wishes.begin, err)
-                            : page_fill(&page, log, err);
+  bool ok = wishes.by_time
+                ? fill_in_time_order(&page, &x->caller, stream, wishes.since, after, &has_more, err)
+            : has_envelopes ? fill_with_envelopes(&page, &x->caller, stream, wishes.begin, err)
+                            : page_fill(&page, &x->caller, stream, err);
   if (ok) {
     if (wishes.by_time ? has_more : page.position < log->durable.next)
       link_to_next(x, &page, wishes.by_time);
@@ -142,7 +149,10 @@ bool get_element(const Exchange *x, Error *err) {
   Elements elements = {0};
   Buf text = {0};
   Writer writer = {format, &text};
-  bool ok = page_fill(&page, stream->log, err) &&
+  page.end = page.position + 1;
+  bool ok = page_fill(&page, &x->caller, stream, err) &&
+            (page.count || fail(err, ERROR_NOT_FOUND, "'%s' has no element at position '%.*s'",
+                                x->name, STR_SHORT(x->part))) &&
             (format == FORMAT_JSONLD || (elements_of_lines(buf_str(&page.text), &elements, err) &&
                                          writer_add_element(&writer, elements.list.items, err)));
   if (ok)

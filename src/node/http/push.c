@@ -27,7 +27,7 @@ typedef struct {
   Time until;
   Watermark mark;       // the last that it was sent
   Sequencer *sequencer; // for time order, or NULL
-  bool may_publish;
+  Caller caller;
   Publisher *publisher; // once it has sent something
 } Subscriber;
 
@@ -78,7 +78,7 @@ static void frame_elements(Buf *out, const Subscriber *subscriber, const Batch *
   int64_t position = subscriber->position;
   for (Str rest = batch_text_from(batch, position); rest.len; position++) {
     Str line = str_cut(&rest, '\n');
-    if (batch->stamps.items[position - batch->position].time <= subscriber->until)
+    if (line.len && batch->stamps.items[position - batch->position].time <= subscriber->until)
       frame_line(out, subscriber->framing, position, line);
   }
 }
@@ -120,7 +120,7 @@ static bool send_in_time_order(Subscriber *subscriber, Buf *out, Error *err) {
   Sequencer *sequencer = subscriber->sequencer;
   Str line = STR("");
   while (line.ptr && out->len < TURN_SIZE / 4 &&
-         sequencer_next(sequencer, subscriber->stream->log, &line, err)) {
+         sequencer_next(sequencer, &subscriber->caller, subscriber->stream, &line, err)) {
     if (sequencer->last.due > subscriber->until) line = STR_NONE;
     if (line.ptr) frame_line(out, subscriber->framing, sequencer->last.position, line);
   }
@@ -137,11 +137,13 @@ static bool send_in_arrival_order(Subscriber *subscriber, Buf *out, Error *err) 
   for (size_t sent = 0; subscriber->position < log->durable.next &&
                         !connection_is_blocked(subscriber->connection);) {
     if (sent > TURN_SIZE) connection_yield(subscriber->connection);
-    Batch *batch = sent > TURN_SIZE ? NULL : log_read(log, subscriber->position, err);
+    Batch *batch = sent > TURN_SIZE ? NULL
+                                    : caller_read(&subscriber->caller, subscriber->stream,
+                                                  subscriber->position, err);
     if (!batch) break;
     Str shared = frame_batch(out, subscriber, batch);
     subscriber->position = batch_end(batch);
-    sent += batch->text.len + KIB;
+    sent += (batch->view_of ? BATCH_SIZE : batch->text.len) + KIB;
     if (shared.len || out->len >= WRITE_SIZE) {
       send_bytes(subscriber, buf_str(out));
       send_bytes(subscriber, shared);
@@ -218,14 +220,22 @@ void subscribers_dismiss(Stream *stream) {
   }
 }
 
+// One in time order holds elements that it read under the rights that it had, so must start again.
+void subscribers_review(Stream *stream) {
+  LIST_EACH(link, &stream->subscribers) {
+    Subscriber *subscriber = CONTAINER_OF(link, Subscriber, link);
+    if (!caller_may(&subscriber->caller, subscriber->sequencer ? RIGHT_READ_ALL : RIGHT_READ,
+                    stream_name(stream)))
+      dismiss(subscriber, 1008, "your rights have changed");
+  }
+}
+
 static Subscriber *subscriber_new(const Exchange *x, Wishes *wishes, Error *err) {
   Stream *stream = node_require_stream(x->node, str_of(x->name), err);
   if (!stream || !request_wishes(x->request, stream, STR("now"), wishes, err)) return NULL;
   Subscriber *subscriber = NEW(Subscriber);
-  *subscriber = (Subscriber){.stream = stream,
-                             .position = wishes->position,
-                             .until = wishes->until,
-                             .may_publish = x->is_admin};
+  *subscriber = (Subscriber){
+      .stream = stream, .position = wishes->position, .until = wishes->until, .caller = x->caller};
   if (wishes->by_time)
     *(subscriber->sequencer = NEW(Sequencer)) = sequencer_at(wishes->position, wishes->since);
   return subscriber;
@@ -234,8 +244,10 @@ static Subscriber *subscriber_new(const Exchange *x, Wishes *wishes, Error *err)
 static void on_message(void *self, Str message, UNUSED bool binary) {
   Subscriber *subscriber = self;
   if (!subscriber->stream) return;
-  if (!subscriber->publisher && subscriber->may_publish)
-    subscriber->publisher = publisher_new(subscriber->stream, subscriber->socket);
+  if (!subscriber->publisher &&
+      caller_may(&subscriber->caller, RIGHT_WRITE, stream_name(subscriber->stream)))
+    subscriber->publisher =
+        publisher_new(&subscriber->caller, subscriber->stream, subscriber->socket);
   if (subscriber->publisher)
     publisher_take(subscriber->publisher, message);
   else
@@ -290,7 +302,8 @@ static bool resume(Subscriber *subscriber, Str last_id, Error *err) {
   if (!str_to_count(last_id, &last) || last == INT64_MAX)
     return fail(err, ERROR_INVALID, "the Last-Event-ID is not a position");
   return position_check(stream, subscriber->position = last + 1, err) &&
-         (!subscriber->sequencer || sequencer_after(subscriber->sequencer, stream->log, last, err));
+         (!subscriber->sequencer ||
+          sequencer_after(subscriber->sequencer, &subscriber->caller, stream, last, err));
 }
 
 bool get_events(const Exchange *x, Error *err) {

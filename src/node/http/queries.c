@@ -4,12 +4,14 @@
 #include "base/utf8.h"
 #include "node/runner.h"
 
+#define MAX_OWNED 100
+
 Stream *require_query(const Exchange *x, Error *err) {
   Nearest nearest = {.wanted = str_of(x->name)};
   VEC_EACH(stream, &x->node->streams) {
     if (!(*stream)->task) continue;
     if (!strcmp(stream_name(*stream), x->name)) return *stream;
-    nearest_offer(&nearest, str_of(stream_name(*stream)));
+    if (x->is_admin) nearest_offer(&nearest, str_of(stream_name(*stream)));
   }
   error_set(err, ERROR_NOT_FOUND, "there is no query '%s'", x->name);
   error_suggest(err, &nearest);
@@ -36,7 +38,8 @@ json_t *query_status(const Exchange *x, const Stream *stream) {
 bool get_queries(const Exchange *x, UNUSED Error *err) {
   json_t *list = json_array();
   VEC_EACH(stream, &x->node->streams)
-    if ((*stream)->task) json_array_append_new(list, query_status(x, *stream));
+    if ((*stream)->task && caller_may(&x->caller, RIGHT_READ, stream_name(*stream)))
+      json_array_append_new(list, query_status(x, *stream));
   reply_json(x->request, 200, "application/json", list);
   return true;
 }
@@ -69,8 +72,12 @@ bool put_query(const Exchange *x, Error *err) {
                                      "retain", "max_size",    "webhook",   "mqtt",    "ontology"};
   const Stream *old = node_find_stream(x->node, str_of(x->name));
   bool created = !old || !old->task;
-  json_t *given = json_pack("{ss% ss*}", "query", text.ptr, text.len, "start",
-                            str_is(from, "start") ? from.ptr : NULL);
+  size_t owned = 0;
+  VEC_EACH(other, &x->node->streams) owned += caller_owns(&x->caller, *other);
+  if (created && owned >= MAX_OWNED)
+    return fail(err, ERROR_FORBIDDEN, "a user may have %d queries; delete one first", MAX_OWNED);
+  json_t *given = json_pack("{ss* ss% ss*}", "owner", x->is_admin ? NULL : x->caller.name, "query",
+                            text.ptr, text.len, "start", str_is(from, "start") ? from.ptr : NULL);
   for (size_t i = 0; old && i < COUNT_OF(kept); i++)
     json_object_set(given, kept[i], json_object_get(old->settings.given, kept[i]));
   const Stream *stream = define_stream(x, given, err);

@@ -11,6 +11,7 @@ typedef struct {
   const char *name; // the NAME in the path, or NULL
   Str part;         // what a second * in the route stands for
   const char *base; // the node's URL as this caller knows it
+  Caller caller;
   bool is_admin;
 } Exchange;
 
@@ -23,7 +24,7 @@ void routes_handle(void *self, Request *request);
 // come.
 bool routes_retry_for_context(const Exchange *x);
 
-// access.c: refuses callers that must not reach the node, and fills in `base` and `is_admin`.
+// access.c: refuses callers that must not reach the node, and fills in who they are, and `base`.
 MUST_USE bool access_admit(Exchange *x, Error *err);
 
 // replies.c
@@ -79,26 +80,31 @@ typedef struct {
   int64_t position, limit;
   size_t size; // at which it is full
   Time until;
+  int64_t end; // a position to stop at, or 0
   int64_t count;
   Buf text;
 } Page;
 
-MUST_USE bool page_fill(Page *page, Log *log, Error *err);
+MUST_USE bool page_fill(Page *page, const Caller *caller, const Stream *stream, Error *err);
 Handler get_elements, get_element, get_rejects, get_ldes;
 
 // push.c
 Handler get_websocket, get_events;
 bool subscribers_are_current(const Stream *stream);
 void subscribers_dismiss(Stream *stream);
+// Dismisses those that have lost their right to read.
+void subscribers_review(Stream *stream);
 
 // publisher.c
 typedef struct Publisher Publisher;
 Handler get_publish;
-MUST_USE Publisher *publisher_new(Stream *stream, WebSocket *socket);
+MUST_USE Publisher *publisher_new(const Caller *caller, Stream *stream, WebSocket *socket);
 void publisher_take(Publisher *publisher, Str message);
+void publishers_review(Stream *stream);
 void publisher_free(Publisher *publisher);
 void publishers_dismiss(Stream *stream, const char *reason);
 
-// sparql.c and metrics.c
-Handler answer_sparql, get_metrics, get_health;
+// sparql.c, metrics.c and lineage.c
+Handler get_lineage, answer_sparql, get_metrics, get_health;
 void answers_cancel(Node *node);
+void inquiries_cancel(Node *node);

@@ -13,6 +13,7 @@ typedef struct {
   Link link;
   Node *node; // gone once it is cancelled
   Request *request;
+  Caller caller;
   Query *query;
   Engine *engine;
   Format format;
@@ -81,7 +82,8 @@ static bool begin_turn(Answer *answer, Error *err) {
     if (!stream) return false;
     if (stream->log->id != answer->inputs[i].log)
       return fail(err, ERROR_CONFLICT, "'%s' was deleted while the query ran", stream_name(stream));
-    if (!feed_load(&answer->inputs[i].feed, stream->log, answer->inputs[i].end, err)) return false;
+    if (!feed_load(&answer->inputs[i].feed, &answer->caller, stream, answer->inputs[i].end, err))
+      return false;
     answer->loaded &= answer->inputs[i].feed.cursor >= answer->inputs[i].end;
   }
   uv_queue_work(answer->node->loop, &answer->work, take_turn, end_turn);
@@ -181,21 +183,20 @@ static bool prepare(const Exchange *x, Answer *answer, Str text, Error *err) {
   Query *query = answer->query = references_parse(node->config, node->base, text, NULL, err);
   if (!query) return false;
   read_dataset(x->request, query);
-  Known known = node_known(node);
+  if (!query_is_allowed(&x->caller, query, err)) return false;
+  Known known = node_known(&x->caller);
   bool exists = references_check(&known, query, err);
   vec_free(&known.streams);
   vec_free(&known.graphs);
   if (!exists) return false;
-  if (query->uses_service && !x->is_admin)
-    return fail(err, ERROR_FORBIDDEN, "only an admin may have this node ask another with SERVICE");
-
   EngineOptions options = {{(size_t)node->config->query_memory, should_stop, answer},
                            service_over_http(),
                            .once = true,
                            .now = clock_wall()};
   answer->engine = engine_new((const Query *const *)&query, 1, &options, err);
   Dataset dataset = {0};
-  if (!answer->engine || !graphs_dataset(&node->graphs, query, node->graphs.epoch, &dataset, err))
+  if (!answer->engine ||
+      !graphs_dataset(&node->graphs, &x->caller, query, node->graphs.epoch, &dataset, err))
     return false;
   engine_set_dataset(answer->engine, &dataset);
   answer->format = choose_format(x->request, query);
@@ -217,6 +218,7 @@ bool answer_sparql(const Exchange *x, Error *err) {
   answer->work.data = answer;
   answer->node = x->node;
   answer->request = request;
+  answer->caller = x->caller;
   answer->timeout = x->node->config->query_timeout;
   answer->started = clock_steady();
   list_add(&x->node->answers, &answer->link);

@@ -15,10 +15,11 @@ static bool check_changeable(const Stream *stream, Error *err) {
 }
 
 static bool check_query(const Exchange *x, const Settings *settings, Error *err) {
-  Known known = node_known(x->node);
+  Known known = node_known(&x->caller);
   Query *query =
       references_parse(x->node->config, x->node->base, str_of(settings->query), settings, err);
-  bool ok = query && references_check_standing(&known, x->name, query, err);
+  bool ok = query && query_is_allowed(&x->caller, query, err) &&
+            references_check_standing(&known, x->name, query, err);
   query_free(query);
   vec_free(&known.streams);
   vec_free(&known.graphs);
