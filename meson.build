@@ -23,10 +23,25 @@ foreach name : [
   libraries += dependency(name, include_type: 'system')
 endforeach
 
+javascript = '/usr/share/javascript'
+dashboard = files(
+  'src/web/index.html', 'src/web/icon.svg', 'src/web/page.css', 'src/web/views.css',
+  'src/web/app.js', 'src/web/board.js', 'src/web/details.js', 'src/web/dom.js',
+  'src/web/editor.js', 'src/web/explore.js', 'src/web/format.js', 'src/web/geometry.js',
+  'src/web/http.js', 'src/web/latest.js', 'src/web/map.js', 'src/web/matrix.js',
+  'src/web/pipeline.js', 'src/web/rdf.js', 'src/web/series.js', 'src/web/stream.js',
+  'src/web/subscription.js', 'src/web/survey.js', 'src/web/table.js',
+  javascript / 'chart.js/chart.min.js',
+  javascript / 'leaflet/leaflet.min.js', javascript / 'leaflet/leaflet.css',
+  javascript / 'codemirror/lib/codemirror.js', javascript / 'codemirror/lib/codemirror.css',
+  javascript / 'codemirror/mode/sparql/sparql.js',
+)
+
 embedded = custom_target('embedded.c',
-  input: files(
+  input: dashboard + files(
     'descriptors/context.jsonld', 'descriptors/service.jsonld', 'src/store/schema.sql',
     'src/mapping/suggestion.ttl',
+    'examples/air/boards.yaml', 'examples/enviro/boards.yaml',
     'examples/air/wesp.yaml', 'examples/air/sensors.ttl', 
     'examples/air/districts.rq', 'examples/air/alerts.rq',
     'examples/enviro/wesp.yaml', 'examples/enviro/weather.rml.ttl', 'examples/enviro/air.rules',

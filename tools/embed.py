@@ -14,7 +14,8 @@ def main(output: str, root: str, *files: str) -> None:
     table = ['#include "base/embedded.h"', "const EmbeddedFile embedded_files[] = {"]
     for file in files:
         path = Path(file).resolve()
-        name = path.relative_to(Path(root).resolve())
+        top = Path(root).resolve()
+        name = path.relative_to(top) if path.is_relative_to(top) else f"system/{Path(file).name}"
         table.append(f'{{"{name}", STR_INIT({literal(path.read_bytes())})}},')
     table.append("{0}};\n")
     Path(output).write_text("\n".join(table))

@@ -1,5 +1,6 @@
 # Air quality in a small town. `wesp demo` runs this, with simulated sensors feeding `readings`.
 title: The air-quality demo
+boards: boards.yaml
 
 graphs:
   sensors: {file: sensors.ttl}

@@ -2,6 +2,7 @@
 # `wesp demo enviro` runs this, with simulated stations feeding `weather`. Those report every five
 # seconds, not every five minutes, so the programs' time points are brought closer to match.
 title: The weather demo
+boards: boards.yaml
 
 streams:
   weather:

@@ -4,7 +4,7 @@
 #include "base/str.h"
 
 typedef struct {
-  const char *path; // from the top of the source tree; NULL ends the table
+  const char *path; // from the top of the source tree, or else system/NAME; NULL ends the table
   Str content;      // followed by a NUL
 } EmbeddedFile;
 

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/utf8.h"
 #include "net/connection.h"
+#include "node/boards.h"
 
 #include <unistd.h>
 #include <yaml.h>
@@ -275,6 +276,13 @@ static bool read_contexts(Reading *reading, const yaml_node_t *value, UNUSED voi
   return each_member(reading, value, read_context, NULL, err);
 }
 
+static bool read_boards(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
+  const char *path = NULL;
+  Str text;
+  return read_file(reading, value, &path, &text, err) &&
+         boards_read(&reading->config->arena, path, text, field, err);
+}
+
 #define KEY(name, reader)                                                                          \
   { #name, reader, offsetof(Config, name) }
 
@@ -283,6 +291,7 @@ static const Key top_keys[] = {
     KEY(data, read_path),
     KEY(base, read_url),
     KEY(title, read_text),
+    KEY(boards, read_boards),
     KEY(origins, read_names),
     KEY(context_hosts, read_names),
     KEY(contexts, read_contexts),

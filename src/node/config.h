@@ -42,6 +42,7 @@ typedef struct {
   Names origins;       // of web pages that may use the node
   Names context_hosts; // from which JSON-LD contexts may be fetched
   VEC(LocalContext) contexts;
+  const char *boards; // as JSON, or NULL
   int64_t query_memory;
   Time query_timeout;
   VEC(StreamConfig) streams;

@@ -1,5 +1,6 @@
 core_sources += files(
   'activity.c',
+  'boards.c',
   'broker.c',
   'config.c',
   'config_complete.c',
@@ -33,6 +34,7 @@ core_sources += files(
   'consumer/pull.c',
   'consumer/socket.c',
   'http/access.c',
+  'http/dashboard.c',
   'http/descriptors.c',
   'http/graphs.c',
   'http/ldes.c',

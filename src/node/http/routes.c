@@ -39,6 +39,8 @@ static const Route routes[] = {
     {"DELETE", "/graphs/*", "", WRITES, delete_graph},
     {"GET", "/sparql", "*", READS, answer_sparql},
     {"POST", "/sparql", "*", READS, answer_sparql},
+    {"GET", "/boards", "", READS, get_boards},
+    {"GET", "/dashboard/*", "*", PUBLIC, get_dashboard_file},
     {"GET", "/metrics", "*", READS, get_metrics},
     {"GET", "/healthz", "*", PUBLIC, get_health},
 };
@@ -120,8 +122,9 @@ void routes_handle(void *self, Request *request) {
   Buf methods = {0};
   const Route *route = routes;
   Str name;
+  Str path = dashboard_reroute(request);
   for (; route < routes + COUNT_OF(routes); route++) {
-    if (!matches(route, request->path, &name, &x.part)) continue;
+    if (!matches(route, path, &name, &x.part)) continue;
     if (!strcmp(route->method, method)) break;
     buf_printf(&methods, "%s%s", methods.len ? ", " : "", route->method);
   }

@@ -55,6 +55,11 @@ MUST_USE bool reply_defined(const Exchange *x, const Stream *stream, bool create
 MUST_USE Stream *require_query(const Exchange *x, Error *err);
 json_t *query_status(const Exchange *x, const Stream *stream);
 
+// dashboard.c
+// The path to route a request by: its own, unless it is a browser's for `/`.
+Str dashboard_reroute(const Request *request);
+Handler get_dashboard_file, get_boards;
+
 // observers.c
 Handler post_query, get_observers, get_observer, delete_observer;
 

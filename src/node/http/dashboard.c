@@ -1,0 +1,56 @@
+// The dashboard's files, which hold no data and so are public, and its boards.
+#include "node/http/routes.h"
+
+#include "base/embedded.h"
+
+#define PAGE "index.html"
+
+// Only the node's own files run or style the page. It may connect anywhere, to read other nodes.
+#define POLICY                                                                                     \
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "                \
+  "connect-src http: https: ws: wss:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+static bool wants_page(const Request *request) {
+  static const char *const types[] = {"application/ld+json", "application/json", "text/turtle",
+                                      "text/html"};
+  return str_is(request->path, "/") &&
+         request_choose(request, types, COUNT_OF(types)) == COUNT_OF(types) - 1;
+}
+
+Str dashboard_reroute(const Request *request) {
+  return wants_page(request) ? STR("/dashboard/" PAGE) : request->path;
+}
+
+static const char *media_type_of(Str name) {
+  static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
+                                         {".js", "text/javascript; charset=utf-8"},
+                                         {".css", "text/css; charset=utf-8"},
+                                         {".svg", "image/svg+xml"}};
+  for (size_t i = 0; i < COUNT_OF(types); i++)
+    if (str_ends(name, str_of(types[i][0]))) return types[i][1];
+  return NULL;
+}
+
+bool get_dashboard_file(const Exchange *x, Error *err) {
+  Request *request = x->request;
+  Arena *arena = &request->message.arena;
+  Str content = embedded_file(arena_printf(arena, "src/web/%s", x->name).ptr);
+  if (!content.ptr) content = embedded_file(arena_printf(arena, "system/%s", x->name).ptr);
+  const char *type = media_type_of(str_of(x->name));
+  bool is_page = !strcmp(x->name, PAGE); // whose relative links hold only at /
+  if (!content.ptr || !type || (is_page && !wants_page(request)))
+    return fail(err, ERROR_NOT_FOUND, "there is no such file; the dashboard is at /");
+  if (is_page) reply_header(request, "Vary", "Accept");
+  reply_header(request, "Content-Security-Policy", POLICY);
+  reply_header(request, "X-Content-Type-Options", "nosniff");
+  reply_header(request, "Referrer-Policy", "strict-origin");
+  reply_header(request, "Cache-Control", "no-cache");
+  reply(request, 200, type, content);
+  return true;
+}
+
+bool get_boards(const Exchange *x, UNUSED Error *err) {
+  const char *boards = x->node->config->boards;
+  reply(x->request, 200, "application/json", str_of(boards ? boards : "{}"));
+  return true;
+}
