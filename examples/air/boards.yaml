@@ -2,7 +2,7 @@ air:
   title: Air quality
   note: Twelve sensors, their means by district, and an alert when one passes the limit.
   panels:
-    - {kind: series, title: PM10 by district, note: mean of the last 30 s, unit: µg/m³,
+    - {kind: series, title: PM10, note: mean over 30 s, unit: µg/m³,
        stream: districts, value: meanPM10, by: subject, limit: 35, span: 5min}
     - kind: map
       title: Districts

@@ -57,7 +57,8 @@ async function readNode() {
 
 function showLinks() {
   const here = location.hash.startsWith('#/query') ? '#/query' : location.hash || '#/';
-  const boards = [...node?.boards ?? []].map(([name, board]) => [boardLink(name), board.title ?? name]);
+  const boards = [...node?.boards ?? []]
+    .map(([name, board]) => [boardLink(name), board.title ?? name]);
   setChildren(byId('pages'), [['#/', 'Pipeline'], ...boards, ['#/query', 'Query']].map(
     ([href, title]) => h('a', {href, 'aria-current': href === here && 'page'}, title)));
   byId('account').textContent = tokenFor(location.origin) ? 'Sign out' : 'Sign in';

@@ -26,8 +26,8 @@ export function descriptorTab(url, descriptor) {
   return h('div.stack',
     card({title: 'In brief'}, h('dl.facts',
       facts.map(([name, value]) => [h('dt', name), h('dd', String(value['@id'] ?? value))]),
-      sources.map(source =>
-        [h('dt', 'Derived from'), h('dd', h('a', {href: streamLink(streamUrl(source))}, source))]))),
+      sources.map(source => [h('dt', 'Derived from'),
+                             h('dd', h('a', {href: streamLink(streamUrl(source))}, source))]))),
     card({title: 'JSON-LD'}, text(JSON.stringify(descriptor, null, 2))));
 }
 
@@ -36,11 +36,13 @@ export function queryTab(url, descriptor) {
   const isProgram = /^\s*#(input|output|show)\b/m.test(query);
   return card({title: isProgram ? 'The rule program that makes it' : 'The query that makes it'},
     text(query),
-    localName(url) && !isProgram && h('a.button', {href: `#/query/edit/${localName(url)}`}, 'Edit'));
+    localName(url) && !isProgram &&
+      h('a.button', {href: `#/query/edit/${localName(url)}`}, 'Edit'));
 }
 
 export async function rejectsTab(url) {
-  const page = parameters => request(`${url}/rejects`, {accept: 'application/x-ndjson', parameters});
+  const page = parameters =>
+    request(`${url}/rejects`, {accept: 'application/x-ndjson', parameters});
   const end = Number((await page({from: 'now'})).headers.get('Wesp-Next'));
   const latest = await page({from: end > REJECTS ? end - REJECTS : 'start', limit: REJECTS})
     .catch(() => page({from: 'start', limit: REJECTS})); // retention has left fewer

@@ -43,9 +43,11 @@ export function problemNote(problem) {
            problem.isRefusal && h('button', {type: 'button', onclick: signIn}, 'Sign in'));
 }
 
-export const card = ({title, note, wide}, ...children) =>
+export const card = ({title, unit, note, wide}, ...children) =>
   h(`section.card${wide ? '.wide' : ''}`,
-    h('header', h('h3', title), note && h('span.quiet', note)), children);
+    h('header', h('h3', title, unit && h('span.unit', ` ${unit}`)),
+      note && h('span.quiet', note)),
+    children);
 
 export const sleep = milliseconds => new Promise(resolve => setTimeout(resolve, milliseconds));
 
@@ -65,7 +67,7 @@ export function keepDrawn(signal, panels) {
   addEventListener('theme', () => panels().forEach(panel => { panel.stale = true; }), {signal});
   repeat(signal, 200, async () => {
     for (const panel of panels()) {
-      if (!panel.stale || signal.aborted) continue;
+      if (!panel.stale || !panel.view.isConnected || signal.aborted) continue;
       const start = performance.now();
       panel.stale = false;
       panel.draw();

@@ -20,22 +20,32 @@ CodeMirror.defineMode('rspql', config => {
   }};
 });
 
-const starter = stream => `# What <${stream}> said in the last minute. Change it, and the results follow.
-SELECT ?property (COUNT(*) AS ?count) (SAMPLE(?value) AS ?example)
-FROM NAMED WINDOW <w> ON <${stream}> [RANGE PT1M STEP PT5S]
+const localStreams = async () => new Map(listOf((await getCatalog())['dcat:dataset'])
+  .map(descriptor => [localName(streamUrl(descriptor['@id'])), descriptor]));
+
+function starter(stream, descriptor) {
+  const isFast = descriptor?.['wesp:streamRate'] > 1000; // a minute of it would be slow to try
+  const iri = stream.replace(/[\s<>\\]/g, encodeURIComponent);
+  return `# Change this, and the results follow.
+SELECT ?property (COUNT(*) AS ?count) (MAX(?value) AS ?highest)
+FROM NAMED WINDOW <w> ON <${iri}> [RANGE ${isFast ? 'PT1S STEP PT1S' : 'PT1M STEP PT5S'}]
 WHERE {
   WINDOW <w> { ?subject ?property ?value }
 }
 GROUP BY ?property
 ORDER BY DESC(?count) ?property
 `;
+}
 
-async function firstText(action, stream, streams) {
-  if (action === 'edit')
-    return (await request(`queries/${stream}`, {accept: 'application/sparql-query'})).text;
-  if (action === 'on') return starter(stream);
+async function firstText(action, stream) {
+  if (action === 'edit') {
+    const accept = 'application/sparql-query';
+    return (await request(`queries/${encodeURIComponent(stream)}`, {accept})).text;
+  }
+  const streams = await localStreams();
+  if (action === 'on') return starter(stream, streams.get(stream));
   return sessionStorage.getItem('draft') ??
-         (streams.length ? starter(streams[0]) : 'SELECT * WHERE { ?s ?p ?o } LIMIT 10\n');
+         (streams.size ? starter(...[...streams][0]) : 'SELECT * WHERE { ?s ?p ?o } LIMIT 10\n');
 }
 
 /** Returns the function that shows a problem, at its place in the text if it has one. */
@@ -66,7 +76,7 @@ function trial(editor, showProblem, signal) {
 
   function setRunning(running) {
     [isRunning, due] = [running, 0];
-    setText(button, running ? 'Pause the trial' : 'Try it');
+    setText(button, running ? 'Pause' : 'Run');
   }
 
   // A half-typed address must not be called.
@@ -81,7 +91,8 @@ function trial(editor, showProblem, signal) {
   repeat(signal, 100, async () => {
     if (!isRunning || performance.now() < due) return;
     const [text, start] = [editor.getValue(), performance.now()];
-    const {answer, problem} = await ask(text).then(json => ({answer: json}), error => ({problem: error}));
+    const {answer, problem} =
+      await ask(text).then(json => ({answer: json}), error => ({problem: error}));
     if (text !== editor.getValue()) return;
     const took = performance.now() - start;
     const isLasting = problem?.status < 500; // the same text would fail again
@@ -91,15 +102,15 @@ function trial(editor, showProblem, signal) {
     if (problem) return setText(summary, 'this text did not run');
     const rows = readAnswer(answer);
     fillTable(table, rows, answer.head?.vars?.length ? answer.head.vars : columnsOf(rows));
-    setText(summary,
-            `${counted(rows.length, 'row')} at ${formatTime(Date.now())}, in ${Math.round(took)} ms`);
+    const when = formatTime(Date.now());
+    setText(summary, `${counted(rows.length, 'row')} at ${when}, in ${Math.round(took)} ms`);
   });
   const view = card({title: 'Trial run'}, table);
-  view.firstChild.append(summary);
-  return {view, button};
+  view.firstChild.append(summary, button);
+  return view;
 }
 
-function registration(editor, showProblem, name, trialButton) {
+function registration(editor, showProblem, name) {
   const nameInput = h('input', {name: 'name', value: name, required: true, maxlength: 100, size: 16,
                                 pattern: '[\\w.\\-]+', title: 'Letters, digits, -, _ and .',
                                 placeholder: 'my-stream', autocapitalize: 'off'});
@@ -108,7 +119,7 @@ function registration(editor, showProblem, name, trialButton) {
     event.preventDefault();
     const wanted = nameInput.value;
     try {
-      const isTaken = wanted !== name && (await streamNames()).includes(wanted);
+      const isTaken = wanted !== name && (await localStreams()).has(wanted);
       if (isTaken && !confirm(`'${wanted}' exists. Make this query its origin?`)) return;
       await request(`queries/${wanted}`, {
         method: 'PUT', body: editor.getValue(), type: 'application/sparql-query',
@@ -118,28 +129,24 @@ function registration(editor, showProblem, name, trialButton) {
       showProblem(problem);
     }
   }
-  return h('form.row', {onsubmit}, trialButton, h('label.end', 'Name ', nameInput),
-           h('label', history, ' over the history too'), h('button.primary', 'Register'));
+  return h('form.row', {onsubmit}, h('label', 'Name ', nameInput),
+           h('label', history, ' over the history too'), h('button.primary.end', 'Register'));
 }
 
-const streamNames = async () => listOf((await getCatalog())['dcat:dataset'])
-  .map(descriptor => localName(streamUrl(descriptor['@id'])));
-
 export async function editorPage(page, signal, action, stream) {
-  const text = await firstText(action, stream, await streamNames());
+  const text = await firstText(action, stream);
   if (signal.aborted) return;
   const [frame, below, columns] = [h('div.editor'), h('div'), h('div.workbench')];
   const source = card({title: 'Query', note: 'RSP-QL, C-SPARQL, CQELS-QL or SPARQL'}, frame, below);
   columns.append(source);
-  setChildren(page, h('div.heading', h('h1', 'Query'), h('span.quiet',
-    'Try it on the windows as they stand. Register it, and its reports become a stream.')), columns);
+  const hint = 'Try it on the windows as they stand. Register it, and its reports become a stream.';
+  setChildren(page, h('div.heading', h('h1', 'Query'), h('span.quiet', hint)), columns);
   const editor = CodeMirror(frame, {
     value: text, mode: 'rspql', lineNumbers: true, lineWrapping: true, screenReaderLabel: 'Query',
     extraKeys: {Tab: false, 'Shift-Tab': false}, // these move the focus, as everywhere else
   });
   editor.on('change', () => sessionStorage.setItem('draft', editor.getValue()));
   const showProblem = problemDisplay(editor, below);
-  const {view, button} = trial(editor, showProblem, signal);
-  source.append(registration(editor, showProblem, action === 'edit' ? stream : '', button));
-  columns.append(view);
+  source.append(registration(editor, showProblem, action === 'edit' ? stream : ''));
+  columns.append(trial(editor, showProblem, signal));
 }

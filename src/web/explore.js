@@ -52,7 +52,7 @@ export class Explorer {
   constructor(signal) {
     this.#shared = {signal, colourOf: palette()};
     this.view = h('div.stack', this.#grid,
-                  card({title: 'Latest elements', note: 'a row for each subject'}, this.#table.view));
+      card({title: 'Latest elements', note: 'a row for each subject'}, this.#table.view));
     keepDrawn(signal, () => [this.#table, this.#map, ...this.#charts.values()].filter(Boolean));
   }
 
@@ -105,14 +105,11 @@ export class Explorer {
     const located = element.rows.filter(geometryTerm);
     if (!located.length) return;
     if (!this.#map) {
-      this.#map = new MapPanel({title: 'Geometries', layers: [{stream: true}]}, this.#shared);
-      this.#grid.prepend(card({title: 'Map', note: 'the latest place of each subject'}, this.#map.view));
+      this.#map = new MapPanel({title: 'Geometries', layers: [{}]}, this.#shared);
+      const note = 'the latest place of each subject';
+      this.#grid.prepend(card({title: 'Map', note}, this.#map.view));
     }
-    // A geometry that hangs from a feature is drawn once, for the feature, or for its sensor.
-    const drawn = new Set();
-    const rows = located.sort((a, b) => isBlank(a.subject) - isBlank(b.subject))
-      .filter(row => !drawn.has(geometryTerm(row)) && drawn.add(geometryTerm(row)))
-      .map(row => ({...row, subject: sourceOf(row) ?? row.subject}));
+    const rows = located.map(row => ({...row, subject: sourceOf(row) ?? row.subject}));
     this.#map.sinks[0].add({time: element.time, rows});
   }
 }

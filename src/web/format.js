@@ -28,7 +28,8 @@ export function formatAge(milliseconds) {
   return `${Math.max(0, Math.round(milliseconds / size))} ${unit}`;
 }
 
-export const shorten = (text, most = 200) => text.length > most ? `${text.slice(0, most)}…` : text;
+export const shorten = (text, most = 200) =>
+  text.length > most ? `${text.slice(0, most)}…` : text;
 
 export const byName = new Intl.Collator(undefined, {numeric: true}).compare;
 
@@ -40,7 +41,8 @@ const PALETTE = ['#3b82f6', '#e8890c', '#10a37f', '#d9468f', '#8b5cf6', '#0fb0cc
 export function palette() {
   const given = new Map();
   return name => {
-    if (!given.has(name) && given.size < 1000) given.set(name, PALETTE[given.size % PALETTE.length]);
+    if (!given.has(name) && given.size < 1000)
+      given.set(name, PALETTE[given.size % PALETTE.length]);
     return given.get(name) ?? PALETTE[0];
   };
 }

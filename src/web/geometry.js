@@ -7,16 +7,21 @@ const GEO = 'http://www.opengis.net/ont/geosparql#';
 const DEPTHS = {Point: 0, MultiPoint: 1, LineString: 1, MultiLineString: 2, Polygon: 2,
                 MultiPolygon: 3};
 
-export const isGeometry = term =>
+const isGeometry = term =>
   term.datatype === `${GEO}wktLiteral` || term.datatype === `${GEO}geoJSONLiteral`;
 
-/** A row's geometry literal: its own, or else that of its geo:hasGeometry or the like. */
+const literalOf = row => row?.values.find(([, term]) => isGeometry(term))?.[1];
+
+/** The rows that a row names by geo:hasGeometry and the like. */
+const partsOf = row => row.values.filter(([predicate]) => predicate.startsWith(`${GEO}has`))
+  .map(([, term]) => rowAbout(row, term));
+
+/** A row's geometry literal. A geometry that hangs from a feature is the feature's alone. */
 export function geometryTerm(row) {
-  const own = each => each?.values.find(([, term]) => isGeometry(term))?.[1];
-  let term = own(row);
-  for (const [predicate, object] of row.values)
-    if (!term && predicate.startsWith(`${GEO}has`)) term = own(rowAbout(row, object));
-  return term;
+  const own = literalOf(row);
+  if (!own) return partsOf(row).map(literalOf).find(Boolean);
+  if (row.element) row.element.parts ??= new Set(row.element.rows.flatMap(partsOf));
+  return row.element?.parts.has(row) ? undefined : own;
 }
 
 function readList(tokens, readItem) {
@@ -30,7 +35,8 @@ function readList(tokens, readItem) {
 }
 
 function readCoordinates(tokens, isLatitudeFirst) {
-  if (tokens.at(-1) === '(') return readList(tokens, () => readCoordinates(tokens, isLatitudeFirst));
+  if (tokens.at(-1) === '(')
+    return readList(tokens, () => readCoordinates(tokens, isLatitudeFirst));
   const numbers = [];
   while (Number.isFinite(Number(tokens.at(-1)))) numbers.push(Number(tokens.pop()));
   return isLatitudeFirst ? [numbers[1], numbers[0]] : numbers;
@@ -53,7 +59,8 @@ function readTagged(tokens, isLatitudeFirst) {
 function readWkt(text) {
   const [, system = 'CRS84', body] = text.match(/^\s*(?:<([^>]*)>)?(.*)$/s);
   if (!/(CRS84|\/4326)$/.test(system)) return null;
-  return readTagged(body.toUpperCase().match(/[(),]|[^\s(),]+/g).reverse(), system.endsWith('4326'));
+  const tokens = body.toUpperCase().match(/[(),]|[^\s(),]+/g);
+  return readTagged(tokens.reverse(), system.endsWith('4326'));
 }
 
 const hasDepth = (list, depth) => Array.isArray(list) && (depth

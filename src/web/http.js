@@ -6,7 +6,7 @@ const PATIENCE = 40e3; // longer than a node gives a query by default
 // What this node calls itself, which behind a proxy need not be how the browser reaches it.
 let base = ROOT;
 
-/** A failed request. It has a `status` if there was an answer, and perhaps a `line` and `column`. */
+/** A failed request. It has a `status` if it was answered, and perhaps a `line` and `column`. */
 export class Problem extends Error {
   constructor(message, fields = {}) {
     super(message);
@@ -43,6 +43,8 @@ function locate(url, parameters) {
     throw new Problem(`${url} is not a URL.`);
   }
   if (!/^https?:$/.test(target.protocol)) throw new Problem(`A browser cannot read ${url}.`);
+  // Neither a link nor another node's descriptor may run a query with this user's rights.
+  if (target.searchParams.has('query')) throw new Problem('That URL is a query, not a stream.');
   for (const [name, value] of Object.entries(parameters))
     if (value != null) target.searchParams.set(name, value);
   return target;
@@ -64,8 +66,8 @@ export async function request(url, {accept, type, parameters = {}, ...options} =
   if (tokenFor(origin)) headers.Authorization = `Bearer ${tokenFor(origin)}`;
   let reply, text;
   try {
-    reply = await fetch(target,
-                        {headers, cache: 'no-store', signal: AbortSignal.timeout(PATIENCE), ...options});
+    const signal = AbortSignal.timeout(PATIENCE);
+    reply = await fetch(target, {headers, cache: 'no-store', signal, ...options});
     text = await reply.text();
   } catch {
     throw new Problem(origin === location.origin ? 'The node does not answer.' :

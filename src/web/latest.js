@@ -1,5 +1,5 @@
 // The rows that a table, a matrix or a map's layer shows: the latest for each key from a stream,
-// over those that a query gave.
+// or those of a query, or those of a query with what a stream last said of each.
 import {field, isBlank, matches} from './rdf.js';
 
 const MOST_ROWS = 5000; // from the stream; the ones that changed longest ago go first
@@ -70,11 +70,10 @@ export class Latest {
 
   /** By key. Where both have a field, the stream's value is the one that is found. */
   get rows() {
-    const rows = new Map(this.#fixed);
-    for (const [key, row] of this.#live) {
-      const fixed = this.#fixed.get(key);
-      rows.set(key, fixed ? {...row, values: [...row.values, ...fixed.values]} : row);
-    }
-    return rows;
+    if (!this.#options.query) return this.#live;
+    return new Map([...this.#fixed].map(([key, fixed]) => {
+      const row = this.#live.get(key);
+      return [key, row ? {...row, values: [...row.values, ...fixed.values]} : fixed];
+    }));
   }
 }

@@ -44,13 +44,13 @@ class Layer {
   stale = true;
   legend = [];
   #options;
-  #features = new Map(); // by key: {text, shape, row, colour, label}
+  #features = new Map(); // by key: {text, shape, row, colour, label, permanent}
   #colourOf = palette();
 
   constructor(options, changed) {
     this.#options = options;
     const wants = row => this.#geometryOf(row) ||
-      (options.query && [options.colour, options.label].some(name => name && field(row, name)));
+      (options.query && field(row, options.colour ?? options.label ?? 'subject'));
     this.latest = new Latest(options, wants, () => {
       this.stale = true;
       changed();
@@ -87,8 +87,7 @@ class Layer {
   draw(map, renderer) {
     const rows = new Map([...this.latest.rows].filter(([, row]) => this.#geometryOf(row)));
     const colours = colouring(this.#options, [...rows.values()], this.#colourOf,
-                              this.#options.stream && !this.#options.query ? '#3b82f6'
-                                                                           : themeColour('quiet'));
+                              themeColour(this.#options.query ? 'quiet' : 'link'));
     let hasAdded = false;
     for (const [key, feature] of this.#features) {
       if (rows.has(key)) continue;
@@ -105,16 +104,25 @@ class Layer {
       hasAdded ||= feature.shape !== before;
       const colour = colours.of(row);
       if (colour !== feature.colour) feature.shape.setStyle({color: feature.colour = colour});
-      const label = this.#options.label && labelOf(field(row, this.#options.label));
-      if (!label || label === feature.label) continue;
-      feature.label = label;
-      feature.shape.unbindTooltip().bindTooltip(h('span', label), {
-        permanent: rows.size <= MOST_LABELS, direction: feature.shape.setLatLng ? 'top' : 'center'});
     }
     const unread = this.#features.size - this.shapes.length;
     this.legend = [colours.legend, unread > 0 && h('li', `${unread} cannot be drawn`)];
     this.stale = false;
     return hasAdded;
+  }
+
+  /** Comes after the map is fitted, since Leaflet finds a shape's centre from its pixels. */
+  label() {
+    if (!this.#options.label) return;
+    const permanent = this.#features.size <= MOST_LABELS;
+    for (const feature of this.#features.values()) {
+      const label = labelOf(field(feature.row, this.#options.label));
+      if (!feature.shape || (label === feature.label && permanent === feature.permanent)) continue;
+      Object.assign(feature, {label, permanent});
+      const direction = feature.shape.setLatLng ? 'top' : 'center';
+      feature.shape.unbindTooltip();
+      if (label) feature.shape.bindTooltip(h('span', label), {permanent, direction});
+    }
   }
 }
 
@@ -138,9 +146,18 @@ export class MapPanel {
 
   #makeMap() {
     this.#map = L.map(this.#box, {attributionControl: false, scrollWheelZoom: false, zoomSnap: 0,
-                                  zoomAnimation: false, maxZoom: 22}).setView([0, 0], 1);
+                                  zoomAnimation: false, fadeAnimation: false, trackResize: false,
+                                  maxZoom: 22});
+    this.#map.setView([0, 0], 1);
     L.control.scale({imperial: false}).addTo(this.#map);
+    const observer = new ResizeObserver(() => {
+      this.#map.invalidateSize();
+      this.#fitted = null;
+      this.stale = true;
+    });
+    observer.observe(this.#box);
     this.#signal.addEventListener('abort', () => {
+      observer.disconnect();
       // Removing the shapes asks for a redraw, which must find the canvas still there.
       requestAnimationFrame(() => {
         this.#map.eachLayer(layer => layer !== this.#renderer && layer.remove());
@@ -167,6 +184,7 @@ export class MapPanel {
     }
     const shapes = this.#layers.flatMap(layer => layer.shapes);
     this.#fit(shapes);
+    for (const layer of this.#layers) layer.label();
     setChildren(this.#legend, this.#layers.map(layer => layer.legend),
                 h('li', `${formatNumber(shapes.length)} on the map`));
   }

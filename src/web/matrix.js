@@ -57,11 +57,12 @@ export class MatrixPanel {
       const amount = cells.get(`${from.value}\n${to.value}`)?.amount;
       if (amount === undefined) return h('td');
       const shown = formatNumber(amount);
-      return h('td', {title: `${labelOf(from)} → ${labelOf(to)}: ${shown} ${this.#options.unit ?? ''}`,
-                      style: {background: `rgb(59 130 246 / ${0.06 + 0.64 * amount / most})`}}, shown);
+      const title = `${labelOf(from)} → ${labelOf(to)}: ${shown} ${this.#options.unit ?? ''}`;
+      const background = `rgb(59 130 246 / ${0.06 + 0.64 * amount / most})`;
+      return h('td', {title, style: {background}}, shown);
     };
     this.view.replaceChildren(h('table',
-      (origins.isCut || destinations.isCut) && h('caption', `the busiest ${MOST_PLACES} on each side`),
+      (origins.isCut || destinations.isCut) && h('caption', `the busiest ${MOST_PLACES} a side`),
       h('thead', h('tr', h('th', 'from ↓ to →'),
                    destinations.terms.map(to => h('th', {scope: 'col'}, labelOf(to))))),
       h('tbody', origins.terms.map(from => h('tr', h('th', {scope: 'row'}, labelOf(from)),

@@ -26,7 +26,7 @@ class Box {
   #title = h('span.title');
   #figures = h('span.figures');
   #remark = h('span.remark');
-  #spark = svg('polyline', {});
+  #spark = svg('path', {});
 
   constructor({url, isOutside}) {
     const host = !localName(url) && url.match(/\/\/(?:[^/]*@)?([^/]*)/)?.[1];
@@ -37,7 +37,7 @@ class Box {
                   'aria-hidden': true}, this.#spark),
       this.#remark);
     this.view = h('li', this.link, remembered().includes(url) && h('button.forget', {
-      type: 'button', 'aria-label': `Remove ${url} from the graph`, onclick: () => forget(url)}, '×'));
+      type: 'button', 'aria-label': `Stop showing ${url}`, onclick: () => forget(url)}, '×'));
   }
 
   update({descriptor, state, remark, rate, rates, lag, size}) {
@@ -49,8 +49,8 @@ class Box {
     setText(this.#figures, [rate >= 0 && `${formatNumber(+rate.toFixed(2))}/s`,
                             lag >= 0 && `lag ${formatNumber(lag)}`].filter(Boolean).join(' · '));
     const most = Math.max(...rates) || 1;
-    this.#spark.setAttribute('points',
-      rates.map((each, i) => `${31 - rates.length + i},${11 - 10 * each / most}`).join(' '));
+    this.#spark.setAttribute('d',
+      rates.map((each, i) => `M${29.5 - rates.length + i},12 v${-12 * each / most}`).join(' '));
   }
 }
 
@@ -84,10 +84,12 @@ export function pipelineGraph(signal) {
     const place = url => boxes.get(url).link.getBoundingClientRect();
     const links = streams.flatMap(stream => streams
       .filter(source => stream.sources.includes(source.url)).map(source => [source, stream]));
-    if (edges.childElementCount !== links.length) setChildren(edges, links.map(() => svg('path', {})));
+    if (edges.childElementCount !== links.length)
+      setChildren(edges, links.map(() => svg('path', {})));
     links.forEach(([source, stream], i) => {
       edges.children[i].setAttribute('d', curve(place(source.url), place(stream.url), frame));
-      edges.children[i].dataset.state = stream.state === 'bad' ? 'bad' : source.rate > 0 ? 'good' : 'idle';
+      edges.children[i].dataset.state =
+        stream.state === 'bad' ? 'bad' : source.rate > 0 ? 'good' : 'idle';
     });
   }
 
@@ -96,9 +98,10 @@ export function pipelineGraph(signal) {
     if (wanted !== layout) { // otherwise the boxes stay, and one of them keeps the focus
       layout = wanted;
       boxes = new Map(streams.map(stream => [stream.url, new Box(stream)]));
-      setChildren(graph, edges, !streams.length && firstSteps(), columnsOf(streams).map((column, i) =>
+      const columns = columnsOf(streams).map((column, i) =>
         h('ul', {'aria-label': i ? `Derived streams, step ${i}` : 'Sources'},
-          column.map(stream => boxes.get(stream.url).view))));
+          column.map(stream => boxes.get(stream.url).view)));
+      setChildren(graph, edges, streams.length ? columns : firstSteps());
     }
     for (const stream of streams) boxes.get(stream.url).update(stream);
     drawEdges();

@@ -33,7 +33,8 @@ export function labelOf(term) {
   if (term.isResource) return shorten(localPart(term.value));
   if (term.datatype === `${XSD}dateTime`) return formatTime(Date.parse(term.value)) || term.value;
   const number = numberOf(term);
-  return term.value.length > 12 && number % 1 ? String(+number.toPrecision(10)) : shorten(term.value);
+  const isLongFraction = term.value.length > 12 && number % 1;
+  return isLongFraction ? String(+number.toPrecision(10)) : shorten(term.value);
 }
 
 function expand(name, context, isVocabulary) {

@@ -36,17 +36,20 @@ function placeTicks(axis) {
   const zone = new Date(axis.min).getTimezoneOffset() * 60e3;
   axis.tickStep = step;
   axis.ticks = [];
-  for (let value = Math.ceil((axis.min - zone) / step) * step + zone; value <= axis.max; value += step)
-    axis.ticks.push({value});
+  const first = Math.ceil((axis.min - zone) / step) * step + zone;
+  for (let value = first; value <= axis.max; value += step) axis.ticks.push({value});
 }
 
 const limitLine = limit => ({
   id: 'limit',
-  beforeDatasetsDraw({ctx, chartArea, scales}) {
+  afterDatasetsDraw({ctx, chartArea, scales}) {
     const y = scales.y.getPixelForValue(limit);
     if (!(y >= chartArea.top && y <= chartArea.bottom)) return;
     ctx.save();
-    ctx.strokeStyle = themeColour('bad');
+    ctx.strokeStyle = ctx.fillStyle = themeColour('bad');
+    ctx.font = '11px system-ui, sans-serif';
+    ctx.fillText(`limit ${formatNumber(limit)}`, chartArea.left + 4, y - 5);
+    ctx.lineWidth = 1;
     ctx.setLineDash([4, 4]);
     ctx.beginPath();
     ctx.moveTo(chartArea.left, y);
@@ -147,7 +150,6 @@ export class SeriesPanel {
   }
 
   draw() {
-    const {unit, limit} = this.#options;
     this.view.classList.toggle('empty', !this.#lines.size);
     if (!this.#lines.size) return setChildren(this.#legend);
     this.#chart ??= makeChart(this.#canvas, this.#options);
@@ -162,8 +164,6 @@ export class SeriesPanel {
     setChildren(this.#legend,
       lines.map(([name, points]) =>
         h('li', swatch(this.#colourOf(name)), name, ' ', h('b', formatNumber(points.at(-1).y)))),
-      unit && h('li', unit),
-      limit != null && h('li', h('span.dashes'), `limit ${formatNumber(limit)}`),
       this.#hasMore && h('li', `only the first ${MOST_LINES} are drawn`));
   }
 }

@@ -29,7 +29,7 @@ export class Subscription {
   #elementSize = 1;
   #skipped = 0;
   #skippedAt = -Infinity;
-  #spent = {since: 0};
+  #spent = {since: -Infinity};
   #failures = 0;
   #latest = {time: -Infinity, arrival: 0};
 
@@ -169,7 +169,13 @@ export class Subscription {
       };
       const leave = () => end();
       this.#signal.addEventListener('abort', leave);
-      channel.onerror = channel.onclose = () => end(new Problem('The connection was lost.'));
+      channel.onerror = channel.onclose = () => {
+        const problem = new Problem('The connection was lost.');
+        // An EventSource tries again by itself, from the last event that it had.
+        if (!(channel instanceof EventSource) || channel.readyState) return end(problem);
+        clearInterval(ticker);
+        this.#listener.status({state: 'bad', text: 'reconnecting', problem});
+      };
       channel.onopen = () => {
         this.#failures = 0;
         this.#reportLive();

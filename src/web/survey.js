@@ -4,8 +4,12 @@ import {getCatalog, getJson, localName, parseJson, request, ROOT, streamUrl} fro
 import {listOf} from './rdf.js';
 
 const MOST_REMOTE = 40;
+const TOLERATED_BACKLOG = 100;
+const BACKLOGS = {query_lag_elements: 'behind', unsent_elements: 'unsent'};
+const LOSSES = {rejected_total: 'refused', missed_total: 'too late'};
 const RETRY = 15e3; // after another node could not be read
-const SAMPLES = 30; // of each stream's position
+const MEMORY = 29e3; // of each stream's positions
+const RATE_SAMPLES = 11; // the latest of those, which give its rate
 
 // The streams of other nodes that were opened in this tab.
 export const remembered = () => parseJson(sessionStorage.getItem('streams')) ?? [];
@@ -13,8 +17,8 @@ const store = urls => sessionStorage.setItem('streams', JSON.stringify(urls));
 export const remember = url => store([...new Set([...remembered(), url])]);
 export const forget = url => store(remembered().filter(each => each !== url));
 
-const sourcesOf = descriptor =>
-  listOf(descriptor?.['prov:wasDerivedFrom']).map(source => streamUrl(String(source['@id'] ?? source)));
+const sourcesOf = descriptor => listOf(descriptor?.['prov:wasDerivedFrom'])
+  .map(source => streamUrl(String(source['@id'] ?? source)));
 
 /** A node's metrics by "NAME STREAM". Not everyone may read them, and then there are none. */
 async function readMetrics(root) {
@@ -23,7 +27,7 @@ async function readMetrics(root) {
     .map(([, name, stream, value]) => [`${name} ${stream}`, Number(value)]));
 }
 
-function judge({descriptor, problem, isOutside}, metric) {
+function judge({descriptor, problem, isOutside}, metric, isLosing) {
   if (isOutside) return {state: 'idle', remark: 'an outside source'};
   if (!descriptor) return {state: 'warn', remark: problem?.message ?? 'not read yet'};
   const {'node:status': status = 'running', 'node:reason': reason} = descriptor;
@@ -31,19 +35,22 @@ function judge({descriptor, problem, isOutside}, metric) {
     return {state: status === 'paused' ? 'warn' : 'bad',
             remark: [status, reason].filter(Boolean).join(': ')};
   }
-  const troubles = [['query_lag_elements', 'behind', 100], ['unsent_elements', 'unsent', 100],
-                    ['rejected_total', 'refused', 0], ['missed_total', 'too late', 0]]
-    .filter(([name, , tolerated]) => metric(name) > tolerated)
+  const above = (tolerated, names) => Object.entries(names)
+    .filter(([name]) => metric(name) > tolerated)
     .map(([name, words]) => `${formatNumber(metric(name))} ${words}`);
-  if (troubles.length) return {state: 'warn', remark: troubles.join(', ')};
+  const backlogs = above(TOLERATED_BACKLOG, BACKLOGS);
+  const remark = [...backlogs, ...above(0, LOSSES)].join(', ');
+  if (remark) return {state: backlogs.length || isLosing ? 'warn' : 'good', remark};
   const silence = Date.now() - Date.parse(descriptor['dcterms:modified']);
   if (descriptor['node:next'] === 0) return {state: 'idle', remark: 'no elements yet'};
-  return silence > 60e3 ? {state: 'idle', remark: `silent for ${formatAge(silence)}`} : {state: 'good'};
+  if (silence > 60e3) return {state: 'idle', remark: `silent for ${formatAge(silence)}`};
+  return {state: 'good'};
 }
 
 export class Survey {
   #answers = new Map(); // by URL: {value, problem, due}
   #positions = new Map(); // by URL: [{time, next}]
+  #losses = new Map(); // by URL: {count, grewAt}
 
   /** The last answer from elsewhere. It is renewed meanwhile, so a slow node holds up nothing. */
   #latest(url, read) {
@@ -63,21 +70,33 @@ export class Survey {
     const next = descriptor?.['node:next'];
     const stated = Number(descriptor?.['wesp:streamRate']);
     if (next == null) return {rate: stated, rates: []};
-    const seen = [...this.#positions.get(url) ?? [], {time: performance.now(), next}]
-      .filter(sample => sample.next <= next).slice(-SAMPLES);
+    const time = performance.now();
+    const seen = [...this.#positions.get(url) ?? [], {time, next}]
+      .filter(sample => sample.next <= next && sample.time > time - MEMORY);
     this.#positions.set(url, seen);
     const between = (a, b) => 1000 * (b.next - a.next) / (b.time - a.time);
-    return {rate: seen.length > 5 ? between(seen[0], seen.at(-1)) : stated,
+    return {rate: seen.length > 5 ? between(seen.slice(-RATE_SAMPLES)[0], seen.at(-1)) : stated,
             rates: seen.slice(1).map((sample, i) => between(seen[i], sample))};
+  }
+
+  /** Whether a count of losses has grown in the last minute. Older ones are only mentioned. */
+  #isLosing(url, metric) {
+    const count = Object.keys(LOSSES).reduce((sum, name) => sum + metric(name), 0);
+    const before = this.#losses.get(url);
+    const grewAt = count > before?.count ? Date.now() : before?.grewAt;
+    this.#losses.set(url, {count, grewAt});
+    return Date.now() - grewAt < 60e3;
   }
 
   #describe(stream) {
     const {url, descriptor} = stream;
     const [, root, name] = url.match(/^(.*\/)streams\/([^/]+)$/) ?? [];
-    const metrics = root && descriptor?.['node:incarnation'] && this.#latest(root, readMetrics).value;
+    const metrics =
+      root && descriptor?.['node:incarnation'] && this.#latest(root, readMetrics).value;
     const metric = key => metrics?.get(`${key} ${name}`);
     const kept = descriptor?.['node:next'] - descriptor?.['node:first'];
-    return {...stream, ...this.#rates(url, descriptor), ...judge(stream, metric),
+    return {...stream, ...this.#rates(url, descriptor),
+            ...judge(stream, metric, this.#isLosing(url, metric)),
             sources: sourcesOf(descriptor), lag: metric('query_lag_elements'),
             size: kept >= 0 ? counted(kept, 'element') : ''};
   }

@@ -17,33 +17,35 @@ export function columnsOf(rows) {
   return [...columns];
 }
 
-function cell(row, column) {
+function cell(row, column, isNumeric) {
   const all = row.values.filter(([predicate]) => predicate === column).map(([, term]) => term);
   const terms = all.length ? all.slice(0, 10) : [field(row, column)].filter(Boolean);
-  return h(isNumber(terms[0]) ? 'td.number' : 'td',
+  return h(isNumeric ? 'td.number' : 'td',
            {title: terms.map(term => shorten(term.value, 1000)).join('\n')},
            terms.map(labelOf).join(', '), all.length > terms.length && ', …');
 }
 
 /** A box that scrolls, also by keyboard, and keeps its place when it is filled again. */
-export const tableBox = label => h('div.scroll', {tabindex: 0, role: 'region', 'aria-label': label});
+export const tableBox = label =>
+  h('div.scroll', {tabindex: 0, role: 'region', 'aria-label': label});
 
 export function fillTable(box, rows, allColumns) {
   const columns = allColumns.slice(0, MOST_COLUMNS);
-  const isNumeric = column =>
-    rows.slice(0, MOST_ROWS).some(row => isNumber(field(row, column)));
+  const shown = rows.slice(0, MOST_ROWS);
+  const numeric = columns.map(column =>
+    shown.map(row => field(row, column)).filter(Boolean).every(isNumber));
   const rest = [[rows.length - MOST_ROWS, 'rows'], [allColumns.length - MOST_COLUMNS, 'columns']]
     .filter(([count]) => count > 0).map(([count, what]) => `${formatNumber(count)} more ${what}`);
   box.classList.toggle('empty', !rows.length);
   if (!rows.length) return setChildren(box);
   box.replaceChildren(h('table',
     rest.length > 0 && h('caption', `and ${rest.join(' and ')}`),
-    h('thead', h('tr', columns.map(column =>
-      h(isNumeric(column) ? 'th.number' : 'th', {scope: 'col', title: column}, localPart(column))))),
-    h('tbody', rows.slice(0, MOST_ROWS).map(row => h('tr', columns.map(each => cell(row, each)))))));
+    h('thead', h('tr', columns.map((column, i) =>
+      h(numeric[i] ? 'th.number' : 'th', {scope: 'col', title: column}, localPart(column))))),
+    h('tbody', shown.map(row => h('tr', columns.map((each, i) => cell(row, each, numeric[i])))))));
 }
 
-/** The latest values for each key, in the order of the first column; newest first if that is time. */
+/** The latest values for each key, sorted by the first column; newest first if that is time. */
 export class TablePanel {
   stale = true;
   #columns; #latest;
