@@ -70,7 +70,11 @@ export function keepDrawn(signal, panels) {
       if (!panel.stale || !panel.view.isConnected || signal.aborted) continue;
       const start = performance.now();
       panel.stale = false;
-      panel.draw();
+      try {
+        panel.draw();
+      } catch (error) {
+        reportError(error); // the other panels go on
+      }
       await sleep(3 * (performance.now() - start));
     }
   });

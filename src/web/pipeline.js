@@ -40,11 +40,11 @@ class Box {
       type: 'button', 'aria-label': `Stop showing ${url}`, onclick: () => forget(url)}, '×'));
   }
 
-  update({descriptor, state, remark, rate, rates, lag, size}) {
+  update({url, descriptor, state, remark, rate, rates, lag, size}) {
     this.link.dataset.state = this.link.firstChild.dataset.state = state;
     const title = String(descriptor?.['dcterms:title'] ?? '');
     this.link.title = [title, size, remark].filter(Boolean).join('\n');
-    setText(this.#title, title);
+    setText(this.#title, title === localPart(url) ? size : title); // a node's default title
     setText(this.#remark, remark ?? '');
     setText(this.#figures, [rate >= 0 && `${formatNumber(+rate.toFixed(2))}/s`,
                             lag >= 0 && `lag ${formatNumber(lag)}`].filter(Boolean).join(' · '));

@@ -46,10 +46,12 @@ const limitLine = limit => ({
     const y = scales.y.getPixelForValue(limit);
     if (!(y >= chartArea.top && y <= chartArea.bottom)) return;
     ctx.save();
-    ctx.strokeStyle = ctx.fillStyle = themeColour('bad');
-    ctx.font = '11px system-ui, sans-serif';
-    ctx.fillText(`limit ${formatNumber(limit)}`, chartArea.left + 4, y - 5);
-    ctx.lineWidth = 1;
+    const label = [`limit ${formatNumber(limit)}`, chartArea.left + 4, y - 5];
+    Object.assign(ctx, {font: '11px system-ui, sans-serif', lineWidth: 4, lineJoin: 'round',
+                        strokeStyle: themeColour('card'), fillStyle: themeColour('bad')});
+    ctx.strokeText(...label);
+    ctx.fillText(...label);
+    Object.assign(ctx, {lineWidth: 1, strokeStyle: ctx.fillStyle});
     ctx.setLineDash([4, 4]);
     ctx.beginPath();
     ctx.moveTo(chartArea.left, y);
@@ -123,10 +125,21 @@ export class SeriesPanel {
     for (const name of this.#lines.keys()) if (!seen.has(name)) this.plot(name, time, absent);
   }
 
+  /** Makes room, if a line has been silent for a minute and for ten of its usual intervals. */
+  #dropEndedLine(now) {
+    for (const [name, points] of this.#lines) {
+      const interval = (points.at(-1).x - points[0].x) / (points.length - 1) || DAY;
+      if (now - points.at(-1).x > Math.max(60e3, 10 * interval)) return this.#lines.delete(name);
+    }
+    return false;
+  }
+
   plot(name, x, y) {
     if (!this.#lines.has(name)) {
-      this.#hasMore ||= this.#lines.size === MOST_LINES;
-      if (this.#lines.size === MOST_LINES) return;
+      if (this.#lines.size === MOST_LINES && !this.#dropEndedLine(x)) {
+        this.#hasMore = true;
+        return;
+      }
       this.#lines.set(name, []);
     }
     const points = this.#lines.get(name);
@@ -164,6 +177,6 @@ export class SeriesPanel {
     setChildren(this.#legend,
       lines.map(([name, points]) =>
         h('li', swatch(this.#colourOf(name)), name, ' ', h('b', formatNumber(points.at(-1).y)))),
-      this.#hasMore && h('li', `only the first ${MOST_LINES} are drawn`));
+      this.#hasMore && h('li', `no more than ${MOST_LINES} are drawn`));
   }
 }

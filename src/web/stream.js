@@ -51,11 +51,11 @@ export async function streamPage(page, signal, stream, tabName = '') {
   const tabs = TABS.filter(tab => tab.applies?.(descriptor) ?? !tab.applies);
   const current = tabs.find(tab => tab.name === tabName) ?? tabs[0];
   const status = h('span.status', {hidden: true}, 'connecting');
+  const about = [descriptor['dcterms:title'], !localName(url) && `on ${new URL(url).host}`];
   const reason = descriptor['node:reason'];
   setChildren(page,
     h('div.heading', h('h1', localPart(url)),
-      h('span.quiet', String(descriptor['dcterms:title'] ?? ''),
-        !localName(url) && ` · on ${new URL(url).host}`),
+      h('span.quiet', about.filter(part => part && part !== localPart(url)).join(' · ')),
       status,
       h('a.button.end', {href: `#/query/on/${encodeURIComponent(stream)}`}, 'Query this stream')),
     reason && problemNote({message: `${descriptor['node:status']}: ${reason}`}),

@@ -35,6 +35,14 @@ def test_history_then_live_and_nothing_lost_or_doubled_by_a_restart(browser, sou
     assert all("Failed to load" in each or "WebSocket" in each for each in browser.errors())
 
 
+def test_a_line_that_has_ended_makes_room_for_a_new_one(browser, source):
+    source.post("/streams/in", "".join(reading(n, n // 13, 1, f"s{n % 13}") for n in range(26)))
+    browser.open(source, "stream/in")
+    browser.expect(".legend", "s11 1no more than 12")
+    source.post("/streams/in", reading(99, 300, 7, "newcomer"))
+    browser.expect(".legend", "newcomer 7s1 1")
+
+
 def test_markup_stays_text(browser, start_node):
     layer = {"stream": "in", "label": "note", "colour": "note"}
     panels = [{"kind": "map", "title": MARKUP, "layers": [layer]},
