@@ -1,6 +1,7 @@
 // Which raw fields each predicate is made from.
 
 #include "mapping/model.h"
+#include "rdf/vocab.h"
 
 typedef struct {
   FieldUse *use;

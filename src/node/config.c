@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/utf8.h"
 #include "net/connection.h"
+#include "node/boards.h"
 #include "node/config_reading.h"
 
 #include <unistd.h>
@@ -255,6 +256,13 @@ static bool read_contexts(Reading *reading, const yaml_node_t *value, UNUSED voi
   return each_member(reading, value, read_context, NULL, err);
 }
 
+static bool read_boards(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
+  const char *path = NULL;
+  Str text;
+  return read_file(reading, value, &path, &text, err) &&
+         boards_read(&reading->config->arena, path, text, field, err);
+}
+
 #define KEY(name, reader)                                                                          \
   { #name, reader, offsetof(Config, name) }
 
@@ -265,6 +273,7 @@ static const Key top_keys[] = {
     KEY(title, read_text_value),
     KEY(origins, read_name_list),
     KEY(context_hosts, read_name_list),
+    KEY(boards, read_boards),
     KEY(contexts, read_contexts),
     KEY(query_memory, read_size),
     KEY(query_timeout, read_span),

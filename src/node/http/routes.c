@@ -57,6 +57,8 @@ static const Route routes[] = {
     {"GET", "/sparql", "*", ANYONE, answer_sparql},
     {"POST", "/sparql", "*", ANYONE, answer_sparql},
     {"GET", "/metrics", "*", ANYONE, get_metrics},
+    {"GET", "/boards", "", ANYONE, get_boards},
+    {"GET", "/dashboard/*", "*", PUBLIC, get_dashboard_file},
     {"GET", "/healthz", "*", PUBLIC, get_health},
 };
 
@@ -183,8 +185,9 @@ void routes_handle(void *self, Request *request) {
   Buf methods = {0};
   const Route *route = routes;
   Str name;
+  Str path = dashboard_reroute(request);
   for (; route < routes + COUNT_OF(routes); route++) {
-    if (!matches(route, request->path, &name, &x.part)) continue;
+    if (!matches(route, path, &name, &x.part)) continue;
     if (!strcmp(route->method, method)) break;
     buf_printf(&methods, "%s%s", methods.len ? ", " : "", route->method);
   }
