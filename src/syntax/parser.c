@@ -85,7 +85,10 @@ static ParseResult refuse(const Parser *parser, Piece *piece, ErrorCode code, co
 static Format guess_format(Str text, bool last) {
   if (text.ptr[0] != '{' && text.ptr[0] != '[') return FORMAT_TRIG;
   Str rest = str_trim(str_from(text, 1));
+  bool is_anonymous = text.ptr[0] == '[' && str_starts(rest, STR("]"));
+  if (is_anonymous) rest = str_trim(str_from(rest, 1));
   if (!rest.len) return last ? FORMAT_JSONLD : FORMAT_UNKNOWN;
+  if (is_anonymous && rest.ptr[0] == 'a') return FORMAT_TRIG;
   return is_one_of(rest.ptr[0], "<_:") ? FORMAT_TRIG : FORMAT_JSONLD;
 }
 
