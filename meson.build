@@ -38,5 +38,7 @@ embedded = custom_target('embedded.c',
 )
 
 subdir('src')
-executable('wesp', cli_sources, dependencies: core, install: true)
+wesp = executable('wesp', cli_sources, dependencies: core, install: true)
+subdir('packaging')
 subdir('test/unit')
+subdir('test/install')

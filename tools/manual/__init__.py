@@ -1,0 +1,1 @@
+"""The man page and bash completion, made from what `wesp --help` prints."""
