@@ -385,7 +385,7 @@ components:
   responses:
     Rdf:
       description: RDF, in the syntax that `Accept` asks for
-      content: &rdf
+      content:
         application/ld+json: {}
         text/turtle: {}
         application/n-triples: {}
@@ -394,7 +394,11 @@ components:
     Answer:
       description: Results for SELECT and ASK, and otherwise RDF
       content:
-        <<: *rdf
+        application/ld+json: {}
+        text/turtle: {}
+        application/n-triples: {}
+        application/trig: {}
+        application/n-quads: {}
         application/sparql-results+json: {}
         application/sparql-results+xml: {}
         text/csv: {}
