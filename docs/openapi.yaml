@@ -170,6 +170,20 @@ paths:
       summary: The SHACL shapes that each element must fit
       responses: *described
 
+  /streams/{name}/lineage:
+    parameters: *named
+    get:
+      operationId: getLineage
+      summary: Where the stream's fields come from, or what depends on one
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [json, text, dot, prov]}}
+        - {name: of, in: query, description: A predicate or a column, schema: {type: string}}
+      responses:
+        "200":
+          description: The lineage
+          content: {application/json: {}, text/plain: {}, text/vnd.graphviz: {}, text/turtle: {}}
+        default: *problem
+
   /streams/{name}/ldes:
     parameters: *named
     get:
@@ -340,6 +354,24 @@ paths:
           content: {text/plain: {}}
         default: *problem
 
+  /boards:
+    get:
+      operationId: getBoards
+      summary: The configured boards that the caller may see
+      responses:
+        "200": {description: The boards, content: {application/json: {}}}
+        default: *problem
+
+  /dashboard/{file}:
+    parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getDashboardFile
+      summary: One of the dashboard's files
+      security: []
+      responses:
+        "200": {description: The file}
+        default: *problem
+
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer}
@@ -440,6 +472,7 @@ components:
         reason: {type: string}
         warnings: {type: array, items: {type: string}}
         memory: {type: integer, description: In bytes.}
+        invalid_geometries: {type: integer}
         shares_with: {type: integer, description: How many other queries share its engine.}
         query: {type: string}
     Observer:

@@ -1,6 +1,7 @@
 # A roadside node's Local Dynamic Map. `wesp demo ldm` runs this with a simulated T-junction. At a
 # real one, give each input a source such as from: "mqtt://127.0.0.1:1883/vanetza/out/cam".
 title: The intersection demo
+boards: boards.yaml
 ontology: ../../vocab/ldm.ttl
 
 graphs:

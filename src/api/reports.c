@@ -26,7 +26,7 @@ static bool write_once(WespQuery *handle, Error *err) {
   handle->text.len = 0;
   if (!handle->writer.format)
     atoms_write(&handle->text, handle->query, handle->report,
-                &(LogClock){handle->query->unit, CLOCK_DATES});
+                &(LogClock){handle->query->unit, .style = CLOCK_DATES});
   else if (!report_write(&handle->writer, handle->report, err))
     return false;
   handle->has_text = true;

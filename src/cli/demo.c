@@ -110,6 +110,7 @@ const Command demo_command = {
     "NAME is one of:\n\n"
     "  enviro   weather stations, and rules about dust, noise, heat, rain and wind (default)\n"
     "  ldm      a road junction: lanes, signals, vehicles, and those that break the rules\n"
+    "  transit  a bus fleet's trips and alerts, and two depots that each see their own\n"
     "  air      air-quality readings, their means by district, and alerts\n\n"
     "  wesp demo",
     0,

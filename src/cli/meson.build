@@ -22,6 +22,7 @@ cli_sources = files(
   'supply.c',
   'validate.c',
   'scenarios/air.c',
+  'scenarios/fleet.c',
   'scenarios/junction.c',
   'scenarios/scenario.c',
   'scenarios/weather.c',

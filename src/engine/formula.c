@@ -9,9 +9,9 @@ void evaluator_free(Evaluator *ev) {
 }
 
 const Function *function_named(Str name, Nearest *nearest) {
-  static const Function *const tables[] = {logic_functions, number_functions, string_functions,
-                                           regex_functions, term_functions,   time_functions,
-                                           cast_functions,  space_functions,  rule_functions};
+  static const Function *const tables[] = {
+      logic_functions, number_functions, string_functions, regex_functions,  term_functions,
+      time_functions,  cast_functions,   space_functions,  vector_functions, rule_functions};
   bool is_iri = str_find(name, STR(":"));
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const Function *function = tables[i]; function->name; function++)

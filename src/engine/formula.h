@@ -50,7 +50,8 @@ typedef struct {
 } Function;
 
 extern const Function logic_functions[], number_functions[], string_functions[], regex_functions[],
-    term_functions[], time_functions[], cast_functions[], space_functions[], rule_functions[];
+    term_functions[], time_functions[], cast_functions[], space_functions[], vector_functions[],
+    rule_functions[];
 
 // Keywords match in any case. Otherwise NULL, having offered every name to `nearest`.
 const Function *function_named(Str name, Nearest *nearest);

@@ -25,6 +25,7 @@ core_sources += files(
   'functions/strings.c',
   'functions/terms.c',
   'functions/times.c',
+  'functions/vectors.c',
   'geometry/geometry.c',
   'geometry/metres.c',
   'geometry/nearby.c',

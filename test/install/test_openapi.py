@@ -34,7 +34,8 @@ def routes():
     table = re.search(r"routes\[\] = \{(.*?)\n\};", source, re.S)[1]
     rows = re.findall(r'\{"(\w+)",\s*"([^"]*)",\s*"([^"]*)"', table)
     assert len(rows) == table.count("{")
-    return {(method, path): set(parameters.split()) for method, path, parameters in rows}
+    return {(method, path): set(parameters.split()) - {"access_token"}  # a security scheme
+            for method, path, parameters in rows}
 
 
 def test_the_routes_and_their_parameters_are_those_of_the_table():

@@ -2,11 +2,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import files, lifting, network, nodes, reasoning, space
+from bench import access, files, lifting, network, nodes, reasoning, space
 from bench.messages import Streams
 
 SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES,
-          **reasoning.SUITES, **space.SUITES}
+          **reasoning.SUITES, **space.SUITES, **access.SUITES}
 
 
 def main() -> None:

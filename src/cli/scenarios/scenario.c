@@ -2,9 +2,17 @@
 
 #include "base/hash.h"
 
-const Scenario *const scenarios[] = {
-    &air_scenario,          &weather_scenario,      &junction_scenarios[0], &junction_scenarios[1],
-    &junction_scenarios[2], &junction_scenarios[3], &junction_scenarios[4], NULL};
+const Scenario *const scenarios[] = {&air_scenario,
+                                     &weather_scenario,
+                                     &junction_scenarios[0],
+                                     &junction_scenarios[1],
+                                     &junction_scenarios[2],
+                                     &junction_scenarios[3],
+                                     &junction_scenarios[4],
+                                     &fleet_scenarios[0],
+                                     &fleet_scenarios[1],
+                                     &fleet_scenarios[2],
+                                     NULL};
 
 Simulation simulation_from(Scenario scenario, uint64_t seed, Time start) {
   return (Simulation){scenario, seed, -floor_divide(-start, scenario.every), 0};

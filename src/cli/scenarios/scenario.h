@@ -19,7 +19,7 @@ typedef struct {
   void (*write)(Sample *sample, Buf *out);
 } Scenario;
 
-extern const Scenario air_scenario, weather_scenario, junction_scenarios[5];
+extern const Scenario air_scenario, weather_scenario, junction_scenarios[5], fleet_scenarios[3];
 extern const Scenario *const scenarios[]; // ends with NULL
 
 // Sources take turns, evenly spread. This appends the next turn's lines, and moves on to the next.

@@ -49,8 +49,25 @@ bool get_dashboard_file(const Exchange *x, Error *err) {
   return true;
 }
 
+// Whether the caller may read each local stream that some part of a board names.
+static bool may_show(const Exchange *x, json_t *part) {
+  const char *stream = json_string_value(json_object_get(part, "stream"));
+  bool may = !stream || strchr(stream, ':') || caller_may(&x->caller, RIGHT_READ, stream);
+  for (size_t i = 0; i < json_array_size(part); i++)
+    may = may && may_show(x, json_array_get(part, i));
+  return may && (!json_is_object(part) || (may_show(x, json_object_get(part, "panels")) &&
+                                           may_show(x, json_object_get(part, "layers"))));
+}
+
 bool get_boards(const Exchange *x, UNUSED Error *err) {
-  const char *boards = x->node->config->boards;
-  reply(x->request, 200, "application/json", str_of(boards ? boards : "{}"));
+  json_t *all = json_loads(x->node->config->boards ? x->node->config->boards : "{}", 0, NULL);
+  json_t *shown = json_object();
+  const char *name = NULL;
+  json_t *board = NULL;
+  json_object_foreach(caller_user(&x->caller) || !x->node->config->has_users ? all : NULL, name,
+                      board)
+    if (may_show(x, board)) json_object_set(shown, name, board);
+  json_decref(all);
+  reply_json(x->request, 200, "application/json", shown);
   return true;
 }

@@ -1,0 +1,18 @@
+junction:
+  title: The junction
+  note: Thirteen lanes and three signal groups. Those who need watching are marked.
+  panels:
+    - kind: map
+      title: Lanes, signals and vehicles
+      wide: true
+      layers:
+        - query: "SELECT ?subject ?area { ?subject a <urn:wesp:ldm:LaneOut> ; <urn:wesp:ldm:hasLocation> ?area }"
+        - {stream: signals, key: lane, geometry: area, colour: state,
+           colours: {Go: "#2e9e5b", Stop: "#d64545", Caution: "#e0a100"}}
+        - {stream: cam, key: of, geometry: position, colour: speed, min: 0, max: 15, expire: 1s}
+    - {kind: table, title: About to run a red light, stream: red-light, key: vehicle, expire: 1min,
+       columns: [time, vehicle, lane]}
+    - {kind: table, title: Wrong-way drivers, stream: wrong-way, key: vehicle, expire: 1min,
+       columns: [time, vehicle, lane]}
+    - {kind: table, title: Emergency vehicles, stream: emergency, key: vehicle, expire: 1min,
+       columns: [time, vehicle]}
