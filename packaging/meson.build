@@ -47,5 +47,13 @@ meson.add_install_script('install-config', files('wesp.yaml'), config_dir)
 
 doc_dir = get_option('datadir') / 'doc/wesp'
 install_data('../README.md', '../LICENSE', install_dir: doc_dir)
+# The dashboard embeds these, so their notices go with it.
+foreach name : ['chart.js', 'leaflet', 'codemirror']
+  notice = '/usr/share/doc/libjs-@0@/copyright'.format(name)
+  if import('fs').exists(notice)
+    install_data(notice, install_dir: doc_dir, rename: 'copyright.' + name)
+  endif
+endforeach
+install_subdir('../vocab', install_dir: doc_dir)
 install_subdir('../docs', install_dir: doc_dir)
 install_subdir('../examples', install_dir: doc_dir)

@@ -12,7 +12,9 @@ typedef struct {
 
 static void copy_lines(Subscription *sub, Str text) {
   while (text.len && sub->left) {
-    buf_add(&sub->output.text, str_cut(&text, '\n'));
+    Str line = str_cut(&text, '\n');
+    if (!line.len) continue; // a row rule hides it
+    buf_add(&sub->output.text, line);
     buf_add_char(&sub->output.text, '\n');
     sub->left--;
   }

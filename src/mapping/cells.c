@@ -138,7 +138,7 @@ static bool local_time(Str text, const Conventions *conventions, Time *time, Err
     return false;
   Str half = rest.len > 2 ? str_from(rest, rest.len - 2) : STR_NONE;
   if (str_eq_nocase(half, STR("AM")) || str_eq_nocase(half, STR("PM"))) {
-    hour = hour % 12 + ((half.ptr[0] | 0x20) == 'p' ? 12 : 0);
+    hour = hour % 12 + (str_eq_nocase(half, STR("PM")) ? 12 : 0);
     rest.len -= 2;
   }
   char iso[96];

@@ -192,6 +192,7 @@ static bool add_elements(Lifter *lifter, const Record *record, Error *err) {
   VEC_EACH(map, &a.mapping->maps)
     if ((*map)->source == a.source && (!unit || (!unit->timestamp && (*map)->timestamp)))
       unit = *map;
+  if (!unit) return true;
   JsonNodes nodes = triples_map_nodes(&a, unit, 0, record->json);
   a.node = record->json;
   if (!nodes.len && unit->iterator.items[0].kind == STEP_NAME &&

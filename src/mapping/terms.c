@@ -35,7 +35,7 @@ static JsonNodes nodes_of(Application *a, Accessor *field) {
   size_t levels = field->levels;
   const Json *root = field->from_record ? a->record->json : a->node;
   const Json *holder = levels ? holder_of(root, a->node, &levels) : root;
-  if (!field->text.ptr) return found;
+  if (!field->text.ptr || !root) return found;
   if (holder && !levels) jsonpath_select(&field->path, 0, holder, &found, a->scratch);
   for (const Json *member = root->first; member && field->is_loose && !found.len;
        member = member->next)

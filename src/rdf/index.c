@@ -31,7 +31,7 @@ static const Triple *look_up(Index *index, const Term *node, const Term *predica
   IndexSide *side = &index->sides[inverse];
   if (!side->next) build(index, side, inverse);
   size_t number = previous ? 0 : term_set_find(&side->terms, node);
-  if (number == TERM_ABSENT) return NULL;
+  if (number == TERM_ABSENT || !side->next) return NULL;
   uint32_t at = previous ? side->next[previous - index->triples] : side->first.items[number];
   while (at && predicate && !term_eq(index->triples[at - 1].predicate, predicate))
     at = side->next[at - 1];

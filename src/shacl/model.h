@@ -35,7 +35,7 @@ typedef enum {
 } Parameter;
 
 // It either `accepts` each value or not, or `checks` them together.
-typedef struct {
+typedef struct {                // NOLINT(*.Padding): the order suits the table
   const char *parameter, *name; // a table of them ends with NULL
   Parameter takes;
   bool (*accepts)(Check *check, const Constraint *constraint, const Term *value);

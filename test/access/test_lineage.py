@@ -47,7 +47,8 @@ def test_it_sees_through_rules_and_ontologies(write):
     program = write("p.rules", f"""#prefix : <{EX}>. #show total/1.
         #input v(X) from :s {{ [] :a ?X }}. #input off from :s {{ [] :b [] }}.
         total(X) :- v(X). total(X+Y) :- total(X) in {{1}}, v(Y), not off.""")
-    ontology = write("o.ttl", f"<{EX}c> <http://www.w3.org/2000/01/rdf-schema#subPropertyOf> <{EX}a>.")
+    ontology = write("o.ttl",
+                     f"<{EX}c> <http://www.w3.org/2000/01/rdf-schema#subPropertyOf> <{EX}a>.")
     assert explained(program, "--ontology", ontology) == {"total#1": ("a c", "b")}
 
 
@@ -56,14 +57,17 @@ def test_it_reaches_a_raw_column_on_another_node(start_node, write):
     result = "http://www.w3.org/ns/sosa/hasSimpleResult"
 
     def mean(on):
-        return PREFIXES + windowed("(AVG(?v) AS ?m)", "RANGE PT1S STEP PT1S", f"[] <{result}> ?v", on=on)
+        return PREFIXES + windowed("(AVG(?v) AS ?m)", "RANGE PT1S STEP PT1S", f"[] <{result}> ?v",
+                                   on=on)
     first = start_node("streams: {raw: {mapping: m.ttl}, local: {query: q.rq}}",
                        {"m.ttl": mapping, "q.rq": mean("<raw>")})
-    second = start_node(f"streams: {{copy: {{from: '{first.url}/streams/raw'}}, mean: {{query: q.rq}}}}",
-                        {"q.rq": mean("<copy>")})
+    second = start_node(
+        f"streams: {{copy: {{from: '{first.url}/streams/raw'}}, mean: {{query: q.rq}}}}",
+        {"q.rq": mean("<copy>")})
     edges = second.get("/streams/mean/lineage").json()["edges"]
     assert [(edge["role"], *edge["from"].values()) for edge in edges] == [
-        ("computes", f"{second.url}/streams/copy", result), ("copies", f"{first.url}/streams/raw", result),
+        ("computes", f"{second.url}/streams/copy", result),
+        ("copies", f"{first.url}/streams/raw", result),
         ("computes", f"{first.url}/streams/raw", "$.celsius")]
     turtle = second.get("/streams/mean/lineage", headers={"Accept": "text/turtle"}).text
     assert len(list(Graph().parse(data=turtle).subject_objects(PROV.wasDerivedFrom))) == 3

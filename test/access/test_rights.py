@@ -97,14 +97,18 @@ def test_a_users_answers_are_those_of_a_stream_of_only_their_elements(seed, guar
 
 
 def test_the_papers_two_users_ask_one_query(start_node):
-    node = start_node("streams: {orders: {}}\nusers:\n  ops: {token: ops-token, admin: true}\n" + "".join(
-        f"""  {user}: {{token: {user}-token, read: {{orders: "?o <{EX}region> '{region}'"}}}}\n"""
-        for user, region in [("a", "Beijing"), ("b", "Hangzhou")]))
+    node = start_node(
+        "streams: {orders: {}}\nusers:\n  ops: {token: ops-token, admin: true}\n" + "".join(
+            f"  {user}: {{token: {user}-token, "
+            f"""read: {{orders: "?o <{EX}region> '{region}'"}}}}\n"""
+            for user, region in [("a", "Beijing"), ("b", "Hangzhou")]))
     for region in ("Beijing", "Hangzhou", "Beijing"):
         node.post("/streams/orders", f"[] <{EX}region> '{region}' .", **as_user("ops"))
     query = PREFIXES + windowed("?r", "RANGE PT1H STEP PT1S", "[] :region ?r", on="<orders>")
-    assert [node.get("/sparql", params={"query": query}, **as_user(user, Accept="text/csv")).text.split()
-            for user in "ab"] == [["r", "Beijing", "Beijing"], ["r", "Hangzhou"]]
+    assert [
+        node.get("/sparql", params={"query": query}, **as_user(user,
+                                                               Accept="text/csv")).text.split()
+        for user in "ab"] == [["r", "Beijing", "Beijing"], ["r", "Hangzhou"]]
 
 
 def test_what_each_right_allows(guarded, write):
@@ -116,7 +120,8 @@ def test_what_each_right_allows(guarded, write):
     guarded.get("/streams/notices", status=401, **as_user("unknown"))
     guarded.get("/streams/in", status=403, **as_user("feeder"))
     guarded.put("/queries/q", total(), status=403, **as_user("south"))
-    guarded.put("/queries/q", total(on=f"<{guarded.url.replace('127.0.0.1', 'localhost')}/streams/in>"),
+    guarded.put("/queries/q",
+                total(on=f"<{guarded.url.replace('127.0.0.1', 'localhost')}/streams/in>"),
                 status=403, **as_user("north"))
     guarded.put("/queries/q", total(), **as_user("north"))
     guarded.post("/queries/q", guarded.url, status=403, **as_user("north"))
@@ -137,7 +142,8 @@ def test_a_revoked_right_ends_connections_and_queries(guarded):
             for path, user in [("ws", "north"), ("publish", "feeder")]]
     kept = socket_to(guarded, "/streams/in/ws?access_token=south-token")
     config = guarded.folder / "wesp.yaml"
-    config.write_text(config.read_text().replace("feeder-token", "new").replace("all, in:", "all, x:"))
+    config.write_text(config.read_text().replace("feeder-token",
+                                                 "new").replace("all, in:", "all, x:"))
     guarded.process.send_signal(signal.SIGHUP)
     for socket in lost:
         assert socket.recv_data()[1] == b"\x03\xf0your rights have changed"
@@ -151,14 +157,17 @@ def test_a_node_presents_its_token_to_its_upstream_alone(guarded, start_node, we
     copy = start_node(f"""{{tokens: {{"{guarded.url}": north-token}}, streams: {{
         copy: {{from: "{guarded.url}/streams/in"}}, other: {{from: "{web.url}/x"}}}}}}""")
     assert numbers_in(copy.elements("copy", 3)) == [0, 2, 4]
-    assert "token" not in str(wait_for(lambda: web.requests)[0].headers) + copy.get("/").text + copy.log()
+    assert "token" not in str(
+        wait_for(lambda: web.requests)[0].headers) + copy.get("/").text + copy.log()
 
 
 def test_only_what_anyone_may_read_goes_to_the_broker(start_node, broker):
     node = start_node(f"""{{mqtt: "{broker.url}", streams: {{a: {{}}, b: {{}}, c: {{mqtt: true}}}},
         users: {{anonymous: {{read: [a]}}, ops: {{token: ops-token, admin: true}}}}}}""")
-    assert ["mqttTopic" in str(node.get(f"/streams/{name}", **as_user("ops")).json()["dcat:distribution"])
-            for name in "abc"] == [True, False, True]
+    assert [
+        "mqttTopic"
+        in str(node.get(f"/streams/{name}", **as_user("ops")).json()["dcat:distribution"])
+        for name in "abc"] == [True, False, True]
 
 
 @pytest.mark.parametrize("users, message", [

@@ -22,7 +22,8 @@ def test_trips_counts_and_alerts(start_node, web):
            for name in ("taps", "doors", "driving")}
     for name, text in raw.items():
         node.post(f"/streams/{name}?until={END}", text)
-    node.post("/streams/taps", '{"time": "%s", "bus": 1, "way": "on", "card": "?"}' % END, status=422)
+    node.post("/streams/taps", '{"time": "%s", "bus": 1, "way": "on", "card": "?"}' % END,
+              status=422)
 
     def rows(name, **options):
         wait_for(lambda: node.get(f"/streams/{name}").json().get("node:watermark", "") >= END[:19])
@@ -33,20 +34,25 @@ def test_trips_counts_and_alerts(start_node, web):
 
     taps = json_lines(raw["taps"])
     boarded = {tap["card"] for tap in taps if tap["way"] == "on"}
-    planted = Counter((f"{T}bus{tap['bus']}", STOPS[STOPS.index(tap["stop"]) - int(tap["card"][-1])],
-                       tap["stop"]) for tap in taps if tap["way"] == "off" and tap["card"] in boarded)
+    planted = Counter(
+        (f"{T}bus{tap['bus']}", STOPS[STOPS.index(tap["stop"]) - int(tap["card"][-1])], tap["stop"])
+        for tap in taps if tap["way"] == "off" and tap["card"] in boarded)
     for name in ("card-trips", "camera-trips"):
-        assert Counter((r["bus"]["@id"], r["origin"], r["destination"]) for r in rows(name)) == planted
-    assert sum(r["trips"] for r in rows("matrix") if r["at"][:19] == END[:19]) == planted.total() > 300
+        assert Counter(
+            (r["bus"]["@id"], r["origin"], r["destination"]) for r in rows(name)) == planted
+    assert sum(r["trips"]
+               for r in rows("matrix") if r["at"][:19] == END[:19]) == planted.total() > 300
     assert sum(r["on"] for r in rows("passengers") if r["at"][:19] == END[:19]) == 3 * (6 * 6 - 1)
 
     # A bus's manner at each crossing is (crossing + bus - 1) % 4, of which 2 and 3 offend.
     start = int(datetime.fromisoformat(END).timestamp()) // 20 - 12
     offences = {2: "did not give way", 3: "sped at a crossing"}
-    assert sorted((int(datetime.fromisoformat(r["at"]).timestamp()) // 20, r["bus"]["@id"], r["offence"])
-                  for r in rows("alerts")) == [
-        (crossing, f"{T}bus{bus}", offences[manner]) for crossing in range(start, start + 12)
-        for bus in range(1, 7) if (manner := (crossing + bus - 1) % 4) in offences]
+    assert sorted(
+        (int(datetime.fromisoformat(r["at"]).timestamp()) // 20, r["bus"]["@id"], r["offence"])
+        for r in rows("alerts")) == [(crossing, f"{T}bus{bus}", offences[manner])
+                                     for crossing in range(start, start + 12)
+                                     for bus in range(1, 7)
+                                     if (manner := (crossing + bus - 1) % 4) in offences]
     wait_for(lambda: len(web.requests) == len(node.elements("alerts")))
 
     for depot, buses in [("north", "135"), ("south", "246")]:

@@ -27,7 +27,8 @@ def run_section(tmp_path):
 
         for config in tmp_path.glob("examples/*/*.yaml"):
             config.write_text(local(config.read_text()))
-        script = re.search(f"## {title}\n.*?```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+        script = re.search(f"## {title}\n.*?```sh\n(.*?)```", (ROOT / "README.md").read_text(),
+                           re.S)
         with (tmp_path / "out").open("w") as out:
             shell = subprocess.Popen(["sh", "-ec", local(script[1])], cwd=tmp_path, stdout=out,
                                      env={**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"},

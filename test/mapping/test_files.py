@@ -34,7 +34,8 @@ FORMS = {
     "semicolons": CLEAN.replace(",", ";").replace(".", ","),
     "thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
     "tabs": CLEAN.replace(",", "\t").replace(".", ","),
-    "quoted": CLEAN.replace("1234.25", '"1,234.25"').replace("1.5", '"1,5"').replace("ø 1", '"ø 1"'),
+    "quoted": CLEAN.replace("1234.25", '"1,234.25"').replace("1.5",
+                                                             '"1,5"').replace("ø 1", '"ø 1"'),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mac": CLEAN.replace("\n", "\r").strip(),
     "header": CLEAN.replace("time,sensor,value", " TIME , Sen sor,Value,"),
@@ -49,8 +50,7 @@ FORMS = {
     "american": timed(["1/1/2020 12:00:0", " AM"]),
     "array": json.dumps(ROWS, indent=1),
     "lines": "\n".join(json.dumps({**row, "value": float(row["value"])}) for row in ROWS),
-    "gzip": gzip.compress(CLEAN.encode()),
-}
+    "gzip": gzip.compress(CLEAN.encode()), }
 
 
 @pytest.mark.parametrize("name", FORMS)

@@ -112,8 +112,9 @@ def test_a_consumer_checks_its_source(web, start_node):
 
 
 def test_descriptors_and_elements_fit_our_own_shapes(broker, start_node, write):
-    node = start_node(f"mqtt: {broker.url}\nstreams: {{in: {{shapes: s.ttl}}, out: {{query: q.rq}}}}",
-                      {"s.ttl": SHAPES, "q.rq": total()})
+    node = start_node(
+        f"mqtt: {broker.url}\nstreams: {{in: {{shapes: s.ttl}}, out: {{query: q.rq}}}}",
+        {"s.ttl": SHAPES, "q.rq": total()})
     node.post("/streams/in", reading(1, 1))
     for path, shapes in [("/", "descriptor"), ("/streams/in", "descriptor"),
                          ("/streams/in/elements", "element")]:

@@ -87,10 +87,11 @@ def test_an_endless_array_is_read_as_it_comes(web):
 
 @pytest.mark.parametrize("descriptor, media_type", [
     ('{"@context": {"rsd": "http://example.org/RdfStreamDescriptor#"}, "@id": "urn:s", '
-     '"dcat:distribution": {"rsd:protocol": "ws", "dcat:accessURL": "SOCKET"}}', "application/json"),
+     '"dcat:distribution": {"rsd:protocol": "ws", "dcat:accessURL": "SOCKET"}}',
+     "application/json"),
     ("@prefix v: <https://w3id.org/rsp/vocals#> . <urn:s> a v:RDFStream ; v:hasEndpoint "
-     "[ a v:StreamEndpoint ; <http://www.w3.org/ns/dcat#access> 'SOCKET' ] .", "text/turtle"),
-], ids=["c-sparql", "vocals"])
+     "[ a v:StreamEndpoint ; <http://www.w3.org/ns/dcat#access> 'SOCKET' ] .", "text/turtle"), ],
+                         ids=["c-sparql", "vocals"])
 def test_other_producers_are_consumed(descriptor, media_type, web, serve_frames):
     lines = [reading(n, n).replace("generatedAtTime", "generatedAt").replace("Z", "")
              for n in (1, 2)]

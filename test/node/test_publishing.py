@@ -39,7 +39,8 @@ def test_a_plain_graph_gets_a_name_and_a_time_and_is_never_a_repeat(source):
 
 def test_a_retried_request_is_taken_once(source):
     def send():
-        return source.post("/streams/in", "<a:s> <a:p> 1 .", headers={"Idempotency-Key": "k"}).json()
+        return source.post("/streams/in", "<a:s> <a:p> 1 .",
+                           headers={"Idempotency-Key": "k"}).json()
 
     first = send()
     source.restart()

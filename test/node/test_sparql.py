@@ -100,7 +100,8 @@ def test_a_context_is_fetched_once_and_only_where_allowed(start_node, web):
     assert not web.requests
     node = start_node("context_hosts: [127.0.0.1]\nstreams: {in: , other: }")
     for n, name in enumerate(["in", "other", "in"]):
-        assert node.post(f"/streams/{name}", naming(web.url + "/context", n)).json()["accepted"] == 1
+        assert node.post(f"/streams/{name}", naming(web.url + "/context",
+                                                    n)).json()["accepted"] == 1
     assert len(web.requests) == 1
 
 

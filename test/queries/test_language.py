@@ -29,18 +29,18 @@ def test_expressions(expression, text, datatype, run):
 
 @pytest.mark.parametrize("text, message", [
     ("SELECT ?x\nWHERE { ?x :p }", "line 2, column 15: expected a variable, an IRI or a literal, "
-                                   "but found '}'\nWHERE { ?x :p }\n              ^"),
+     "but found '}'\nWHERE { ?x :p }\n              ^"),
     ("SELECT * { ?s xds:p ?o }", "the nearest known is 'xsd:'"),
     ("SELECT (STRLENN('a') AS ?n) {}", "the nearest known is 'STRLEN'"),
     ("SELECT (:mine(1) AS ?n) {}", f"there is no function '{EX}mine'"),
     (windowed("*", "RANGE P1M STEP PT1S"), "'P1M' is not a fixed duration"),
     (windowed("*", "RANGE PT1S STEP PT0S"), "the STEP must be more than zero"),
-    (windowed("*", "RANGE PT1S").replace("WINDOW :w {", "WINDOW :v {"), f"nearest known is '{EX}w'"),
+    (windowed("*", "RANGE PT1S").replace("WINDOW :w {",
+                                         "WINDOW :v {"), f"nearest known is '{EX}w'"),
     ("SELECT * " + "{" * 5000, "limit of 128 levels"),
     ("SELECT * { FILTER(" + "(" * 5000, "limit of 128 levels"),
     ("SELECT * { " + "?s ?p ?o . " * 5000 + "}", "limit of 4000"),
-    ("#" * 2 ** 20, "limit"),
-], ids=range(11))
+    ("#" * 2**20, "limit"), ], ids=range(11))
 def test_errors_name_their_cause(text, message, run):
     assert message in run(text, status=1).stderr
 

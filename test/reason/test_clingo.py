@@ -48,7 +48,8 @@ class Maker:
         # A rule of its own, over every value, so that it can be negated.
         variables = sorted(set(re.findall(r"\b[XYZ]\b", ours)))
         head = f"look{self.fresh}({','.join([*variables, *['N'] * (kind == 'count N'), 'T'])})"
-        self.helpers.append(f"{head} :- time(T), {''.join(f'value({v}), ' for v in variables)}{test}.")
+        self.helpers.append(
+            f"{head} :- time(T), {''.join(f'value({v}), ' for v in variables)}{test}.")
         spelled = {"in": "", "always": "always", "count N": "count N"}.get(kind, f"{kind} {n}")
         return f"{ours} {spelled} in {window}", head
 
@@ -62,8 +63,9 @@ class Maker:
         guard = self.random.choice([" = M", " = M", " > 1", f" <= {self.random.choice(known)}"])
         if guard == " = M":
             self.bound.add("M")
-        return [f"{function}{{{','.join(local)} : {atom}{extra}}}{guard}{finite * (guard == ' = M')}"
-                for atom, finite in [(ours, ", M < 7"), (theirs("T"), ", M < 7, M > #inf")]]
+        return [
+            f"{function}{{{','.join(local)} : {atom}{extra}}}{guard}{finite * (guard == ' = M')}"
+            for atom, finite in [(ours, ", M < 7"), (theirs("T"), ", M < 7, M > #inf")]]
 
     def rule(self, level):
         lower, own = INPUTS + sum(STRATA[:level], []), STRATA[level]
@@ -85,7 +87,8 @@ class Maker:
             body.append((f"not {ours}", f"not {theirs('T')}"))
         if roll() < 0.3:
             past, sign = roll() < 0.5, self.random.choice(["", "not "])
-            looks = self.look(lower + DERIVED * past, plain, ["in", "at most", "always", "count"], past)
+            looks = self.look(lower + DERIVED * past, plain, ["in", "at most", "always", "count"],
+                              past)
             body.append([sign + text for text in looks])
         if roll() < 0.3:
             body.append(self.aggregate(lower, known))

@@ -54,6 +54,7 @@ def test_answers(ontology, data, pattern, expected, write):
     (":p a owl:FunctionalProperty .", "p> rdf:type owl:FunctionalProperty"),
     (":A rdfs:subClassOf [ owl:onProperty :p ; owl:allValuesFrom :B ] .", "owl:allValuesFrom"),
     ("[ owl:intersectionOf (:A :B) ] rdfs:subClassOf :C .", "owl:intersectionOf"),
+    (":A rdfs:subclassOf :B .", "rdfs:subclassOf"),
     (":a owl:sameAs :b .", "owl:sameAs"), (":p owl:propertyChainAxiom (:q :r) .", "ChainAxiom"),
     ("<> owl:imports :other .", "owl:imports"), (":A owl:oneOf (:a) .", "owl:oneOf"),
     ("_:x owl:intersectionOf (_:x) . :A rdfs:subClassOf _:x .", "owl:intersectionOf"),
@@ -64,14 +65,16 @@ def test_an_axiom_that_is_not_used_is_named(axiom, named, run, write):
 
 
 def trig(seconds, triples):
-    return f'{HEAD} :e{seconds} {{ {triples} }} :e{seconds} prov:generatedAtTime "{stamp(seconds)}" .'
+    name = f":e{seconds}"
+    return f'{HEAD} {name} {{ {triples} }} {name} prov:generatedAtTime "{stamp(seconds)}" .'
 
 
 def test_an_inference_leaves_with_its_last_support(run, write):
     stream = [trig(1, ":a :in :b ."), trig(2, ":b :in :c ."), trig(3, ":c :has :a ."),
               trig(4, ":x :y :z ."), trig(7, ":x :y :z .")]
     done = run(windowed("?x", "RANGE PT3S STEP PT1S", ":a :near ?x"), "", "--stream",
-               f"{EX}s={write('s.trig', ' '.join(stream))}", "--ontology", write("o.ttl", HEAD + PARTS))
+               f"{EX}s={write('s.trig', ' '.join(stream))}", "--ontology",
+               write("o.ttl", HEAD + PARTS))
     assert [(time, "".join(row["x"][-1] for row in rows))
             for time, rows in by_time(json_lines(done.stdout))] == [
         (stamp(1), "b"), (stamp(2), "bc"), (stamp(3), "bc"), (stamp(4), "c"), (stamp(5), "c")]
@@ -87,5 +90,6 @@ def test_a_node_and_a_query_each_have_their_own(start_node):
     assert [totals_in(node.elements(name, 1)) for name in ("one", "two")] == [
         [(stamp(10), 1)], [(stamp(10), 3)]]
     assert node.log().count("owl:sameAs") == 1 and "owl:sameAs" in node.status("one")["warnings"][0]
-    asked = node.get("/sparql", params={"query": HEAD + "ASK { :pm rdfs:subPropertyOf :pm, :value }"})
+    asked = node.get("/sparql",
+                     params={"query": HEAD + "ASK { :pm rdfs:subPropertyOf :pm, :value }"})
     assert asked.json()["boolean"]

@@ -98,7 +98,7 @@ def test_a_bad_log_is_refused(log, message, write):
 ], ids=lambda value: value[:30])
 def test_a_bad_program_is_refused_with_the_rule_and_the_reason(rule, message, write):
     done = wesp("rules", write("p.rules", "q(1).\n" + rule), status=1)
-    assert message in done.stderr and "p.rules, line 2" in done.stderr  and "^" in done.stderr
+    assert message in done.stderr and "p.rules, line 2" in done.stderr and "^" in done.stderr
 
 
 def test_a_predicate_that_never_holds_is_named(write):
@@ -132,3 +132,15 @@ def test_rules_read_and_write_rdf_streams(write):
     [atom] = report["@graph"]
     assert atom["@type"].endswith("#rose") and atom[f"{program.as_uri()}#arg1"] == {"@id": EX + "a"}
     assert "history v(X1,X2) in {1..1}" in wesp("explain", program).stdout
+
+
+def test_a_program_as_it_is_printed_or_saved_on_an_old_mac(write):
+    program = "% note\r\u2009r1: q(X) :-\u00a0p(X).\r#show q/1."
+    assert run_log(write, program, "1 p(1);\r2 p(2);\r") == {"1": {"q(1)"}, "2": {"q(2)"}}
+
+
+def test_a_log_has_a_zone_and_what_it_never_holds_is_named(write):
+    done = wesp("rules", write("p.rules", "q :- noise(_), seen."), "--timezone", "Europe/Rome",
+                stdin="2023-01-01T10:00:00 nosie(3); seen;")
+    assert done.stdout == "2023-01-01T09:00:00 seen;\n"
+    assert "noise/1 has no rule" in done.stderr and "seen" not in done.stderr

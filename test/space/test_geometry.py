@@ -77,7 +77,8 @@ def test_a_buffer_and_next_to_are_in_metres(run):
     "<urn:other> POINT(1 2)", "GEOMETRYCOLLECTION(" * 5000,
 ], ids=lambda text: text[:20])
 def test_an_invalid_geometry_is_an_error_and_is_counted(text, run):
-    done = run(GEO + f"SELECT (geof:sfIntersects({literal(text)}, {literal('POINT(1 2)')}) AS ?v) {{}}")
+    done = run(GEO +
+               f"SELECT (geof:sfIntersects({literal(text)}, {literal('POINT(1 2)')}) AS ?v) {{}}")
     assert rows_of(json.loads(done.stdout)) == [{}] and "errors: 1" in done.stderr
 
 
@@ -92,9 +93,10 @@ def test_a_spatial_join_of_two_sliding_sides_equals_the_cross_product(run, write
     rng = random.Random(1)
     stream = stream_of(write, [(n / 10, f":o{n} :{'ab'[n % 2]} " + literal(
         f"POINT({rng.random() / 100} {60 + rng.random() / 100})")) for n in range(200)])
-    queries = [GEO + windowed("?x ?y", "RANGE PT3S STEP PT1S",
-                              f"?x :a ?a . ?y :b ?b FILTER({plus}geof:metricDistance(?a, ?b) < 150)")
-               for plus in ("", "0 + ")]
+    queries = [
+        GEO + windowed("?x ?y", "RANGE PT3S STEP PT1S",
+                       f"?x :a ?a . ?y :b ?b FILTER({plus}geof:metricDistance(?a, ?b) < 150)")
+        for plus in ("", "0 + ")]
     indexed, crossed = (by_time(json_lines(run(text, "", *stream).stdout)) for text in queries)
     assert indexed == crossed and len(indexed) > 15
     assert ["spatial index" in wesp("explain", write("q.rq", PREFIXES + text)).stdout
@@ -103,12 +105,15 @@ def test_a_spatial_join_of_two_sliding_sides_equals_the_cross_product(run, write
 
 @pytest.mark.parametrize("by", ["", "; BY ?t"])
 def test_aggregates_of_positions(by, run, write):
-    route = [(4, "0.002 0.001"), (1, "0 0"), (3, "0.002 0"), (2, "0.001 0.000001"), (2.5, "0.002 0")]
-    stream = stream_of(write, [(t, f'[] :at {literal(f"POINT({xy})")} ; :t "{stamp(t)}"^^xsd:dateTime')
-                               for t, xy in route])
-    text = windowed(f"""(POINT(?p {by}) AS ?point) (LINE(?p {by}) AS ?line) (POLYGON(?p {by}) AS ?hull)
+    route = [(4, "0.002 0.001"), (1, "0 0"), (3, "0.002 0"), (2, "0.001 0.000001"),
+             (2.5, "0.002 0")]
+    stream = stream_of(write,
+                       [(t, f'[] :at {literal(f"POINT({xy})")} ; :t "{stamp(t)}"^^xsd:dateTime')
+                        for t, xy in route])
+    text = windowed(
+        f"""(POINT(?p {by}) AS ?point) (LINE(?p {by}) AS ?line) (POLYGON(?p {by}) AS ?hull)
         (LINE_ANGLE(?p {by}) AS ?turn) (TRAJECTORY(?p {by} ; AHEAD PT2S) AS ?ahead)""",
-                    "RANGE PT5S STEP PT5S", "[] :at ?p ; :t ?t")
+        "RANGE PT5S STEP PT5S", "[] :at ?p ; :t ?t")
     [(_, [row])] = by_time(json_lines(run(text, "", *stream).stdout))
     line = "LINESTRING(0 0, 0.001 0.000001, 0.002 0, 0.002 0.001"
     assert (row["point"], row["line"], row["turn"]) == ("POINT(0.002 0.001)", line + ")", -90)

@@ -38,14 +38,15 @@ def readings_of(file: Path) -> list[tuple[str, str, int, int]]:
         minute, celsius = math.ceil(time.timestamp() / 60), values["Temperature"]
         dew = 273.15 + celsius - (100 - values["Humidity"]) / 5
         index = celsius + 0.5555 * (6.11 * math.exp(5417.753 * (1 / 273.15 - 1 / dew)) - 10)
-        readings.append(("heat", message["name"], sum(index >= b for b in (20, 30, 40, 45)), minute))
+        readings.append(
+            ("heat", message["name"], sum(index >= b for b in (20, 30, 40, 45)), minute))
         readings += [(short, message["name"], round(values[name] * 1000), minute)
                      for name, short in MEASURES.items()]
     return readings
 
 
 def clingo_seconds(file: Path) -> float:
-    """For a time point, over the last few. Starting the process and making its input are not counted."""
+    """For each of the last time points, apart from starting the process and making its input."""
     readings = readings_of(file)
     end, total, lasted = max(reading[3] for reading in readings), 0.0, ""
     command = ["clingo", "-V0", "-Wnone", "-"]
@@ -58,21 +59,25 @@ def clingo_seconds(file: Path) -> float:
         facts += [f"bound({round(836 * (level - 0.5) ** 1.5)})." for level in range(1, 13)]
         seconds, printed = timed([*command, str(Path(__file__).parent / "enviro.lp")],
                                  "\n".join(facts) + lasted)
-        lasted = "".join(f"lasted{atom}." for atom in re.findall(r"wind_duration(\(.*?\))", printed))
+        lasted = "".join(f"lasted{atom}."
+                         for atom in re.findall(r"wind_duration(\(.*?\))", printed))
         assert lasted, printed
         total += seconds - start_up
     return total / CLINGO_POINTS
 
 
 def rules(streams: Streams) -> None:
-    header("all ten queries", "time points", "CPU-seconds", "ms a time point", "clingo, ms", "ratio")
+    header("all ten queries", "time points", "CPU-seconds", "ms a time point", "clingo, ms",
+           "ratio")
     program = streams.folder / "all.rules"
     program.write_text("".join(path.read_text() for path in EXAMPLE.glob("*.rules")))
     files = {"the real `day`": REAL} if REAL.exists() else {}
     for sources, period in [("2", "90d"), ("1000", "3h")]:
         file = files[f"{sources} stations, {period}"] = streams.folder / f"weather{sources}.jsonl"
-        file.write_text(timed([BINARY, "simulate", "weather", "--sources", sources, "--every", "5min",
-                               "--period", period, "--until", "2023-04-01T00:00:00Z"])[1])
+        file.write_text(
+            timed([
+                BINARY, "simulate", "weather", "--sources", sources, "--every", "5min", "--period",
+                period, "--until", "2023-04-01T00:00:00Z"])[1])
     for label, file in files.items():
         command = [BINARY, "rules", str(program), "--stream", f"weather={file}", "--mapping",
                    str(EXAMPLE / "weather.rml.ttl")]
@@ -89,12 +94,14 @@ def ontology(streams: Streams) -> None:
     schema.write_text(f"<{SOSA}Observation> {under} <{EX}C99> .\n" + "".join(
         f"<{EX}C{n}> {under} <{EX}C{n // 2}> .\n" for n in range(1, 100)))
     query, file = query_text("average"), streams.file(usual)
-    for label, text, options in [
+    cases: list[tuple[str, str, list[str]]] = [
         ("as it is", query, []),
         ("with 100 classes", query, ["--ontology", str(schema)]),
         ("asking for a stated class", query.replace("?o ", "?o a sosa:Observation ; "), []),
-        ("asking for the top class", query.replace("?o ", "?o a :C0 ; "), ["--ontology", str(schema)]),
-    ]:
+        ("asking for the top class", query.replace("?o ",
+                                                   "?o a :C0 ; "), ["--ontology",
+                                                                    str(schema)]), ]
+    for label, text, options in cases:
         row(label, rate(streams.elements, run_query(streams, text, file, *options).cpu))
 
 

@@ -32,9 +32,12 @@ def vehicles(streams: Streams) -> None:
     results, idle = streams.folder / "results.jsonl", streams.folder / "idle.rq"
     idle.write_text((EXAMPLE / "red-light.rq").read_text().replace("urn:wesp:ldm:", "urn:none:"))
     for count in (10, 100, 500, 1000, 5000):
-        cam, lifting = lift(simulate(streams, "cam", "--sources", str(count), "--every", "50ms"), "cam")
-        options = ["--base", "urn:/", "--data", str(lanes), "--ontology", str(ROOT / "vocab/ldm.ttl"),
-                   f"--stream=cam={cam}", f"--stream=forecasts={forecasts}"]
+        cam, lifting = lift(simulate(streams, "cam", "--sources", str(count), "--every", "50ms"),
+                            "cam")
+        options = [
+            "--base", "urn:/", "--data",
+            str(lanes), "--ontology",
+            str(ROOT / "vocab/ldm.ttl"), f"--stream=cam={cam}", f"--stream=forecasts={forecasts}"]
         reading, total = (min(cost_of([BINARY, "query", str(query), *options], results).cpu
                               for _ in range(3)) for query in (idle, EXAMPLE / "red-light.rq"))
         assert results.read_text()

@@ -89,7 +89,8 @@ def disturb(chance: random.Random, members: list[Member], broker: Broker) -> Non
 
 def reports(member: Member, name: str) -> list[tuple[str, list[str]]]:
     for _ in range(1200):
-        if json.loads(member.request("GET", f"/streams/{name}")).get("node:watermark", "") >= END[:-1]:
+        descriptor = json.loads(member.request("GET", f"/streams/{name}"))
+        if descriptor.get("node:watermark", "") >= END[:-1]:
             lines = member.request("GET", f"/streams/{name}/elements").splitlines()
             return [(element["prov:generatedAtTime"], sorted(map(json.dumps, element["@graph"])))
                     for element in map(json.loads, lines)]
@@ -120,4 +121,5 @@ def run(folder: Path, seed: int | None) -> list[list[tuple[str, list[str]]]]:
             source.request("POST", "/streams/in", body(chance, number * EACH), str(number))
             time.sleep(0.01)
         source.request("POST", f"/streams/in?until={END}")
-        return [reports(middle, "sums"), reports(sink, "peaks")]
+        found = [reports(middle, "sums"), reports(sink, "peaks")]
+    return found

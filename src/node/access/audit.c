@@ -15,15 +15,15 @@
 #define REFUSALS_A_SECOND 100
 #define MAX_SIZE (64 * MIB)
 
-static void append(const char *folder, Str line) {
-  char *path = mem_printf("%s/audit.log", folder);
-  char *older = mem_printf("%s.1", path);
+static void append(const char *fspare, Str line) {
+  char *path = mem_printf("%s/audit.log", fspare);
+  char *spare = mem_printf("%s.1", path);
   Error err;
   int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (fd < 0 || !file_write(fd, line, &err)) log_line("cannot write %s: %s", path, strerror(errno));
-  if (fd >= 0 && lseek(fd, 0, SEEK_CUR) > (off_t)MAX_SIZE) rename(path, older);
+  if (fd >= 0 && lseek(fd, 0, SEEK_CUR) > (off_t)MAX_SIZE) rename(path, spare);
   if (fd >= 0) close(fd);
-  free(older);
+  free(spare);
   free(path);
 }
 

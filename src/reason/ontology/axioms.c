@@ -108,10 +108,10 @@ static bool read_superclass(Reading *r, Notion *below, const Term *node) {
   return whole;
 }
 
-static bool include_role(Reading *r, Notion *below, Notion *above, bool both_ways) {
-  if (!below || !above) return false;
-  ontology_include(r->o, below, above);
-  if (both_ways) ontology_include(r->o, above, below);
+static bool include_role(Reading *r, Notion *role, Notion *other, bool both_ways) {
+  if (!role || !other) return false;
+  ontology_include(r->o, role, other);
+  if (both_ways) ontology_include(r->o, other, role);
   return true;
 }
 
