@@ -1,11 +1,12 @@
 junction:
   title: The junction
-  note: Thirteen lanes and three signal groups. Those who need watching are marked.
+  note: Thirteen lanes and three signal groups. Grey lanes lead away, and speeds are in m/s. The tables name those who need watching.
   panels:
     - kind: map
       title: Lanes, signals and vehicles
       wide: true
       layers:
+        - query: "SELECT ?subject ?line { ?subject a <urn:wesp:ldm:Road> ; <urn:wesp:ldm:hasLocation> ?line }"
         - query: "SELECT ?subject ?area { ?subject a <urn:wesp:ldm:LaneOut> ; <urn:wesp:ldm:hasLocation> ?area }"
         - {stream: signals, key: lane, geometry: area, colour: state,
            colours: {Go: "#2e9e5b", Stop: "#d64545", Caution: "#e0a100"}}

@@ -1,5 +1,5 @@
-# A bus operator's node. `wesp demo transit` runs this with a simulated fleet. Anyone sees the totals.
-# Each depot sees only its own buses: sign in with the token north-demo or south-demo.
+# A bus operator's node. `wesp demo transit` runs this with a simulated fleet. Anyone sees the totals
+# and the alerts. Each depot also sees what its own buses report: sign in with the token north-demo or south-demo.
 title: The transit demo
 boards: boards.yaml
 
@@ -30,10 +30,20 @@ users:
     read:
       matrix: all
       passengers: all
-      "*": "PREFIX : <http://example.org/transit/> ?event :bus ?bus . ?bus :depot :north"
+      alerts: all
+      taps: &north >
+        PREFIX : <http://example.org/transit/>
+        ?event :bus ?bus GRAPH <fleet> { ?bus :depot :north }
+      doors: *north
+      driving: *north
   south:
     token: south-demo
     read:
       matrix: all
       passengers: all
-      "*": "PREFIX : <http://example.org/transit/> ?event :bus ?bus . ?bus :depot :south"
+      alerts: all
+      taps: &south >
+        PREFIX : <http://example.org/transit/>
+        ?event :bus ?bus GRAPH <fleet> { ?bus :depot :south }
+      doors: *south
+      driving: *south

@@ -142,8 +142,9 @@ static bool make_first_progress(Task *task, Error *err) {
   Time begin = TIME_MIN;
   if (!starts_at_start(task) && !find_begin(task, &begin, err)) return false;
   Progress progress = {checkpoint_starting_at(begin), task->output->node->graphs.epoch};
+  Caller caller = caller_behind(task->output);
   for (size_t i = 0; i < task->inputs.len; i++)
-    if (!stream_find_fill(task->inputs.items[i], begin, fill_for(task->query, i, 0),
+    if (!caller_find_fill(&caller, task->inputs.items[i], begin, fill_for(task->query, i, 0),
                           &progress.checkpoint.replay_from[i], err))
       return false;
   task_advance(task, &progress, NULL, &(Batches){0}, task->output->log->head.mark);

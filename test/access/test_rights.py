@@ -178,3 +178,22 @@ def test_only_what_anyone_may_read_goes_to_the_broker(start_node, broker):
 def test_a_mistake_is_named_without_the_token(users, message, write):
     complaint = wesp("check", write("c.yaml", f"users: {{{users}}}"), status=1).stderr
     assert message in complaint and "hush" not in complaint
+
+
+def test_a_count_window_counts_only_what_the_user_sees(guarded):
+    for line in LINES:
+        guarded.post("/streams/in", line)
+    query = PREFIXES + windowed("?v", "ELEMENTS 3", rest="ORDER BY ?v", on="<in>")
+    asked = guarded.get("/sparql", params={"query": query}, **as_user("north", Accept="text/csv"))
+    assert asked.text.split() == ["v", "0", "2", "4"]
+
+
+def test_a_graph_is_neither_a_way_round_a_rule_nor_a_name_to_take(start_node):
+    node = start_node("""{streams: {maps: {replaces_graphs: true}}, users: {
+        ops: {token: ops-token, admin: true},
+        north: {token: north-token, read: {"*": all, maps: "?s ?p 'north'"}}}}""")
+    node.post("/streams/maps", LINES[1], **as_user("ops"))
+    node.get("/graphs/maps.e1", **as_user("ops"))
+    node.get("/graphs/maps.e1", status=403, **as_user("north"))
+    assert not node.get("/sparql?query=ASK{?s ?p ?o}", **as_user("north")).json()["boolean"]
+    node.put("/queries/maps.e1", total(on="<maps>"), status=403, **as_user("north"))

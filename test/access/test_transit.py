@@ -42,7 +42,8 @@ def test_trips_counts_and_alerts(start_node, web):
             (r["bus"]["@id"], r["origin"], r["destination"]) for r in rows(name)) == planted
     assert sum(r["trips"]
                for r in rows("matrix") if r["at"][:19] == END[:19]) == planted.total() > 300
-    assert sum(r["on"] for r in rows("passengers") if r["at"][:19] == END[:19]) == 3 * (6 * 6 - 1)
+    assert sum(r["on"] for r in rows("passengers") if r["at"][:19] == END[:19]) == sum(
+        tap["way"] == "on" and tap["time"] > "2020-01-01T10:03:00.000Z" for tap in taps)
 
     # A bus's manner at each crossing is (crossing + bus - 1) % 4, of which 2 and 3 offend.
     start = int(datetime.fromisoformat(END).timestamp()) // 20 - 12

@@ -74,6 +74,7 @@ def test_a_buffer_and_next_to_are_in_metres(run):
 
 @pytest.mark.parametrize("text", [
     "POINT(1)", "POLYGON((0 0, 1 1, 1 0, 0 1, 0 0))", "POINT(1 2) x", "POINT(NaN 1)",
+    "POINT(1e300 0)", "LINESTRING(0 0, 1e300 0)",
     "<urn:other> POINT(1 2)", "GEOMETRYCOLLECTION(" * 5000,
 ], ids=lambda text: text[:20])
 def test_an_invalid_geometry_is_an_error_and_is_counted(text, run):
@@ -119,3 +120,10 @@ def test_aggregates_of_positions(by, run, write):
     assert (row["point"], row["line"], row["turn"]) == ("POINT(0.002 0.001)", line + ")", -90)
     assert row["ahead"] == line + ", 0.002 0.003)"
     assert wkt.loads(row["hull"]).equals(wkt.loads("POLYGON((0 0, 0.002 0, 0.002 0.001, 0 0))"))
+
+
+def test_a_huge_result_is_an_error_and_an_altitude_is_ignored(run):
+    assert value_of(run, f"geof:buffer({literal('POINT(0 0)')}, 1e150, uom:metre)") is None
+    assert value_of(run, f"geof:buffer({literal('POINT(0 90)')}, 1e8, uom:metre)") is None
+    line = '{"type": "LineString", "coordinates": [[1, 2, 3], [3,2,-5.5]]}'
+    assert value_of(run, f"geof:centroid('{line}'^^geo:geoJSONLiteral)") == "POINT (2 2)"

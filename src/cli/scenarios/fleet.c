@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "cli/scenarios/scenario.h"
 
-#define SEATS 3 // passengers who get on at each stop
+#define SEATS 5 // the most passengers who get on at a stop
 #define LONGEST_RIDE 4
 #define FEATURES 16
 
@@ -26,7 +26,7 @@ static void write_passengers(Sample *sample, PassengerWriter *write, Buf *out) {
       uint64_t passenger =
           hash_mix(hash_mix(sample->source + 1, (uint64_t)(visit - ago)), seat + 1);
       int64_t ride = 1 + (int64_t)MIN(passenger >> 8 & 7, passenger >> 16 & 3);
-      if (ago && ago != ride) continue;
+      if ((ago && ago != ride) || (seat && passenger >> 24 & 1)) continue;
       write_start(sample, out);
       buf_printf(out, ",\"stop\":\"%s\",\"way\":\"%s\",",
                  stops[((uint64_t)visit + sample->source) % COUNT_OF(stops)], ago ? "off" : "on");

@@ -91,6 +91,7 @@ static Value distance(Evaluator *ev, const Call *call) {
     length = geometry_distance(ev, a, b) / unit;
   else
     GEOSDistance_r(geometry_context(ev), geometry_geos(ev, a), geometry_geos(ev, b), &length);
+  ev->invalid_geometries += isnan(length); // it is nowhere on the Earth
   return isnan(length) ? VALUE_NONE : value_double(length);
 }
 
@@ -99,7 +100,7 @@ static Value buffer(Evaluator *ev, const Call *call) {
   double unit = unit_of(ev, call);
   double radius =
       value_is_number(&call->args[1]) ? value_to_double(&call->args[1]) * fabs(unit) : NAN;
-  if (!geometry || unit == 0 || !isfinite(radius)) return VALUE_NONE;
+  if (!geometry || unit == 0 || !(fabs(radius) <= MAX_COORDINATE)) return VALUE_NONE;
   GEOSContextHandle_t context = geometry_context(ev);
   Chart chart = unit > 0 ? chart_around(geometry->box) : (Chart){.metres = {1, 1}};
   GEOSGeometry *flat = chart_transform(ev, chart, geometry_geos(ev, geometry), false);

@@ -53,6 +53,11 @@ void evaluator_free_geometries(Evaluator *ev) {
   free(all);
 }
 
+static bool is_in_range(Box box) {
+  return fabs(box.low.x) <= MAX_COORDINATE && fabs(box.low.y) <= MAX_COORDINATE &&
+         fabs(box.high.x) <= MAX_COORDINATE && fabs(box.high.y) <= MAX_COORDINATE;
+}
+
 static void adopt(GEOSContextHandle_t context, Geometry *geometry, GEOSGeometry *geos) {
   Box *box = &geometry->box;
   geometry->geos = geos;
@@ -60,7 +65,8 @@ static void adopt(GEOSContextHandle_t context, Geometry *geometry, GEOSGeometry 
   geometry->is_point = !geometry->is_empty && GEOSGeomTypeId_r(context, geos) == GEOS_POINT;
   geometry->is_valid =
       geometry->is_empty ||
-      GEOSGeom_getExtent_r(context, geos, &box->low.x, &box->low.y, &box->high.x, &box->high.y);
+      (GEOSGeom_getExtent_r(context, geos, &box->low.x, &box->low.y, &box->high.x, &box->high.y) &&
+       is_in_range(*box));
 }
 
 // Nearly all that moves is a plain point, which needs no more than its two numbers.
@@ -71,7 +77,7 @@ static bool read_point(Str text, Geometry *geometry) {
   if (!double_parse(str_cut(&rest, ' '), &point.x) || !double_parse(rest, &point.y)) return false;
   geometry->box = (Box){point, point};
   geometry->is_point = true;
-  geometry->is_valid = isfinite(point.x) && isfinite(point.y);
+  geometry->is_valid = is_in_range(geometry->box);
   return true;
 }
 
@@ -92,6 +98,16 @@ static int swap_axes(double *x, double *y, UNUSED void *self) {
   return 1;
 }
 
+// GEOS 3.11 refuses a GeoJSON position that has an altitude.
+static void blank_altitudes(char *json) {
+  for (char *at = json; (at = strchr(at, '[')); at++) {
+    size_t size = strspn(at + 1, "0123456789+-.eE, \t\r\n");
+    char *third = at[1 + size] == ']' ? memchr(at + 1, ',', size) : NULL;
+    if (third) third = memchr(third + 1, ',', (size_t)(at + size - third));
+    if (third) memset(third, ' ', (size_t)(at + 1 + size - third));
+  }
+}
+
 static GEOSGeometry *read_geos(const Geometries *all, Str text, bool is_json) {
   Str system = !is_json && str_starts(text, STR("<")) ? str_cut(&text, '>') : STR("/CRS84");
   bool latitude_first = str_ends(system, STR("/4326"));
@@ -99,6 +115,7 @@ static GEOSGeometry *read_geos(const Geometries *all, Str text, bool is_json) {
   if ((!latitude_first && !str_ends(system, STR("/CRS84"))) || !is_well_nested(text)) return NULL;
   if (!text.len) return GEOSGeom_createEmptyCollection_r(all->context, GEOS_GEOMETRYCOLLECTION);
   char *copy = str_dup(text);
+  if (is_json) blank_altitudes(copy);
   GEOSGeometry *geos = is_json
                            ? GEOSGeoJSONReader_readGeometry_r(all->context, all->json_reader, copy)
                            : GEOSWKTReader_read_r(all->context, all->wkt_reader, copy);
@@ -162,7 +179,9 @@ Value geometry_value_as(Evaluator *ev, GEOSGeometry *geos, Str wkt) {
 Value geometry_value(Evaluator *ev, GEOSGeometry *geos) {
   if (!geos) return VALUE_NONE;
   const Geometries *all = geometries_of(ev);
-  char *wkt = GEOSWKTWriter_write_r(all->context, all->writer, geos);
+  Geometry result = {0};
+  adopt(all->context, &result, geos);
+  char *wkt = result.is_valid ? GEOSWKTWriter_write_r(all->context, all->writer, geos) : NULL;
   Value value =
       wkt ? value_of_term(ev, term_literal(str_of(wkt), STR(GEO "wktLiteral"))) : VALUE_NONE;
   GEOSFree_r(all->context, wkt);

@@ -7,6 +7,8 @@
 
 #include "engine/formula.h"
 
+#define MAX_COORDINATE 1e9 // far below what overruns the buffer of GEOS 3.11's writer
+
 typedef struct {
   double x, y;
 } Point;

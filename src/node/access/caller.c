@@ -75,12 +75,26 @@ bool caller_may(const Caller *caller, Right right, const char *stream) {
          is_granted(caller, right, "", stream, !known || !known->settings.owner);
 }
 
-// A bare name means a graph if no stream has it. A pattern says nothing of a graph, so grants none.
+// A grant of everything must not show, as a graph, an element that a row rule hides.
+static bool is_hidden_element(const Caller *caller, const char *graph) {
+  VEC_EACH(stream, &caller->node->streams) {
+    const char *name = stream_name(*stream);
+    size_t size = strlen(name);
+    if ((*stream)->settings.replaces_graphs && !strncmp(graph, name, size) &&
+        (!graph[size] || graph[size] == '.') && !caller_may(caller, RIGHT_READ_ALL, name))
+      return true;
+  }
+  return false;
+}
+
+// A bare name means a graph unless it is a stream's that no user chose. A pattern grants no graph.
 bool caller_may_use_graph(const Caller *caller, Right right, const char *graph) {
   const char *prefixes[] = {GRAPHS, ""};
-  for (size_t i = 0; i < (node_find_stream(caller->node, str_of(graph)) ? 1 : 2); i++)
-    if (is_granted(caller, right, prefixes[i], graph, true) &&
-        (right == RIGHT_WRITE || is_granted(caller, RIGHT_READ_ALL, prefixes[i], graph, true)))
+  const Stream *namesake = node_find_stream(caller->node, str_of(graph));
+  bool covered = !is_hidden_element(caller, graph);
+  for (size_t i = 0; i < (namesake && !namesake->settings.owner ? 1 : 2); i++)
+    if (is_granted(caller, right, prefixes[i], graph, covered) &&
+        (right == RIGHT_WRITE || is_granted(caller, RIGHT_READ_ALL, prefixes[i], graph, covered)))
       return true;
   return false;
 }
@@ -123,4 +137,22 @@ Batch *caller_read(const Caller *caller, const Stream *stream, int64_t position,
   Batch *view = batch ? row_rule_apply(rule, batch, err) : NULL;
   batch_release(batch);
   return view;
+}
+
+bool caller_find_fill(const Caller *caller, Stream *stream, Time begin, Fill fill,
+                      int64_t *position, Error *err) {
+  if (!stream_find_fill(stream, begin, fill, position, err)) return false;
+  if (!fill.count || caller_may(caller, RIGHT_READ_ALL, stream_name(stream))) return true;
+  int64_t at = 0;
+  if (!log_find_time(stream->log, begin, &at, err)) return false;
+  for (int64_t seen = 0; seen < fill.count && at > stream->log->durable.first;) {
+    Batch *batch = caller_read(caller, stream, at - 1, err);
+    if (!batch) return false;
+    Str rest = buf_str(&batch->text);
+    for (int64_t i = batch->position; i < at; i++) seen += str_cut(&rest, '\n').len > 0;
+    at = MAX(batch->position, stream->log->durable.first);
+    batch_release(batch);
+  }
+  *position = MIN(*position, at);
+  return true;
 }

@@ -34,3 +34,6 @@ bool caller_refuse(const Caller *caller, const char *deed, const char *name, Err
 // As log_read, but an element that the caller may not see is an empty line.
 MUST_USE Batch *caller_read(const Caller *caller, const Stream *stream, int64_t position,
                             Error *err);
+// As stream_find_fill, counting only the elements that the caller sees.
+MUST_USE bool caller_find_fill(const Caller *caller, Stream *stream, Time begin, Fill fill,
+                               int64_t *position, Error *err);

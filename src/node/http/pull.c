@@ -95,7 +95,7 @@ static bool answer_page(const Exchange *x, Stream *stream, Error *err) {
   Log *log = stream->log;
   Page page = {.limit = USUAL_LIMIT, .size = PAGE_SIZE};
   Wishes wishes;
-  if (!request_wishes(request, stream, STR("start"), &wishes, err)) return false;
+  if (!request_wishes(x, stream, STR("start"), &wishes, err)) return false;
   page.position = wishes.position;
   page.until = wishes.until;
   Str limit = request_parameter(request, "limit");

@@ -232,7 +232,7 @@ void subscribers_review(Stream *stream) {
 
 static Subscriber *subscriber_new(const Exchange *x, Wishes *wishes, Error *err) {
   Stream *stream = node_require_stream(x->node, str_of(x->name), err);
-  if (!stream || !request_wishes(x->request, stream, STR("now"), wishes, err)) return NULL;
+  if (!stream || !request_wishes(x, stream, STR("now"), wishes, err)) return NULL;
   Subscriber *subscriber = NEW(Subscriber);
   *subscriber = (Subscriber){
       .stream = stream, .position = wishes->position, .until = wishes->until, .caller = x->caller};

@@ -109,7 +109,8 @@ static bool authorise(Access access, const Exchange *x, Error *err) {
   case REGISTERS:
   case OWNS:
     return caller_owns(caller, stream) ||
-           (access == REGISTERS && !stream && caller->kind == CALLER_BEARER) ||
+           (access == REGISTERS && !stream && !graphs_find(&x->node->graphs, str_of(name)) &&
+            caller->kind == CALLER_BEARER) ||
            caller_refuse(caller, "change the query", name, err);
   case READS_GRAPH:
     return caller_may_use_graph(caller, RIGHT_READ, name) ||

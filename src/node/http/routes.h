@@ -75,7 +75,7 @@ typedef struct {
 // Reads `from`, or else takes `usual` for it.
 MUST_USE bool request_position(const Request *request, Stream *stream, Str usual, int64_t *position,
                                Error *err);
-MUST_USE bool request_wishes(const Request *request, Stream *stream, Str usual, Wishes *wishes,
+MUST_USE bool request_wishes(const Exchange *x, Stream *stream, Str usual, Wishes *wishes,
                              Error *err);
 MUST_USE bool position_check(const Stream *stream, int64_t position, Error *err);
 

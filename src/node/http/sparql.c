@@ -171,7 +171,8 @@ static bool open_inputs(Answer *answer, Time now, Error *err) {
     answer->inputs[i].end = stream->log->durable.next;
     int64_t *cursor = &answer->inputs[i].feed.cursor;
     if (!stream_find_fill(stream, now, fill, &by_time, err) ||
-        !stream_find_fill(stream, settled, (Fill){.count = fill.count}, cursor, err))
+        !caller_find_fill(&answer->caller, stream, settled, (Fill){.count = fill.count}, cursor,
+                          err))
       return false;
     if (!fill.count || by_time < *cursor) *cursor = by_time;
   }

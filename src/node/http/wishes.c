@@ -34,15 +34,16 @@ bool request_position(const Request *request, Stream *stream, Str usual, int64_t
               STR_SHORT(from));
 }
 
-static bool read_fill(Str text, Stream *stream, Wishes *wishes, Error *err) {
+static bool read_fill(const Caller *caller, Str text, Stream *stream, Wishes *wishes, Error *err) {
   Fill fill;
   if (!fill_read(text, &fill))
     return fail(err, ERROR_INVALID, "'fill' is three whole numbers: MOMENT,SPAN,COUNT");
   return log_find_mark(stream->log, fill.moment, &wishes->begin, err) &&
-         stream_find_fill(stream, wishes->begin, fill, &wishes->position, err);
+         caller_find_fill(caller, stream, wishes->begin, fill, &wishes->position, err);
 }
 
-bool request_wishes(const Request *request, Stream *stream, Str usual, Wishes *wishes, Error *err) {
+bool request_wishes(const Exchange *x, Stream *stream, Str usual, Wishes *wishes, Error *err) {
+  const Request *request = x->request;
   Str order = request_parameter(request, "order");
   Str fill = request_parameter(request, "fill");
   *wishes = (Wishes){
@@ -55,5 +56,5 @@ bool request_wishes(const Request *request, Stream *stream, Str usual, Wishes *w
     wishes->since = TIME_MIN;
   return request_position(request, stream, usual, &wishes->position, err) &&
          request_time(request, "until", stream, &wishes->until, err) &&
-         (!fill.ptr || read_fill(fill, stream, wishes, err));
+         (!fill.ptr || read_fill(&x->caller, fill, stream, wishes, err));
 }
