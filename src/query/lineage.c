@@ -39,7 +39,7 @@ static bool ids_have(const Ids *ids, uint32_t id) {
 static bool add_all(const Tracer *t, Ids *to, const Ids *from) {
   size_t before = to->len;
   for (size_t i = 0; i < from->len; i++)
-    if (!ids_have(to, from->items[i])) arena_push(t->survey->arena, to, from->items[i]);
+    if (!before || !ids_have(to, from->items[i])) arena_push(t->survey->arena, to, from->items[i]);
   return to->len > before;
 }
 
@@ -59,6 +59,7 @@ static void add_origin(const Tracer *t, Ids *ids, Origin origin) {
   if (!place) {
     map_put(&s->places, s->arena, key,
             place = arena_copy(s->arena, &(uint32_t){(uint32_t)s->origins.len}, sizeof *place));
+    origin.number = *place;
     arena_push(s->arena, &s->origins, origin);
   }
   add_all(t, ids, &(Ids){place, 1, 1});
@@ -302,6 +303,12 @@ Derivations lineage_of(const Query *query, Arena *arena) {
   add_template(&t, &drafts, &query->template, &found);
   VEC_EACH(shown, &query->shown) add_shown(&t, &drafts, shown);
 
+  size_t *uses = ARENA_ARRAY(arena, size_t, survey.origins.len);
+  VEC_EACH(draft, &drafts) {
+    add_all(&t, &draft->trail.filters, &draft->trail.as_value);
+    VEC_EACH(id, &draft->trail.filters)
+      survey.origins.items[*id].is_general = ++uses[*id] == drafts.len;
+  }
   Derivations all = {0};
   VEC_EACH(draft, &drafts) {
     VEC_EACH(id, &draft->trail.as_value)

@@ -4,8 +4,10 @@
 #include "query/query.h"
 
 typedef struct {
-  Str stream;    // absent for the static graphs; for SERVICE, its endpoint
-  Str predicate; // absent where any predicate may match
+  Str stream;      // absent for the static graphs; for SERVICE, its endpoint
+  Str predicate;   // absent where any predicate may match
+  uint32_t number; // tells it from the query's others
+  bool is_general; // every output depends on it in some way
 } Origin;
 
 typedef VEC(Origin) Origins;

@@ -15,30 +15,45 @@ static void note_remote(Pedigree *pedigree, Str stream) {
   if (str_starts(stream, STR("http"))) arena_push(&pedigree->arena, &pedigree->remotes, stream);
 }
 
-static void add_origins(Pedigree *pedigree, StreamField to, Origins *origins, EdgeRole role) {
+// What filters every field is said once, of any field; `said` lists those by their numbers.
+static void add_origins(Pedigree *pedigree, StreamField to, const Origins *origins, Buf *said) {
   VEC_EACH(origin, origins) {
-    *origin = (Origin){keep(pedigree, origin->stream), keep(pedigree, origin->predicate)};
+    bool is_general = said && origin->is_general;
+    while (is_general && said->len <= origin->number) buf_add_char(said, 0);
+    if (is_general && said->ptr[origin->number]) continue;
+    if (is_general) said->ptr[origin->number] = 1;
     arena_push(&pedigree->arena, &pedigree->edges,
-               (Edge){to, {origin->stream, origin->predicate}, role});
+               (Edge){is_general ? (StreamField){to.stream} : to,
+                      {keep(pedigree, origin->stream), keep(pedigree, origin->predicate)},
+                      said ? ROLE_FILTERS : ROLE_COMPUTES});
   }
+}
+
+static StreamField field_of(Pedigree *pedigree, Str stream, const Derivation *output) {
+  Str start = str_starts(output->property, STR("#")) ? stream : STR("");
+  return (StreamField){stream, str_is(output->property, "*")
+                                   ? STR_NONE
+                                   : arena_concat(&pedigree->arena, start, output->property)};
 }
 
 void pedigree_add_query(Pedigree *pedigree, Str stream, const Query *query) {
   Arena *arena = &pedigree->arena;
   Derivations outputs = lineage_of(query, arena);
   stream = keep(pedigree, stream);
+  Buf said = {0};
   VEC_EACH(output, &outputs) {
     output->name = keep(pedigree, output->name);
-    bool is_own = str_starts(output->property, STR("#"));
-    StreamField to = {stream,
-                      str_is(output->property, "*")
-                          ? STR_NONE
-                          : arena_concat(arena, is_own ? stream : STR(""), output->property)};
-    size_t before = pedigree->edges.len;
-    add_origins(pedigree, to, &output->computed, ROLE_COMPUTES);
-    add_origins(pedigree, to, &output->filters, ROLE_FILTERS);
-    if (!output->property.ptr) pedigree->edges.len = before;
+    StreamField to = field_of(pedigree, stream, output);
+    VEC_EACH(origin, &output->computed)
+      *origin = (Origin){keep(pedigree, origin->stream), keep(pedigree, origin->predicate)};
+    if (output->property.ptr) add_origins(pedigree, to, &output->computed, NULL);
   }
+  VEC_EACH(output, &outputs) {
+    if (output->property.ptr)
+      add_origins(pedigree, field_of(pedigree, stream, output), &output->filters, &said);
+    output->filters.len = 0;
+  }
+  buf_free(&said);
   if (str_eq(stream, pedigree->subject)) pedigree->outputs = outputs;
 }
 
@@ -120,8 +135,8 @@ static bool is_new(Walk *walk, Str key) {
 }
 
 static Str key_of(Arena *arena, StreamField field) {
-  return arena_printf(arena, "%d %.*s %.*s", field.is_column, STR_ARG(field.stream),
-                      STR_ARG(field.name));
+  return arena_concat(
+      arena, arena_concat(arena, field.stream, field.is_column ? STR("\t") : STR(" ")), field.name);
 }
 
 static void reach(Walk *walk, StreamField field) {
@@ -137,8 +152,8 @@ static void follow(Pedigree *pedigree, Walk *walk, bool forwards) {
       Edge edge = *known;
       if (!fields_meet(field, forwards ? edge.from : edge.to)) continue;
       if (edge.role == ROLE_COPIES && field.name.ptr) edge.to.name = edge.from.name = field.name;
-      Str key = arena_printf(walk->arena, "%s < %s", key_of(walk->arena, edge.to).ptr,
-                             key_of(walk->arena, edge.from).ptr);
+      Str key =
+          arena_concat(walk->arena, key_of(walk->arena, edge.to), key_of(walk->arena, edge.from));
       if (is_new(walk, key)) arena_push(walk->arena, &kept, edge);
       reach(walk, forwards ? edge.to : edge.from);
     }

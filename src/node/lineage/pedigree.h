@@ -27,7 +27,7 @@ typedef struct {
   Str subject;
   Arena arena;
   Edges edges;
-  Derivations outputs; // of the subject's query
+  Derivations outputs; // of the subject's query, without their filters
   Strs remotes;        // streams of other nodes, whose own lineage can be added
   Strs unknown;        // those among them that did not give it
 } Pedigree;

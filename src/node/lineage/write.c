@@ -27,6 +27,7 @@ json_t *pedigree_json(const Pedigree *pedigree) {
                                            field_json(edge->from), "role", edge_roles[edge->role]));
   VEC_EACH(stream, &pedigree->unknown) json_array_append_new(unknown, json_string(stream->ptr));
   json_t *json = derivations_json(&pedigree->outputs);
+  json_object_del(json, "filters"); // which the edges say more briefly
   json_object_update_new(json, json_pack("{so so}", "edges", edges, "unreachable", unknown));
   return json;
 }
