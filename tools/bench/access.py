@@ -1,47 +1,54 @@
 """Row rules and lineage."""
 
-import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from bench.measure import header, rate, row
 from bench.messages import SOSA, Streams
-from bench.nodes import batches
+from bench.network import read_to_the_end, subscribe
+from bench.nodes import batches, last_close, publish
 from bench.running import running_node
 
-CONFIG = f"""
-streams: {{all: {{}}, ruled: {{}}}}
-users:
-  anonymous:
-    write: all
-    read: {{all: all, ruled: "?o <{SOSA}madeBySensor> ?sensor"}}
-"""
+CONFIG = """streams: {readings: {lateness: 0s}}
+users: {anonymous: {write: all, read: {readings: "%s"}}}"""
+
+
+def deliver(streams: Streams, grant: str, subscribers: int) -> tuple[str, str]:
+    """The rates live, from the first POST on, and then to one reader from the disk."""
+    bodies, until = batches(streams)[:50 if subscribers > 1 else None], last_close(streams)
+    count = sum(body.count(b"\n") for body in bodies)
+    with running_node(streams.folder, CONFIG % grant) as node, ThreadPoolExecutor() as pool:
+        links = [subscribe(node, "ws", f"until={until}Z") for _ in range(subscribers)]
+        start = time.monotonic()
+        publishing = pool.submit(publish, node, bodies, until)
+        assert read_to_the_end(links) > subscribers * 400 * count
+        live, start = time.monotonic() - start, time.monotonic()
+        publishing.result()
+        assert read_to_the_end([subscribe(node, "ws", f"from=start&until={until}Z")]) > 400 * count
+        return rate(subscribers * count, live), rate(count, time.monotonic() - start)
 
 
 def row_rules(streams: Streams) -> None:
-    header("a rule that passes every element", "history, elements a second")
-    bodies = batches(streams)
-    with running_node(streams.folder, CONFIG) as node:
-        for name in ("all", "ruled"):
-            for body in bodies:
-                node.request("POST", f"/streams/{name}", body)
-            start, count = time.monotonic(), 0
-            while count < streams.elements:
-                count += node.request("GET", f"/streams/{name}/elements?from={count}").count(b"\n")
-            row("without" if name == "all" else "with", rate(count, time.monotonic() - start))
+    header("deliveries a second", "live, to 100", "live, to one", "history, to one")
+    for label, grant in [("no rule", "all"),
+                         ("a rule that all pass", f"?o <{SOSA}madeBySensor> []")]:
+        row(label, deliver(streams, grant, 100)[0], *deliver(streams, grant, 1))
 
 
 def lineage(streams: Streams) -> None:
-    header("queries of 50 fields", "ms for all their lineage, over HTTP")
+    header("200 queries of 50 fields", "ms, in 200 requests")
     fields = " ; ".join(f"<urn:p{n}> ?v{n}" for n in range(50))
     query = f"SELECT * FROM STREAM <in> [RANGE PT1S STEP PT1S] {{ [] {fields} }}"
     with running_node(streams.folder) as node:
         node.request("PUT", "/streams/in")
         for number in range(200):
             node.request("PUT", f"/queries/q{number}", query.encode())
-        start = time.monotonic()
-        answers = [node.request("GET", f"/streams/q{number}/lineage") for number in range(200)]
-        row(200, f"{(time.monotonic() - start) * 1e3:.0f}")
-        assert len(json.loads(answers[-1])["lineage"]) == 50
+        for syntax in ("text", "json"):
+            start = time.monotonic()
+            answers = [node.request("GET", f"/streams/q{n}/lineage?format={syntax}")
+                       for n in range(200)]
+            row(syntax, f"{(time.monotonic() - start) * 1e3:.0f}")
+            assert b"#v49" in answers[-1]
 
 
 SUITES = {suite.__name__: suite for suite in (row_rules, lineage)}
