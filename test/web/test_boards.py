@@ -123,3 +123,17 @@ def test_the_air_demo_colours_its_districts(browser, tmp_path, running):
     browser.expect(".map + .legend", "meanPM1015453 on the map")
     browser.expect(".plot + .legend", "harbour")
     browser.expect("td", "High PM10 in the harbour")
+
+
+def test_the_junction_demo_shows_its_map_and_offenders(browser, tmp_path, running):
+    running.append(Node(tmp_path / "demo", "demo", "ldm"))
+    browser.open(running[-1], "board/junction")
+    browser.expect(".map + .legend", "on the map")
+    browser.expect("td", "lane")
+
+
+def test_the_transit_demo_shows_its_matrix_to_anyone(browser, tmp_path, running):
+    running.append(Node(tmp_path / "demo", "demo", "transit"))
+    browser.open(running[-1], "board/transit")
+    browser.expect("th", "University")
+    browser.expect("td", "did not give way")
