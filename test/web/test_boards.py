@@ -129,7 +129,7 @@ def test_the_junction_demo_shows_its_map_and_offenders(browser, tmp_path, runnin
     running.append(Node(tmp_path / "demo", "demo", "ldm"))
     browser.open(running[-1], "board/junction")
     browser.expect(".map + .legend", "on the map")
-    browser.expect("td", "lane")
+    browser.expect("td", "00009")  # the end of a wrong-way driver's id
 
 
 def test_the_transit_demo_shows_its_matrix_to_anyone(browser, tmp_path, running):
