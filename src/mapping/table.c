@@ -182,8 +182,9 @@ static bool take_row(CsvTable *table, Error *err) {
       csv_get_delim(&table->parser) == ';' && !table->options->conventions->decimal_mark;
   for (size_t i = 0; i < table->member_count; i++) {
     Json *member = &table->members[i];
-    member->text = member->raw = cell_at(table, text, table->sources[i]);
-    member->kind = member->text.len ? JV_STRING : JV_NULL;
+    Str cell = cell_at(table, text, table->sources[i]);
+    member->text = (Str){cell.ptr, cell.len};
+    member->kind = cell.len ? JV_STRING : JV_NULL;
     member->use = NULL;
     if (infers_mark && !note_marks(table, member->text, err)) return false;
   }

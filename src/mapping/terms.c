@@ -62,6 +62,17 @@ static JsonNodes values_of(Application *a, Accessor *field) {
   return found;
 }
 
+// Most fields are just a member with one value, which needs no list. NULL for any other.
+static inline const Json *plain_value(const Application *a, Accessor *field) {
+  const PathStep *step = field->path.items;
+  bool is_member =
+      field->path.len == 1 && step->kind == STEP_NAME && !step->descends && !field->from_record;
+  const Json *json = is_member && !a->failed ? json_member(a->node, step->name) : NULL;
+  if (!json || json->kind >= JV_ARRAY || is_null(a, json)) return NULL;
+  field->was_seen = true;
+  return json;
+}
+
 // Text that came from a parsed cell lives in the scratch arena.
 static Str text_of(const Application *a, const Accessor *field, const Json *json) {
   return field->path.len > 1 || a->node != a->record->json ? arena_str(a->arena, json->text)
@@ -255,7 +266,8 @@ static void fill_template(Application *a, const TermMap *map, const TemplatePart
     add_term(a, map, JV_STRING, text, out);
     return;
   }
-  JsonNodes values = values_of(a, part->field);
+  const Json *plain = plain_value(a, part->field);
+  JsonNodes values = plain ? (JsonNodes){&plain, 1, 1} : values_of(a, part->field);
   VEC_EACH(value, &values) {
     if (part == &vec_last(&map->parts))
       add_term(a, map, (*value)->kind, with_point(a, map, text_of(a, part->field, *value)), out);
