@@ -94,7 +94,8 @@ def test_the_pipeline_spans_nodes_and_shows_trouble(browser, start_node):
     browser.expect(".legend", "a 18")
 
 
-def test_another_kind_of_server_is_read_over_sse_and_resumed(browser, node, web):
+# `web` comes first so that it closes last: the page reconnects to it until the browser leaves.
+def test_another_kind_of_server_is_read_over_sse_and_resumed(web, browser, node):
     def answer(request, media_type, text):
         request.send_response(200)
         request.send_header("Access-Control-Allow-Origin", "*")
