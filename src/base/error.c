@@ -2,7 +2,6 @@
 
 #include "base/utf8.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 // Messages quote bad input and reach terminals, logs and JSON, so they must be printable UTF-8.
@@ -15,14 +14,18 @@ static void make_printable(char *text, size_t len) {
   }
 }
 
-void error_set(Error *err, ErrorCode code, const char *format, ...) {
+void error_vset(Error *err, ErrorCode code, const char *format, va_list args) {
   Error fresh = {.code = code}; // the arguments may point into `err`
-  va_list args;
-  va_start(args, format);
   vsnprintf(fresh.message, sizeof fresh.message, format, args);
-  va_end(args);
   make_printable(fresh.message, strlen(fresh.message));
   *err = fresh;
+}
+
+void error_set(Error *err, ErrorCode code, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  error_vset(err, code, format, args);
+  va_end(args);
 }
 
 static void reword(Error *err, const char *first, const char *separator, const char *second) {

@@ -4,6 +4,8 @@
 
 #include "base/str.h"
 
+#include <stdarg.h>
+
 typedef enum {
   ERROR_NONE,
   ERROR_INVALID,       // the input is wrong
@@ -29,6 +31,7 @@ typedef struct {
 } Error;
 
 PRINTF(3, 4) void error_set(Error *err, ErrorCode code, const char *format, ...);
+PRINTF(3, 0) void error_vset(Error *err, ErrorCode code, const char *format, va_list args);
 // Sets the error and is false, for `return fail(...)`.
 #define fail(...) (error_set(__VA_ARGS__), false)
 

@@ -9,12 +9,10 @@
 
 void parser_refuse(QueryParser *p, const char *where, const char *format, ...) {
   if (p->failed) return;
-  char message[sizeof p->err->message];
   va_list args;
   va_start(args, format);
-  vsnprintf(message, sizeof message, format, args);
+  error_vset(p->err, ERROR_INVALID, format, args);
   va_end(args);
-  error_set(p->err, ERROR_INVALID, "%s", message);
   error_locate(p->err, p->query->text, where);
   p->failed = true;
   p->token = (Token){TOKEN_END, .raw = {str_end(p->query->text), 0}};

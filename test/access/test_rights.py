@@ -9,7 +9,8 @@ import pytest
 import websocket
 
 from support.elements import EX, PREFIXES, numbers_in, reading, stamp, total, totals_in, windowed
-from support.program import ROOT, json_lines, wait_for, wesp
+from support.program import json_lines, wait_for, wesp
+from support.routes import route_table
 
 LINES = [reading(n, n, n, "secretsensor" if n % 2 else "a") for n in range(6)]
 
@@ -20,14 +21,6 @@ def as_user(name, **headers):
 
 def socket_to(node, path):
     return websocket.create_connection(node.url.replace("http", "ws") + path, timeout=20)
-
-
-def route_table():
-    source = (ROOT / "src/node/http/routes.c").read_text()
-    table = re.search(r"routes\[\] = \{(.*?)\n\};", source, re.S)[1]
-    rows = re.findall(r'\{"(\w+)",\s*"([^"]*)",\s*"([^"]*)"', table)
-    assert len(rows) == table.count("{")
-    return rows
 
 
 @pytest.mark.parametrize("user", ["north", None])

@@ -6,6 +6,7 @@ import yaml
 
 from support.elements import reading, total
 from support.program import ROOT, wesp
+from support.routes import route_table
 
 API = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
 TYPES = {"object": dict, "array": list, "string": str, "integer": int, "boolean": bool}
@@ -30,12 +31,8 @@ def names(parameters, place):
 
 
 def routes():
-    source = (ROOT / "src/node/http/routes.c").read_text()
-    table = re.search(r"routes\[\] = \{(.*?)\n\};", source, re.S)[1]
-    rows = re.findall(r'\{"(\w+)",\s*"([^"]*)",\s*"([^"]*)"', table)
-    assert len(rows) == table.count("{")
     return {(method, path): set(parameters.split()) - {"access_token"}  # a security scheme
-            for method, path, parameters in rows}
+            for method, path, parameters in route_table()}
 
 
 def test_the_routes_and_their_parameters_are_those_of_the_table():

@@ -80,9 +80,7 @@ static bool matches(const Route *route, Str path, Str *name, Str *part) {
 static bool check_parameters(const Route *route, const Request *request, Error *err) {
   VEC_EACH(parameter, &request->parameters) {
     Nearest nearest = {.wanted = parameter->name};
-    for (Str known = str_of(route->parameters); known.len;)
-      nearest_offer(&nearest, str_cut(&known, ' '));
-    if (str_eq(nearest.best, parameter->name) || str_is(nearest.best, "*") ||
+    if (nearest_among(&nearest, route->parameters) || str_is(nearest.best, "*") ||
         parameter->name.ptr[0] == '_')
       continue;
     error_set(err, ERROR_INVALID, "this request takes no parameter '%.*s'",

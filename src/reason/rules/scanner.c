@@ -45,12 +45,10 @@ Scanner scanner_make(Str text, Arena *arena, Error *err) {
 
 void scan_refuse(Scanner *s, const char *where, const char *format, ...) {
   if (s->failed) return;
-  char message[sizeof s->err->message];
   va_list args;
   va_start(args, format);
-  vsnprintf(message, sizeof message, format, args);
+  error_vset(s->err, ERROR_INVALID, format, args);
   va_end(args);
-  error_set(s->err, ERROR_INVALID, "%s", message);
   error_locate(s->err, s->text, where);
   s->failed = true;
   s->at = str_end(s->text);
