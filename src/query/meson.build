@@ -1,7 +1,6 @@
 core_sources += files(
   'build.c',
   'entailments.c',
-  'lexer.c',
   'lineage.c',
   'parse_expression.c',
   'parse_pattern.c',

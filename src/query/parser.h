@@ -4,8 +4,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "query/lexer.h"
 #include "query/query.h"
+#include "syntax/lexer.h"
 
 typedef struct {
   Query *query;

@@ -3,6 +3,7 @@ core_sources += files(
   'format.c',
   'json.c',
   'json_write.c',
+  'lexer.c',
   'load.c',
   'parser.c',
   'rdfxml.c',

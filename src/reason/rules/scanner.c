@@ -4,10 +4,10 @@
 #include <stdio.h>
 
 #include "base/utf8.h"
-#include "query/lexer.h"
 #include "query/query.h"
 #include "rdf/iri.h"
 #include "rdf/value.h"
+#include "syntax/lexer.h"
 
 // With those that typeset text has.
 static size_t space_at(Str text) {

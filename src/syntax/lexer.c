@@ -1,4 +1,4 @@
-#include "query/lexer.h"
+#include "syntax/lexer.h"
 
 #include "base/utf8.h"
 #include "rdf/iri.h"
