@@ -40,7 +40,7 @@ dashboard = files(
 
 embedded = custom_target('embedded.c',
   input: dashboard + files(
-    'descriptors/context.jsonld', 'descriptors/service.jsonld', 'src/store/schema.sql',
+    'descriptors/context.jsonld', 'descriptors/service.jsonld', 'src/store/sqlite/schema.sql',
     'src/mapping/suggestion.ttl',
     'examples/air/boards.yaml', 'examples/enviro/boards.yaml',
     'examples/air/wesp.yaml', 'examples/air/sensors.ttl',

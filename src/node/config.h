@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
   Arena arena;
   const char *path; // NULL if there is no file
-  const char *listen, *data, *base, *title, *mqtt;
+  const char *listen, *data, *base, *title, *mqtt, *cluster;
   struct {
     const char *certificate, *key;
     TlsIdentity *identity;

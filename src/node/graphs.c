@@ -36,24 +36,49 @@ static void serialise(const Graphs *graphs, const char *name, const Graph *graph
   write_graph(text, FORMAT_NTRIPLES, graph);
 }
 
+static void entry_free(StaticGraph *entry) {
+  free(entry->version.name);
+  graph_release(entry->graph);
+}
+
+bool graphs_refresh(Graphs *graphs, Error *err) {
+  GraphVersions versions = {0};
+  int64_t epoch = 0;
+  bool ok = store_list_graphs(graphs->store, &versions, &epoch, err);
+  StaticGraph *known = graphs->entries.items;
+  size_t count = graphs->entries.len;
+  size_t at = 0;
+  VEC_EACH(version, &versions) {
+    while (at < count && known[at].version.since < version->since) at++;
+    if (ok && version->since > graphs->epoch) {
+      vec_push(&graphs->entries, (StaticGraph){*version, NULL});
+      known = graphs->entries.items;
+      continue;
+    }
+    free(version->name);
+    if (!ok || at == count || known[at].version.since != version->since ||
+        known[at].version.until == version->until)
+      continue;
+    known[at].version.until = version->until;
+    graph_release(known[at].graph);
+    known[at].graph = NULL;
+  }
+  vec_free(&versions);
+  if (ok) graphs->epoch = epoch;
+  return ok;
+}
+
 bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
   Buf text = {0};
   if (graph) serialise(graphs, name, graph, &text);
-  bool ok = store_write_graph(graphs->store, name, graphs->epoch + 1,
-                              graph ? buf_str(&text) : STR_NONE, err);
+  bool ok = store_write_graph(graphs->store, name, graph ? buf_str(&text) : STR_NONE, err) &&
+            graphs_refresh(graphs, err);
   buf_free(&text);
-  if (!ok) return false;
-  graphs->epoch++;
-  StaticGraph *old = graphs_find(graphs, str_of(name));
-  if (old) {
-    old->version.until = graphs->epoch;
-    graph_release(old->graph);
-    old->graph = NULL;
-  }
-  if (graph)
-    vec_push(&graphs->entries,
-             (StaticGraph){{mem_strdup(name), graphs->epoch, INT64_MAX}, graph_retain(graph)});
-  return true;
+  // In a cluster, another node may have replaced it meanwhile.
+  StaticGraph *entry =
+      ok && graph && !graphs->config->cluster ? graphs_find(graphs, str_of(name)) : NULL;
+  if (entry) entry->graph = graph_retain(graph);
+  return ok;
 }
 
 // Stores, replaces or deletes one graph, as the configuration now has it.
@@ -114,11 +139,7 @@ bool graphs_take(Graphs *graphs, const char *stream, const Elements *elements, E
 
 bool graphs_open(Graphs *graphs, Store *store, const Config *config, const char *base, Error *err) {
   *graphs = (Graphs){store, config, .base = base};
-  GraphVersions versions = {0};
-  bool ok = store_list_graphs(store, &versions, &graphs->epoch, err);
-  VEC_EACH(version, &versions) vec_push(&graphs->entries, (StaticGraph){*version, NULL});
-  vec_free(&versions);
-  return ok && graphs_configure(graphs, err);
+  return graphs_refresh(graphs, err) && graphs_configure(graphs, err);
 }
 
 bool graphs_configure(Graphs *graphs, Error *err) {
@@ -130,11 +151,6 @@ bool graphs_configure(Graphs *graphs, Error *err) {
   }
   VEC_EACH(entry, &graphs->config->graphs) ok = ok && reconcile(graphs, entry->name, err);
   return ok;
-}
-
-static void entry_free(StaticGraph *entry) {
-  free(entry->version.name);
-  graph_release(entry->graph);
 }
 
 void graphs_free(Graphs *graphs) {

@@ -28,6 +28,8 @@ MUST_USE bool graphs_open(Graphs *graphs, Store *store, const Config *config, co
                           Error *err);
 // Does the second part again, after the configuration has changed.
 MUST_USE bool graphs_configure(Graphs *graphs, Error *err);
+// Learns of the versions that have been stored since.
+MUST_USE bool graphs_refresh(Graphs *graphs, Error *err);
 void graphs_free(Graphs *graphs);
 
 // The current version, or NULL.

@@ -208,10 +208,11 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
                    .progress = intake->progress,
                    .done = intake->done,
                    .self = intake->self};
-  char *earlier = intake->key ? log_find_reply(log, intake->key) : NULL;
-  bool ok =
+  char *earlier = NULL;
+  bool ok = !intake->key || log_find_reply(log, intake->key, &earlier, err);
+  ok =
       earlier ||
-      (check(stream, intake, now.wall, err) && template_enforce(stream, intake, reply, err) &&
+      (ok && check(stream, intake, now.wall, err) && template_enforce(stream, intake, reply, err) &&
        (!stream->settings.replaces_graphs ||
         graphs_take(&stream->node->graphs, stream_name(stream), &intake->parsed->elements, err)));
   char digest[DIGEST_SIZE + 1];

@@ -141,15 +141,14 @@ static void on_tick(uv_timer_t *timer) {
 }
 
 static bool open_streams(Node *node, Error *err) {
-  Logs logs = {0};
-  node->store = store_open(node->config->data, node->loop, &logs, err);
+  node->store = store_open(node->config->data, node->loop, err);
   bool ok = node->store != NULL;
-  for (size_t i = 0; ok && i < logs.len; i++) {
-    Stream *stream = stream_open(node, logs.items[i], err);
+  for (size_t i = 0; ok && i < store_logs(node->store)->len; i++) {
+    Stream *stream = stream_open(node, store_logs(node->store)->items[i], err);
     if (stream) vec_push(&node->streams, stream);
     ok = stream != NULL;
   }
-  vec_free(&logs);
+
   return ok && graphs_open(&node->graphs, node->store, node->config, node->base, err) &&
          node_configure(node, err);
 }

@@ -1,5 +1,7 @@
 #include "store/batch.h"
 
+#include <lz4.h>
+
 Parsed *parsed_new(void) { return parsed_retain(NEW(Parsed)); }
 
 Parsed *parsed_retain(Parsed *parsed) {
@@ -72,4 +74,37 @@ Batch *batches_open(Batches *batches) {
     buf_reserve(&batch->text, BATCH_SIZE + 4 * KIB); // one that follows a full one will fill too
   vec_push(batches, batch);
   return batch;
+}
+
+Str text_compress(Str text, Buf *room) {
+  int size = LZ4_compressBound((int)text.len);
+  char *block = buf_reserve(room, (size_t)size);
+  return (Str){block, (size_t)LZ4_compress_fast(text.ptr, block, (int)text.len, size, 3)};
+}
+
+bool text_expand(Str compressed, int64_t size, Buf *text) {
+  enum { BEST_RATIO = 255 };
+  if (size < 0 || size > LZ4_MAX_INPUT_SIZE || (size_t)size > BEST_RATIO * compressed.len)
+    return false;
+  char *room = buf_reserve(text, (size_t)size);
+  if (LZ4_decompress_safe(compressed.ptr, room, (int)compressed.len, (int)size) != size)
+    return false;
+  text->len += (size_t)size;
+  return true;
+}
+
+bool batch_decode(Batch *batch, Str stamps, Str compressed, int64_t size) {
+  if (!stamps.len || stamps.len % sizeof(Stamp) || !text_expand(compressed, size, &batch->text))
+    return false;
+  batch->stamps.items = mem_copy(stamps.ptr, stamps.len);
+  batch->stamps.len = batch->stamps.cap = stamps.len / sizeof(Stamp);
+  return true;
+}
+
+void stamps_recall(Str stamps, int64_t skipped, Repeats *repeats) {
+  for (size_t i = (size_t)MAX(skipped, 0); i < stamps.len / sizeof(Stamp); i++) {
+    Stamp stamp;
+    memcpy(&stamp, stamps.ptr + i * sizeof stamp, sizeof stamp);
+    repeats_add(repeats, stamp);
+  }
 }

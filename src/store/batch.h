@@ -61,8 +61,20 @@ void batches_free(Batches *batches);
 static inline int64_t batch_end(const Batch *batch) {
   return batch->position + (int64_t)batch->stamps.len;
 }
+static inline Str batch_stamp_bytes(const Batch *batch) {
+  return (Str){(const char *)batch->stamps.items, batch->stamps.len * sizeof(Stamp)};
+}
 // The lines from that of `position` on.
 Str batch_text_from(const Batch *batch, int64_t position);
 
 // The batch that the next element goes into: the last, or a new one if that is full.
 Batch *batches_open(Batches *batches);
+
+// How text is stored. The result lasts until `room` is used again.
+Str text_compress(Str text, Buf *room);
+// Appends the text. False unless it has that size.
+MUST_USE bool text_expand(Str compressed, int64_t size, Buf *text);
+// Fills an empty batch from what was stored of it. False if that is damaged.
+MUST_USE bool batch_decode(Batch *batch, Str stamps, Str compressed, int64_t size);
+// Adds stored stamps, but for the first `skipped`.
+void stamps_recall(Str stamps, int64_t skipped, Repeats *repeats);

@@ -1,98 +1,20 @@
-// Group commit. Whatever is appended while one transaction syncs goes into the next.
-#include "store/internal.h"
+// Group commit. Whatever is appended while one group is being stored goes into the next.
+#include "store/backend.h"
 
 #include "base/log.h"
-
-#include <lz4.h>
-
-#define ROW_OVERHEAD 80
-#define LITTER_PER_COMMIT 500
-
-Sql *transaction_begin(Store *store) {
-  uv_mutex_lock(&store->writing);
-  sql_run(&store->writer, "BEGIN IMMEDIATE", "");
-  return &store->writer;
-}
-
-bool transaction_end(Store *store, Error *err) {
-  Sql *sql = &store->writer;
-  sql_run(sql, "COMMIT", "");
-  bool ok = sql_check(sql, err);
-  if (!ok) sqlite3_exec(sql->db, "ROLLBACK", NULL, NULL, NULL);
-  uv_mutex_unlock(&store->writing);
-  return ok;
-}
-
-static int64_t insert_batch(Store *store, const Log *log, const Batch *batch) {
-  int room = LZ4_compressBound((int)batch->text.len);
-  char *block = buf_reserve(&store->compressed, (size_t)room);
-  Str text = {block,
-              (size_t)LZ4_compress_fast(batch->text.ptr, block, (int)batch->text.len, room, 3)};
-  Str stamps = {(const char *)batch->stamps.items, batch->stamps.len * sizeof(Stamp)};
-  int64_t bytes = (int64_t)(ROW_OVERHEAD + stamps.len + text.len);
-  sql_run(&store->writer, "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          "iiiiiiiiiibb", log->id, batch->position, (int64_t)batch->stamps.len, batch->mark.time,
-          batch->mark.live_since, batch->arrival, batch->latest, bytes, (int64_t)batch->text.len,
-          (int64_t)batch_checksum(stamps, text), stamps, text);
-  return bytes;
-}
-
-static void apply(Store *store, Write *write) {
-  Sql *sql = &store->writer;
-  const Append *append = &write->append;
-  const LogState *state = &write->state;
-  int64_t id = write->log->id;
-  VEC_EACH(batch, &append->batches) write->bytes += insert_batch(store, write->log, *batch);
-  if (append->key)
-    sql_run(sql, "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", "itit", id, append->key,
-            append->arrival, append->reply);
-  if (write->cursor.name)
-    sql_run(sql, "UPDATE cursors SET position = ? WHERE log = ? AND name = ?", "iit",
-            write->cursor.position, id, write->cursor.name);
-  if (write->trim.to) {
-    sql_run(sql, "DELETE FROM batches WHERE log = ?1 AND position < ?2 AND position + count <= ?2",
-            "ii", id, write->trim.forget_to);
-    sql_run(sql, "UPDATE batches SET text = NULL WHERE log = ? AND position >= ? AND position < ?",
-            "iii", id, write->trim.from, write->trim.to);
-  }
-  sql_run(sql,
-          "UPDATE logs SET first = ?, next = ?, watermark = ?, live_since = ?, latest = ?, arrival "
-          "= ?, bytes = bytes + ?, progress = ? WHERE id = ?",
-          "iiiiiiiti", state->first, state->next, state->mark.time, state->mark.live_since,
-          state->latest, state->arrival, write->bytes, state->progress, id);
-}
-
-// Removes some of what deleted logs and old requests left, and says whether more remains.
-static bool sweep(Sql *sql, Time now) {
-  sql_run(sql,
-          "DELETE FROM batches WHERE rowid IN (SELECT rowid FROM batches WHERE log IN (SELECT id "
-          "FROM logs WHERE name IS NULL) LIMIT ?)",
-          "i", (int64_t)LITTER_PER_COMMIT);
-  if (sqlite3_changes(sql->db)) return true;
-  sql_run(sql, "DELETE FROM cursors WHERE log IN (SELECT id FROM logs WHERE name IS NULL)", "");
-  sql_run(sql, "DELETE FROM logs WHERE name IS NULL", "");
-  sql_run(sql, "DELETE FROM requests WHERE arrival < ?", "i", now - DAY);
-  return false;
-}
 
 static void write_groups(void *self) {
   Store *store = self;
   for (uv_sem_wait(&store->wake); store->committing.len; uv_sem_wait(&store->wake)) {
-    Sql *sql = transaction_begin(store);
-    VEC_EACH(write, &store->committing) {
-      if (write->log)
-        apply(store, write);
-      else
-        write->bytes = sweep(sql, clock_wall());
-    }
-    store->committed = transaction_end(store, &store->failure);
+    store->backend->commit(store, &store->committing);
     uv_sem_post(&store->done);
     uv_async_send(&store->finished);
   }
 }
 
-static void settle(Write *write, bool committed) {
+static void settle(Write *write) {
   Log *log = write->log;
+  bool committed = !write->failed;
   VEC_EACH(batch, &write->append.batches) {
     log->unwritten -= (*batch)->text.len;
     if (committed) log_keep_in_tail(log, *batch);
@@ -110,30 +32,46 @@ static void settle(Write *write, bool committed) {
   if (write->trim.to) log->trimming = false;
 }
 
+// What was queued behind a write that failed has positions that no longer follow on.
+static void fail_followers(Store *store) {
+  VEC_EACH(write, &store->committing)
+    if (write->log) write->log->is_behind_failure = write->failed;
+  size_t kept = 0;
+  VEC_EACH(write, &store->queued) {
+    write->failed |= write->log && write->log->is_behind_failure;
+    if (write->failed)
+      vec_push(&store->committing, *write);
+    else
+      store->queued.items[kept++] = *write;
+  }
+  store->queued.len = kept;
+  VEC_EACH(write, &store->committing)
+    if (write->log) write->log->is_behind_failure = false;
+}
+
 // Brings the logs up to date with the commit that has ended. Nobody is told yet.
 static void take_outcome(Store *store) {
   store->busy = false;
-  if (!store->committed) {
-    // What was queued behind it has positions that no longer follow on.
+  bool failed = false;
+  bool has_elements = false;
+  VEC_EACH(write, &store->committing) {
+    failed |= write->failed;
+    has_elements |= write->append.batches.len > 0;
+  }
+  if (failed) {
     if (strcmp(store->failure.message, store->last_failure.message) != 0 || !store->is_failing)
       log_line("%s; writes are refused", store->failure.message);
-    VEC_EACH(write, &store->queued) vec_push(&store->committing, *write);
-    store->queued.len = 0;
+    store->last_failure = store->failure;
+    fail_followers(store);
+  } else if (store->is_failing && has_elements) {
+    log_line("the store takes writes again");
   }
+  if (failed || has_elements) store->is_failing = failed;
   VEC_EACH(write, &store->committing) {
-    write->failed = !store->committed;
-    if (write->log)
-      settle(write, store->committed);
-    else
-      store->has_litter = store->committed && write->bytes;
+    if (write->log) settle(write);
+    store->backend->settled(store, write);
     if (write->log) vec_push(&store->settled, *write);
   }
-  if (!store->committed) store->last_failure = store->failure;
-  bool has_elements = false;
-  VEC_EACH(write, &store->committing) has_elements |= write->append.batches.len > 0;
-  if (store->is_failing && store->committed && has_elements)
-    log_line("the store takes writes again");
-  if (!store->committed || has_elements) store->is_failing = !store->committed;
   store->committing.len = 0;
 }
 
@@ -187,11 +125,11 @@ void commits_queue(Store *store, Write write) {
     write.log->references++;
     log_state_copy(&write.state, &write.log->head);
   }
+  if (store->backend->queued) store->backend->queued(store, &write);
   vec_push(&store->queued, write);
 }
 
 void commits_start(Store *store, uv_loop_t *loop) {
-  uv_mutex_init(&store->writing);
   uv_sem_init(&store->wake, 0);
   uv_sem_init(&store->done, 0);
   uv_async_init(loop, &store->finished, on_finished);
@@ -215,6 +153,5 @@ void commits_stop(Store *store) {
   uv_thread_join(&store->thread);
   uv_sem_destroy(&store->wake);
   uv_sem_destroy(&store->done);
-  uv_mutex_destroy(&store->writing);
   uv_close((uv_handle_t *)&store->starter, on_first_closed);
 }

@@ -1,8 +1,5 @@
 // Appending to a log, and removing what retention has passed.
-#include "store/internal.h"
-
-#include "base/hash.h"
-#include "base/log.h"
+#include "store/backend.h"
 
 #define TAIL_SIZE (12 * MIB)
 
@@ -32,10 +29,6 @@ void log_notify(Log *log) {
   }
 }
 
-uint64_t batch_checksum(Str stamps, Str compressed) {
-  return hash_bytes(compressed, hash_bytes(stamps, 0));
-}
-
 static void drop_from_tail(Log *log, Time arrived_before, size_t down_to) {
   size_t count = 0;
   for (; count < log->tail.len; count++) {
@@ -59,13 +52,15 @@ static Watermark no_earlier(Watermark mark, Watermark floor) {
   return (Watermark){MAX(mark.time, floor.time), mark.live_since};
 }
 
+void log_note_mark(Log *log, Time at, Time mark) {
+  size_t place = log->mark_count++ % COUNT_OF(log->recent_marks);
+  log->recent_marks[place].at = at;
+  log->recent_marks[place].mark = mark;
+}
+
 void log_append(Log *log, Append *append) {
   LogState *head = &log->head;
-  if (append->after.time > head->mark.time) {
-    size_t at = log->mark_count++ % COUNT_OF(log->recent_marks);
-    log->recent_marks[at].at = append->arrival;
-    log->recent_marks[at].mark = head->mark.time;
-  }
+  if (append->after.time > head->mark.time) log_note_mark(log, append->arrival, head->mark.time);
   head->mark = no_earlier(append->before, head->mark);
   VEC_EACH(entry, &append->batches) {
     Batch *batch = *entry;
@@ -88,27 +83,10 @@ void log_append(Log *log, Append *append) {
 }
 
 void log_retain(Log *log, Retention retention) {
-  if (log->trimming || log->durable.first == log->durable.next) return;
-  Sql *sql = &log->store->reader;
-  Write write = {log, .trim = {log->durable.first, log->durable.first, 0}};
-  sqlite3_stmt *rows = sql_query(sql,
-                                 "SELECT position + count, arrival, bytes FROM batches WHERE log = "
-                                 "? AND position >= ? AND position < ? "
-                                 "ORDER BY position LIMIT 20000",
-                                 "iii", log->id, log->durable.first, log->durable.next);
-  while (sql_next(sql, rows)) {
-    int64_t end = sqlite3_column_int64(rows, 0);
-    bool expired =
-        sqlite3_column_int64(rows, 1) < retention.arrived_before && end <= retention.needed_from;
-    if (!expired && log->bytes + write.bytes <= retention.max_bytes) break;
-    write.trim.to = end;
-    write.bytes -= sqlite3_column_int64(rows, 2);
-  }
-  sqlite3_reset(rows);
-  Error err;
-  if (!sql_check(sql, &err)) log_line("%s: %s", log->name, err.message);
-  if (write.trim.to == write.trim.from) return;
-  write.trim.forget_to = MIN(write.trim.to, log->durable.next - retention.dedup);
+  if (log->held && !log->trimming) log->store->backend->retain(log, retention);
+}
+
+void log_trim(Log *log, Write write) {
   log->head.first = log->durable.first = write.trim.to;
   log->trimming = true;
   commits_queue(log->store, write);

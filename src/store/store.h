@@ -8,8 +8,6 @@
 
 #include <uv.h>
 
-#define STORE_FORMAT 1
-
 typedef struct Store Store;
 
 // Where a log stands. Positions count its elements from 0.
@@ -44,12 +42,13 @@ typedef struct {
   int64_t bytes;     // on disk
   size_t unwritten;  // bytes of text between the two
   size_t failures;   // commits that failed, each of which put `head` back
+  bool held;         // this node is the one that writes it, as it always is outside a cluster
   bool deleted;
   VEC(Cursor) cursors;
   List watchers;
 
   size_t references;
-  bool changed, trimming;
+  bool changed, trimming, is_behind_failure;
   Batches tail;
   size_t tail_bytes;
   struct {
@@ -60,9 +59,10 @@ typedef struct {
 
 typedef VEC(Log *) Logs;
 
-// Creates the folder and the database if need be, and gives the logs that it holds, which it owns.
-// Refuses a folder that another process has open, and a format that it does not know.
-MUST_USE Store *store_open(const char *folder, uv_loop_t *loop, Logs *logs, Error *err);
+// Creates the folder and the database if need be. Refuses a folder that another process has open,
+// and a format that it does not know.
+MUST_USE Store *store_open(const char *folder, uv_loop_t *loop, Error *err);
+const Logs *store_logs(const Store *store);
 // Finishes the appends under way, and frees the store once the loop has run.
 void store_close(Store *store);
 // To be called a few times a second, for upkeep.
@@ -88,6 +88,7 @@ typedef struct {
 
 void log_append(Log *log, Append *append);
 
+MUST_USE bool log_check_retained(const Log *log, int64_t position, Error *err);
 // The durable batch that holds `position`, for the caller to release. ERROR_GONE if it is too old.
 MUST_USE Batch *log_read(Log *log, int64_t position, Error *err);
 // The position of the first element stamped at or after `time`, or `next`.
@@ -97,7 +98,7 @@ MUST_USE bool log_find_mark(Log *log, Time moment, Time *mark, Error *err);
 // Adds the stamps of the last elements, including those whose text retention has removed.
 MUST_USE bool log_recall(Log *log, Repeats *repeats, Error *err);
 // The reply that was given for a key in the last day, for the caller to free; or NULL.
-MUST_USE char *log_find_reply(Log *log, const char *key);
+MUST_USE bool log_find_reply(Log *log, const char *key, char **reply, Error *err);
 
 // A cursor's address lasts until one is added or removed.
 Cursor *log_find_cursor(const Log *log, const char *name);
@@ -124,9 +125,9 @@ typedef struct {
 
 typedef VEC(GraphVersion) GraphVersions;
 
+// Oldest first.
 MUST_USE bool store_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, Error *err);
 MUST_USE bool store_read_graph(Store *store, const GraphVersion *version, Buf *text, Error *err);
-// Ends the current version at `epoch` and, unless `text` is absent, starts another.
-MUST_USE bool store_write_graph(Store *store, const char *name, int64_t epoch, Str text,
-                                Error *err);
+// Ends the current version in a new epoch and, unless `text` is absent, starts another.
+MUST_USE bool store_write_graph(Store *store, const char *name, Str text, Error *err);
 MUST_USE bool store_forget_graph(Store *store, const GraphVersion *version, Error *err);

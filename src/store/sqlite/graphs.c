@@ -1,9 +1,12 @@
-#include "store/internal.h"
+#include "store/sqlite/database.h"
 
-bool store_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, Error *err) {
-  Sql *sql = &store->reader;
-  *epoch =
-      sql_integer(sql, sql_query(sql, "SELECT value FROM counters WHERE name = 'epoch'", ""), 0);
+static int64_t last_epoch(Sql *sql) {
+  return sql_integer(sql, sql_query(sql, "SELECT value FROM counters WHERE name = 'epoch'", ""), 0);
+}
+
+bool database_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, Error *err) {
+  Sql *sql = &database_of(store)->reader;
+  *epoch = last_epoch(sql);
   sqlite3_stmt *rows = sql_query(sql, "SELECT name, since, until FROM graphs ORDER BY since", "");
   while (sql_next(sql, rows))
     vec_push(versions, (GraphVersion){sql_text(rows, 0), sqlite3_column_int64(rows, 1),
@@ -11,16 +14,17 @@ bool store_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, Er
   return sql_check(sql, err);
 }
 
-bool store_read_graph(Store *store, const GraphVersion *version, Buf *text, Error *err) {
-  Sql *sql = &store->reader;
+bool database_read_graph(Store *store, const GraphVersion *version, Buf *text, Error *err) {
+  Sql *sql = &database_of(store)->reader;
   sqlite3_stmt *rows = sql_query(sql, "SELECT text FROM graphs WHERE name = ? AND since = ?", "ti",
                                  version->name, version->since);
   while (sql_next(sql, rows)) buf_add(text, sql_blob(rows, 0));
   return sql_check(sql, err);
 }
 
-bool store_write_graph(Store *store, const char *name, int64_t epoch, Str text, Error *err) {
+bool database_write_graph(Store *store, const char *name, Str text, Error *err) {
   Sql *sql = transaction_begin(store);
+  int64_t epoch = last_epoch(sql) + 1;
   sql_run(sql, "UPDATE graphs SET until = ?1 WHERE name = ?2 AND until > ?1", "it", epoch, name);
   if (text.ptr)
     sql_run(sql, "INSERT INTO graphs VALUES (?, ?, ?, ?)", "tiib", name, epoch, INT64_MAX, text);
@@ -28,7 +32,7 @@ bool store_write_graph(Store *store, const char *name, int64_t epoch, Str text, 
   return transaction_end(store, err);
 }
 
-bool store_forget_graph(Store *store, const GraphVersion *version, Error *err) {
+bool database_forget_graph(Store *store, const GraphVersion *version, Error *err) {
   sql_run(transaction_begin(store), "DELETE FROM graphs WHERE name = ? AND since = ?", "ti",
           version->name, version->since);
   return transaction_end(store, err);

@@ -1,0 +1,43 @@
+// The store of a node that stands alone: one SQLite database.
+#pragma once
+
+#include "store/backend.h"
+#include "store/sql.h"
+
+#define DATABASE_FORMAT 1
+
+typedef struct {
+  Store store;
+  int lock_file;
+  Sql reader;
+
+  uv_mutex_t writing; // guards `writer`
+  Sql writer;
+  Buf compressed;
+
+  bool has_litter; // deleted logs' rows remain
+  Time swept;
+} Database;
+
+static inline Database *database_of(Store *store) { return (Database *)store; }
+static inline Sql *reader_of(const Log *log) { return &database_of(log->store)->reader; }
+
+// write.c. A transaction is made at once, on the calling thread.
+Sql *transaction_begin(Store *store);
+MUST_USE bool transaction_end(Store *store, Error *err);
+void database_commit(Store *store, Writes *group);
+void database_retain(Log *log, Retention retention);
+
+// read.c
+uint64_t batch_checksum(Str stamps, Str compressed);
+Batch *database_read(Log *log, int64_t position, Error *err);
+bool database_search(Log *log, SearchKey key, Time value, int64_t *position, Time *mark,
+                     Error *err);
+bool database_recall(Log *log, Repeats *repeats, Error *err);
+bool database_find_reply(Log *log, const char *key, char **reply, Error *err);
+
+// graphs.c
+bool database_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, Error *err);
+bool database_read_graph(Store *store, const GraphVersion *version, Buf *text, Error *err);
+bool database_write_graph(Store *store, const char *name, Str text, Error *err);
+bool database_forget_graph(Store *store, const GraphVersion *version, Error *err);
