@@ -54,6 +54,16 @@ const Pattern *build_filter(Query *query, const Pattern *left, const Expr *condi
   return filter;
 }
 
+const Pattern *build_bound(Query *query, const Pattern *left, Var var) {
+  return build_filter(query, left, build_call(query, "BOUND", build_var(query, var), NULL));
+}
+
+const Pattern *build_window(Query *query, const Pattern *left, Source source) {
+  Pattern *window = build_over(query, PATTERN_WINDOW, left);
+  window->source = source;
+  return window;
+}
+
 const Pattern *build_bind(Query *query, const Pattern *left, Var var, const Expr *expr) {
   Pattern *bind = build_over(query, PATTERN_BIND, left);
   bind->var = var;

@@ -27,6 +27,9 @@ Pattern *build_triple(Query *query, TriplePattern triple);
 // In these, a NULL `left` is the one empty solution.
 const Pattern *build_join(Query *query, const Pattern *left, const Pattern *right);
 const Pattern *build_filter(Query *query, const Pattern *left, const Expr *condition);
+// The solutions in which the variable has a value.
+const Pattern *build_bound(Query *query, const Pattern *left, Var var);
+const Pattern *build_window(Query *query, const Pattern *left, Source source);
 const Pattern *build_bind(Query *query, const Pattern *left, Var var, const Expr *expr);
 const Pattern *build_without(Query *query, const Pattern *left, const Pattern *right);
 Pattern *build_select(Query *query, const Pattern *left, Vars vars, bool distinct);

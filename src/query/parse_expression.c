@@ -1,21 +1,8 @@
 #include "query/parser.h"
 
 static Expr *expr_new(QueryParser *p, ExprKind kind, Str name, const char *where) {
-  if (kind != EXPR_ATOM) parser_count_part(p);
+  parser_count_part(p);
   return arena_copy(p->arena, &(Expr){kind, .name = name, .where = where}, sizeof(Expr));
-}
-
-const Expr *expr_of_atom(QueryParser *p, Atom atom) {
-  Expr *expr = expr_new(p, EXPR_ATOM, STR_NONE, p->previous_end);
-  expr->atom = atom;
-  return expr;
-}
-
-const Expr *expr_of_call(QueryParser *p, const char *name, const Expr *first, const Expr *second) {
-  Expr *call = expr_new(p, EXPR_CALL, str_of(name), first->where);
-  arena_push(p->arena, &call->args, first);
-  if (second) arena_push(p->arena, &call->args, second);
-  return call;
 }
 
 static const Expr *parse_arguments(QueryParser *p, Expr *call) {
@@ -88,12 +75,12 @@ static const Expr *parse_aggregate(QueryParser *p, AggregateKind kind, Str name)
       aggregate.ahead = parse_span(p);
     } else {
       parser_expect(p, "BY");
-      aggregate.by = expr_of_atom(p, (Atom){.var = parse_variable(p)});
+      aggregate.by = build_var(p->query, parse_variable(p));
     }
   }
   parser_expect(p, ")");
   if (group) arena_push(p->arena, &group->aggregates, aggregate);
-  return expr_of_atom(p, (Atom){.var = aggregate.result});
+  return build_var(p->query, aggregate.result);
 }
 
 static const Expr *parse_exists(QueryParser *p) {
@@ -130,25 +117,25 @@ static const Expr *parse_primary(QueryParser *p) {
     parser_expect(p, ")");
     return inner;
   }
-  if (parser_accept(p, "NOT")) return expr_of_call(p, "!", parse_exists(p), NULL);
+  if (parser_accept(p, "NOT")) return build_call(counted(p), "!", parse_exists(p), NULL);
   if (parser_sees(p, "EXISTS")) return parse_exists(p);
   const Term *constant = parse_constant(p);
   if (constant && constant->kind == TERM_IRI && parser_sees(p, "("))
     return parse_arguments(p, expr_new(p, EXPR_CALL, constant->text, where));
-  if (constant) return expr_of_atom(p, (Atom){.term = constant});
+  if (constant) return build_constant(p->query, constant);
   if (p->token.kind == TOKEN_WORD && sees_call(p)) return parse_keyword_call(p);
   if (p->token.kind != TOKEN_VARIABLE) parser_expected(p, "an expression");
-  return expr_of_atom(p, (Atom){.var = parse_variable(p)});
+  return build_var(p->query, parse_variable(p));
 }
 
 static const Expr *parse_unary(QueryParser *p) {
-  if (parser_accept(p, "!")) return expr_of_call(p, "!", parse_primary(p), NULL);
+  if (parser_accept(p, "!")) return build_call(counted(p), "!", parse_primary(p), NULL);
   if (!parser_sees(p, "+") && !parser_sees(p, "-")) return parse_primary(p);
   const Term *number = parse_constant(p);
-  if (number) return expr_of_atom(p, (Atom){.term = number});
+  if (number) return build_constant(p->query, number);
   const char *name = parser_sees(p, "-") ? "unary-" : "unary+";
   parser_advance(p);
-  return expr_of_call(p, name, parse_primary(p), NULL);
+  return build_call(counted(p), name, parse_primary(p), NULL);
 }
 
 static const Expr *parse_membership(QueryParser *p, const Expr *value) {
@@ -157,7 +144,7 @@ static const Expr *parse_membership(QueryParser *p, const Expr *value) {
   parser_expect(p, "IN");
   arena_push(p->arena, &call->args, value);
   parse_arguments(p, call);
-  return negated ? expr_of_call(p, "!", call, NULL) : call;
+  return negated ? build_call(counted(p), "!", call, NULL) : call;
 }
 
 static const Expr *parse_binary(QueryParser *p, size_t level) {
@@ -172,7 +159,7 @@ static const Expr *parse_binary(QueryParser *p, size_t level) {
     const char *const *symbol = levels[level];
     while (*symbol && !parser_accept(p, *symbol)) symbol++;
     if (!*symbol) return left;
-    left = expr_of_call(p, *symbol, left, parse_binary(p, level + 1));
+    left = build_call(counted(p), *symbol, left, parse_binary(p, level + 1));
     if (level == COMPARISON) return left;
   }
 }

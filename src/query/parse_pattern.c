@@ -2,29 +2,20 @@
 #include "query/parser.h"
 
 #include "base/buf.h"
-#include "query/build.h"
-
-Pattern *pattern_new(QueryParser *p, PatternKind kind, const Pattern *left, const Pattern *right) {
-  parser_count_part(p);
-  return build_pattern(p->query, kind, left, right);
-}
 
 static const Pattern *or_empty(QueryParser *p, const Pattern *pattern) {
-  return pattern ? pattern : pattern_new(p, PATTERN_TRIPLES, NULL, NULL);
+  return pattern ? pattern : build_pattern(counted(p), PATTERN_TRIPLES, NULL, NULL);
 }
 
-const Pattern *pattern_bind(QueryParser *p, const Pattern *left, Var var, const Expr *expr) {
-  Pattern *bind = pattern_new(p, PATTERN_BIND, or_empty(p, left), NULL);
+const Pattern *parser_bind(QueryParser *p, const Pattern *left, Var var, const Expr *expr) {
   Arena scratch = {0};
   Vars bound = {0};
-  pattern_add_bound(bind->left, &bound, &scratch);
+  if (left) pattern_add_bound(left, &bound, &scratch);
   if (vars_have(&bound, var))
     parser_refuse(p, p->previous_end, "?%.*s already has a value here; choose another name",
                   STR_SHORT(p->query->variables.items[var]));
   arena_free(&scratch);
-  bind->var = var;
-  bind->expr = expr;
-  return bind;
+  return build_bind(counted(p), left, var, expr);
 }
 
 static void parse_cell(QueryParser *p, Pattern *values) {
@@ -34,7 +25,7 @@ static void parse_cell(QueryParser *p, Pattern *values) {
 }
 
 const Pattern *parse_values(QueryParser *p) {
-  Pattern *values = pattern_new(p, PATTERN_VALUES, NULL, NULL);
+  Pattern *values = build_pattern(counted(p), PATTERN_VALUES, NULL, NULL);
   bool bracketed = parser_accept(p, "(");
   for (bool more = !bracketed || p->token.kind == TOKEN_VARIABLE; more;
        more = bracketed && p->token.kind == TOKEN_VARIABLE) {
@@ -56,13 +47,13 @@ const Pattern *parse_values(QueryParser *p) {
 static const Pattern *parse_union(QueryParser *p) {
   const Pattern *pattern = parse_group(p);
   while (parser_accept(p, "UNION"))
-    pattern = pattern_new(p, PATTERN_UNION, pattern, parse_group(p));
+    pattern = build_pattern(counted(p), PATTERN_UNION, pattern, parse_group(p));
   return pattern;
 }
 
 static const Pattern *parse_graph(QueryParser *p) {
   Atom name = parse_variable_or_iri(p);
-  Pattern *graph = pattern_new(p, PATTERN_GRAPH, parse_group(p), NULL);
+  Pattern *graph = build_pattern(counted(p), PATTERN_GRAPH, parse_group(p), NULL);
   graph->name = name;
   if (name.term) arena_push(p->arena, &p->query->graph_names, name.term->text);
   return graph;
@@ -70,7 +61,7 @@ static const Pattern *parse_graph(QueryParser *p) {
 
 // The endpoint gets the pattern's own text, under this query's base and prefixes.
 static const Pattern *parse_service(QueryParser *p) {
-  Pattern *service = pattern_new(p, PATTERN_SERVICE, NULL, NULL);
+  Pattern *service = build_pattern(counted(p), PATTERN_SERVICE, NULL, NULL);
   p->query->uses_service = true;
   service->silent = parser_accept(p, "SILENT");
   service->name = parse_variable_or_iri(p);
@@ -98,14 +89,16 @@ typedef struct {
 } Group;
 
 static void join(QueryParser *p, Group *group, const Pattern *part) {
-  group->pattern = group->pattern ? pattern_new(p, PATTERN_JOIN, group->pattern, part) : part;
+  group->pattern =
+      group->pattern ? build_pattern(counted(p), PATTERN_JOIN, group->pattern, part) : part;
 }
 
 static Group parse_braces(QueryParser *p);
 
 static void parse_optional(QueryParser *p, Group *group) {
   Group inner = parse_braces(p);
-  Pattern *optional = pattern_new(p, PATTERN_OPTIONAL, or_empty(p, group->pattern), inner.pattern);
+  Pattern *optional =
+      build_pattern(counted(p), PATTERN_OPTIONAL, or_empty(p, group->pattern), inner.pattern);
   optional->expr = inner.filter;
   group->pattern = optional;
 }
@@ -114,21 +107,22 @@ static void parse_bind(QueryParser *p, Group *group) {
   parser_expect(p, "(");
   const Expr *expr = parse_expression(p);
   parser_expect(p, "AS");
-  group->pattern = pattern_bind(p, group->pattern, parse_variable(p), expr);
+  group->pattern = parser_bind(p, group->pattern, parse_variable(p), expr);
   parser_expect(p, ")");
 }
 
 static void parse_other(QueryParser *p, Group *group) {
   if (parser_accept(p, "FILTER")) {
     const Expr *filter = parse_constraint(p);
-    group->filter = group->filter ? expr_of_call(p, "&&", group->filter, filter) : filter;
+    group->filter = group->filter ? build_call(counted(p), "&&", group->filter, filter) : filter;
     return;
   }
   group->triples = NULL;
   if (parser_accept(p, "OPTIONAL"))
     parse_optional(p, group);
   else if (parser_accept(p, "MINUS"))
-    group->pattern = pattern_new(p, PATTERN_MINUS, or_empty(p, group->pattern), parse_group(p));
+    group->pattern =
+        build_pattern(counted(p), PATTERN_MINUS, or_empty(p, group->pattern), parse_group(p));
   else if (parser_accept(p, "BIND"))
     parse_bind(p, group);
   else if (parser_accept(p, "VALUES"))
@@ -155,7 +149,7 @@ static void parse_members(QueryParser *p, Group *group) {
       continue;
     }
     if (!group->triples) {
-      group->triples = pattern_new(p, PATTERN_TRIPLES, NULL, NULL);
+      group->triples = build_pattern(counted(p), PATTERN_TRIPLES, NULL, NULL);
       group->block = ++p->blocks;
       join(p, group, group->triples);
     }
@@ -184,8 +178,5 @@ static Group parse_braces(QueryParser *p) {
 
 const Pattern *parse_group(QueryParser *p) {
   Group group = parse_braces(p);
-  if (!group.filter) return group.pattern;
-  Pattern *filter = pattern_new(p, PATTERN_FILTER, group.pattern, NULL);
-  filter->expr = group.filter;
-  return filter;
+  return group.filter ? build_filter(counted(p), group.pattern, group.filter) : group.pattern;
 }

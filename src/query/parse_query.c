@@ -72,28 +72,27 @@ static const Pattern *parse_describe(QueryParser *p) {
   }
   parse_dataset(p);
   bool has_where = parser_sees(p, "WHERE") || parser_sees(p, "{");
-  const Pattern *solutions =
-      parse_modifiers(p, has_where ? parse_where(p) : pattern_new(p, PATTERN_TRIPLES, NULL, NULL));
+  const Pattern *solutions = parse_modifiers(
+      p, has_where ? parse_where(p) : build_pattern(counted(p), PATTERN_TRIPLES, NULL, NULL));
   if (all)
     VEC_EACH(var, &solutions->vars) arena_push(p->arena, &resources, (Atom){.var = *var});
 
-  Pattern *described = pattern_new(p, PATTERN_SELECT, NULL, NULL);
+  Pattern *described = build_pattern(counted(p), PATTERN_SELECT, NULL, NULL);
   Var parts[] = {parser_hidden_variable(p), parser_hidden_variable(p), parser_hidden_variable(p)};
-  const Pattern *chosen = pattern_new(p, PATTERN_VALUES, NULL, NULL);
+  const Pattern *chosen = build_pattern(counted(p), PATTERN_VALUES, NULL, NULL);
   VEC_EACH(resource, &resources) {
-    const Pattern *bound =
-        pattern_bind(p, resource->term ? NULL : solutions, parts[0], expr_of_atom(p, *resource));
-    Pattern *filter = pattern_new(p, PATTERN_FILTER, bound, NULL);
-    filter->expr = expr_of_call(p, "BOUND", expr_of_atom(p, (Atom){.var = parts[0]}), NULL);
-    chosen = resource == resources.items ? filter : pattern_new(p, PATTERN_UNION, chosen, filter);
+    const Pattern *bound = parser_bind(p, resource->term ? NULL : solutions, parts[0],
+                                       build_atom(p->query, *resource));
+    const Pattern *filter = build_bound(counted(p), bound, parts[0]);
+    chosen = resource == resources.items ? filter
+                                         : build_pattern(counted(p), PATTERN_UNION, chosen, filter);
   }
-  arena_push(p->arena, &p->query->template,
-             (TriplePattern){{.var = parts[0]}, {.var = parts[1]}, {.var = parts[2]}, NULL});
-  Pattern *triples = pattern_new(p, PATTERN_TRIPLES, NULL, NULL);
-  triples->triples = p->query->template;
-  Pattern *everywhere = pattern_new(p, PATTERN_WINDOW, triples, NULL);
-  everywhere->source = (Source){(uint32_t)(((uint64_t)1 << p->query->windows.len) - 1), true};
-  described->left = pattern_new(p, PATTERN_JOIN, chosen, everywhere);
+  const Pattern *triples = build_triple(
+      counted(p), (TriplePattern){{.var = parts[0]}, {.var = parts[1]}, {.var = parts[2]}, NULL});
+  p->query->template = triples->triples;
+  Source all_sources = {(uint32_t)(((uint64_t)1 << p->query->windows.len) - 1), true};
+  const Pattern *everywhere = build_window(counted(p), triples, all_sources);
+  described->left = build_pattern(counted(p), PATTERN_JOIN, chosen, everywhere);
   described->distinct = true;
   for (size_t i = 0; i < COUNT_OF(parts); i++) arena_push(p->arena, &described->vars, parts[i]);
   return described;

@@ -15,8 +15,8 @@ typedef struct {
 } Select;
 
 static Select select_new(QueryParser *p) {
-  return (Select){pattern_new(p, PATTERN_SELECT, NULL, NULL),
-                  .group = pattern_new(p, PATTERN_GROUP, NULL, NULL)};
+  return (Select){build_pattern(counted(p), PATTERN_SELECT, NULL, NULL),
+                  .group = build_pattern(counted(p), PATTERN_GROUP, NULL, NULL)};
 }
 
 static void parse_projection(QueryParser *p, Select *s) {
@@ -44,13 +44,13 @@ static const Pattern *parse_group_key(QueryParser *p, Select *s, const Pattern *
   if (bracketed)
     key = parse_expression(p);
   else
-    key = p->token.kind == TOKEN_VARIABLE ? expr_of_atom(p, (Atom){.var = parse_variable(p)})
+    key = p->token.kind == TOKEN_VARIABLE ? build_var(p->query, parse_variable(p))
                                           : parse_constraint(p);
   bool named = bracketed && parser_accept(p, "AS");
   Var var = key->atom.var;
   if (named || key->kind != EXPR_ATOM || key->atom.term) {
     var = named ? parse_variable(p) : parser_hidden_variable(p);
-    pattern = pattern_bind(p, pattern, var, key);
+    pattern = parser_bind(p, pattern, var, key);
   }
   if (bracketed) parser_expect(p, ")");
   vars_add(&s->group->vars, p->arena, var);
@@ -67,7 +67,7 @@ static void parse_order(QueryParser *p, Pattern *select) {
     OrderKey key = {.descending = parser_accept(p, "DESC")};
     if ((key.descending || parser_accept(p, "ASC")) && !parser_sees(p, "("))
       parser_expected(p, "'('");
-    key.expr = p->token.kind == TOKEN_VARIABLE ? expr_of_atom(p, (Atom){.var = parse_variable(p)})
+    key.expr = p->token.kind == TOKEN_VARIABLE ? build_var(p->query, parse_variable(p))
                                                : parse_constraint(p);
     arena_push(p->arena, &select->order, key);
   } while (sees_key(p));
@@ -104,7 +104,7 @@ static const Pattern *project(QueryParser *p, Select *s, const Pattern *pattern)
     parser_refuse(p, s->star, "SELECT * cannot go with grouping; list the variables");
   VEC_EACH(item, &s->projected) {
     if (s->grouped) check_is_grouped(p, item, pattern);
-    if (item->expr) pattern = pattern_bind(p, pattern, item->var, item->expr);
+    if (item->expr) pattern = parser_bind(p, pattern, item->var, item->expr);
     vars_add(&s->select->vars, p->arena, item->var);
   }
   Vars bound = {0};
@@ -124,7 +124,7 @@ static const Pattern *finish(QueryParser *p, Select *s, const Pattern *pattern) 
   p->group = s->group;
   const Expr *having = parser_accept(p, "HAVING") ? parse_constraint(p) : NULL;
   while (having && parser_sees_constraint(p))
-    having = expr_of_call(p, "&&", having, parse_constraint(p));
+    having = build_call(counted(p), "&&", having, parse_constraint(p));
   if (parser_accept(p, "ORDER")) parse_order(p, s->select);
   p->group = NULL;
   parse_slice(p, s->select);
@@ -132,12 +132,9 @@ static const Pattern *finish(QueryParser *p, Select *s, const Pattern *pattern) 
   s->grouped = s->group->vars.len || s->group->aggregates.len;
   s->group->left = pattern;
   if (s->grouped) pattern = s->group;
-  if (having) {
-    Pattern *filter = pattern_new(p, PATTERN_FILTER, pattern, NULL);
-    filter->expr = having;
-    pattern = filter;
-  }
-  if (parser_accept(p, "VALUES")) pattern = pattern_new(p, PATTERN_JOIN, pattern, parse_values(p));
+  if (having) pattern = build_filter(counted(p), pattern, having);
+  if (parser_accept(p, "VALUES"))
+    pattern = build_pattern(counted(p), PATTERN_JOIN, pattern, parse_values(p));
   return project(p, s, pattern);
 }
 

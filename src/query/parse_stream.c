@@ -158,9 +158,7 @@ void parse_dataset(QueryParser *p) {
 }
 
 static const Pattern *in_window(QueryParser *p, uint32_t bit, const Pattern *inner) {
-  Pattern *window = pattern_new(p, PATTERN_WINDOW, inner, NULL);
-  window->source.windows = bit;
-  return window;
+  return build_window(counted(p), inner, (Source){bit, false});
 }
 
 // WINDOW ?w { P } is the union of P in each named window, with ?w bound to its name.
@@ -169,12 +167,13 @@ static const Pattern *in_any_window(QueryParser *p, Var var, const Pattern *inne
   for (size_t i = 0; i < p->query->windows.len; i++) {
     Str name = p->query->windows.items[i].name;
     if (!name.ptr) continue;
-    Pattern *binding = pattern_new(p, PATTERN_VALUES, NULL, NULL);
+    Pattern *binding = build_pattern(counted(p), PATTERN_VALUES, NULL, NULL);
     arena_push(p->arena, &binding->vars, var);
     arena_push(p->arena, &binding->cells, parser_iri_term(p, name));
     binding->rows = 1;
-    const Pattern *one = pattern_new(p, PATTERN_JOIN, in_window(p, 1U << i, inner), binding);
-    all = all ? pattern_new(p, PATTERN_UNION, all, one) : one;
+    const Pattern *one =
+        build_pattern(counted(p), PATTERN_JOIN, in_window(p, 1U << i, inner), binding);
+    all = all ? build_pattern(counted(p), PATTERN_UNION, all, one) : one;
   }
   return all;
 }

@@ -1,6 +1,5 @@
 #include "query/parser.h"
 
-#include "query/build.h"
 #include "rdf/iri.h"
 #include "rdf/vocab.h"
 
@@ -65,6 +64,11 @@ void parser_ascend(QueryParser *p) { p->depth--; }
 void parser_count_part(QueryParser *p) {
   if (++p->parts > QUERY_MAX_PARTS)
     refuse_size(p, "patterns, operators and variables", QUERY_MAX_PARTS);
+}
+
+Query *counted(QueryParser *p) {
+  parser_count_part(p);
+  return p->query;
 }
 
 bool parser_sees_iri(const QueryParser *p) {
@@ -142,9 +146,7 @@ Var parser_variable(QueryParser *p, Str name) {
   return var;
 }
 
-Var parser_hidden_variable(QueryParser *p) {
-  return parser_variable(p, arena_printf(p->arena, ".%zu", p->query->variables.len));
-}
+Var parser_hidden_variable(QueryParser *p) { return build_hidden_variable(counted(p)); }
 
 Var parse_variable(QueryParser *p) {
   if (p->token.kind != TOKEN_VARIABLE) parser_expected(p, "a variable");

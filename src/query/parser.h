@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "query/query.h"
+#include "query/build.h"
 #include "syntax/lexer.h"
 
 typedef struct {
@@ -37,6 +37,8 @@ void parser_expect(QueryParser *p, const char *text);
 bool parser_descend(QueryParser *p);
 void parser_ascend(QueryParser *p);
 void parser_count_part(QueryParser *p);
+// The query, for a function of query/build.h to make one more part of.
+Query *counted(QueryParser *p);
 
 bool parser_sees_iri(const QueryParser *p);
 const Term *parse_iri(QueryParser *p);
@@ -64,14 +66,12 @@ const Expr *parse_expression(QueryParser *p);
 // A bracketed expression or a call, as FILTER takes.
 const Expr *parse_constraint(QueryParser *p);
 bool parser_sees_constraint(const QueryParser *p);
-const Expr *expr_of_atom(QueryParser *p, Atom atom);
-const Expr *expr_of_call(QueryParser *p, const char *name, const Expr *first, const Expr *second);
 
 // parse_pattern.c
 const Pattern *parse_group(QueryParser *p);
 const Pattern *parse_values(QueryParser *p);
-Pattern *pattern_new(QueryParser *p, PatternKind kind, const Pattern *left, const Pattern *right);
-const Pattern *pattern_bind(QueryParser *p, const Pattern *left, Var var, const Expr *expr);
+// Refuses a variable that `left` binds.
+const Pattern *parser_bind(QueryParser *p, const Pattern *left, Var var, const Expr *expr);
 
 // parse_select.c
 // From after SELECT to the end of the query or subquery.

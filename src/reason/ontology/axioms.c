@@ -13,10 +13,8 @@ typedef struct {
 } Reading;
 
 static bool is_listed(const Term *term, Str namespace, const char *names) {
-  if (term->kind != TERM_IRI || !str_starts(term->text, namespace)) return false;
-  for (Str rest = str_of(names); rest.ptr;)
-    if (str_eq(str_cut(&rest, ' '), str_from(term->text, namespace.len))) return true;
-  return false;
+  return term->kind == TERM_IRI && str_starts(term->text, namespace) &&
+         nearest_among(&(Nearest){str_from(term->text, namespace.len)}, names);
 }
 
 // NULL for the properties that axioms are made of, whose meaning cannot be changed.

@@ -70,10 +70,7 @@ static void require_bound(const Body *b, const Vars *vars) {
 
 static const Pattern *assign(Query *query, const Pattern *pattern, Var var, const Expr *value) {
   pattern = build_bind(query, pattern, var, value);
-  return value->kind == EXPR_ATOM
-             ? pattern
-             : build_filter(query, pattern,
-                            build_call(query, "BOUND", build_var(query, var), NULL));
+  return value->kind == EXPR_ATOM ? pattern : build_bound(query, pattern, var);
 }
 
 static void take_atom(Body *b, const Literal *literal) {

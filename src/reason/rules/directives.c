@@ -86,14 +86,11 @@ static void parse_input(Program *p) {
   require_all(p, where, &parameters, &bound, "is not in the pattern");
   predicate->is_defined = true;
   if (is_streamed && p->options->from_log) return;
-  Pattern *matches = build_pattern(query, PATTERN_WINDOW, pattern, NULL);
-  matches->source = is_streamed ? window_on(p, stream) : query->source;
-  pattern = matches;
+  pattern = build_window(query, pattern, is_streamed ? window_on(p, stream) : query->source);
   for (size_t i = 0; i < parameters.len; i++) {
     const Expr *value =
         build_call(query, "rule value", build_var(query, parameters.items[i]), NULL);
-    pattern = build_filter(query, build_bind(query, pattern, p->columns[i], value),
-                           build_call(query, "BOUND", build_var(query, p->columns[i]), NULL));
+    pattern = build_bound(query, build_bind(query, pattern, p->columns[i], value), p->columns[i]);
   }
   arena_push(p->arena, &predicate->inputs, pattern);
 }

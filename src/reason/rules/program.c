@@ -2,7 +2,6 @@
 
 #include "reason/rules/program.h"
 
-#include "base/utf8.h"
 #include "reason/atoms.h"
 
 static Vars columns_of(Program *p, size_t arity) { return (Vars){p->columns, arity, arity}; }
@@ -18,9 +17,7 @@ static const Pattern *match_log(Program *p, const Predicate *predicate) {
                (TriplePattern){node,
                                {atoms_property(p->arena, predicate->name, predicate->arity, i)},
                                {.var = p->columns[i]}});
-  Pattern *window = build_pattern(query, PATTERN_WINDOW, triples, NULL);
-  window->source.windows = 1;
-  return window;
+  return build_window(query, triples, (Source){.windows = 1});
 }
 
 // The ways in which a definition's rows come about.
