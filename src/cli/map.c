@@ -27,7 +27,7 @@ static bool map(const Invocation *call, Files *files, Conversion *conversion, Er
   const char *given = call_operand(call, 1, NULL);
   Mapping *mapping = files_load_mapping(files, call->operands.items[0], err);
   bool ok = mapping;
-  bool is_stream = ok && mapping_names_timestamp(mapping);
+  bool is_stream = ok && mapping_is_timed(mapping, 0);
   conversion->gathers &= !is_stream;
   for (size_t i = 0; ok && i < (is_stream && given ? 1 : mapping_source_count(mapping)); i++)
     ok = is_stream

@@ -2,6 +2,7 @@
 
 #include "rdf/number.h"
 
+enum { VISIT_COST = 16 };
 enum { LESS = 1, EQUAL = 2, GREATER = 4, UNLIKE = 8 };
 
 typedef struct PathTest {
@@ -35,11 +36,14 @@ static Str take_until(Scanner *s, const char *stops) {
 static bool take_quoted(Scanner *s, Str *text) {
   const char *quote = take(s, "'") ? "'\\" : take(s, "\"") ? "\"\\" : NULL;
   if (!quote) return false;
-  for (*text = STR(""); s->rest.len; s->rest = str_from(s->rest, 2)) {
-    *text = arena_concat(s->arena, *text, take_until(s, quote));
+  Buf plain = {0};
+  for (; s->rest.len; s->rest = str_from(s->rest, 2)) {
+    buf_add(&plain, take_until(s, quote));
     if (s->rest.len < 2 || s->rest.ptr[0] != '\\') break;
-    *text = arena_concat(s->arena, *text, (Str){s->rest.ptr + 1, 1});
+    buf_add_char(&plain, s->rest.ptr[1]);
   }
+  *text = arena_str(s->arena, buf_str(&plain));
+  buf_free(&plain);
   return take(s, quote[0] == '"' ? "\"" : "'");
 }
 
@@ -131,10 +135,10 @@ static int compare(const Json *a, const Json *b) {
   return a->kind == b->kind ? 1 << (str_compare(a->text, b->text) + 1) : UNLIKE;
 }
 
-static bool passes(const PathTest *test, const Json *json, Arena *arena) {
+static bool passes(const PathTest *test, const Json *json, Arena *arena, int64_t *allowance) {
   for (bool all = true; test; test = test->next) {
     JsonNodes found = {0};
-    if (all) jsonpath_select(&test->path, 0, json, &found, arena);
+    if (all) jsonpath_select(&test->path, 0, json, &found, arena, allowance);
     all = all && (test->accepts
                       ? (found.len ? compare(found.items[0], &test->value) : UNLIKE) & test->accepts
                       : found.len > 0);
@@ -145,7 +149,7 @@ static bool passes(const PathTest *test, const Json *json, Arena *arena) {
 }
 
 void jsonpath_select(const JsonPath *path, size_t first, const Json *root, JsonNodes *out,
-                     Arena *arena) {
+                     Arena *arena, int64_t *allowance) {
   if (first == path->len) {
     arena_push(arena, out, root);
     return;
@@ -156,17 +160,19 @@ void jsonpath_select(const JsonPath *path, size_t first, const Json *root, JsonN
     if (!root->use) ((Json *)root)->use = jsonpath_open(root, arena);
     root = root->use;
   }
+  bool is_single = step->kind <= STEP_INDEX && !step->descends;
   int64_t index = step->index;
   for (const Json *item = root->first; item && step->index < 0; item = item->next) index++;
   JSON_EACH(item, root) {
+    if (!is_single && (*allowance -= VISIT_COST) < 0) return;
     bool chosen = step->kind == STEP_NAME ? item->key.ptr && str_eq(item->key, step->name)
                   : step->kind == STEP_INDEX
                       ? !item->key.ptr && index-- == 0
-                      : step->kind == STEP_ALL || passes(step->test, item, arena);
-    if (chosen) jsonpath_select(path, first + 1, item, out, arena);
+                      : step->kind == STEP_ALL || passes(step->test, item, arena, allowance);
+    if (chosen) jsonpath_select(path, first + 1, item, out, arena, allowance);
     if (step->descends && item->first)
-      jsonpath_select(path, first, item, out, arena);
-    else if (chosen && step->kind == STEP_NAME && !step->descends)
+      jsonpath_select(path, first, item, out, arena, allowance);
+    else if (chosen && is_single)
       return;
   }
 }

@@ -21,7 +21,8 @@ typedef VEC(const Json *) JsonNodes;
 // The leading "$." may be left out.
 MUST_USE bool jsonpath_parse(Str text, JsonPath *path, Arena *arena, Error *err);
 // Appends what the steps from `first` on select. The list and any parsed cell live in the arena.
+// Each node that it has to consider is charged to `allowance`, and it stops once that is negative.
 void jsonpath_select(const JsonPath *path, size_t first, const Json *root, JsonNodes *out,
-                     Arena *arena);
+                     Arena *arena, int64_t *allowance);
 // The node itself, unless it is a string that holds an object or an array.
 const Json *jsonpath_open(const Json *json, Arena *arena);

@@ -18,19 +18,25 @@ typedef struct {
   void *self;
 } Lifter;
 
+static void forget_parents(Mapping *mapping, const DataSource *source) {
+  VEC_EACH(join, &mapping->joins)
+    if ((*join)->parent->source == source) (*join)->subjects = (Map){0};
+}
+
 static Application start_record(Lifter *lifter, const Record *record, Error *err) {
   Mapping *mapping = lifter->mapping;
   arena_reset(&lifter->scratch);
   mapping->records++;
 
-  Application a = {mapping,       lifter->source,   record,    record->json, mapping->conventions,
-                   lifter->arena, &lifter->scratch, .err = err};
+  Application a = {mapping,          lifter->source,       record,
+                   record->json,     mapping->conventions, lifter->arena,
+                   &lifter->scratch, .err = err,           .allowance = allowance_for(record)};
   if (!a.conventions.zone && lifter->rules) a.conventions.zone = lifter->rules->zone;
   // A stream cannot be looked back through, so it joins with itself only within a record.
-  if (lifter->source->is_indexed || !mapping->joins.len) return a;
-  VEC_EACH(join, &mapping->joins)
-    if ((*join)->parent->source == lifter->source && lifter->elements) (*join)->subjects = (Map){0};
-  if (lifter->elements) joins_add(&a);
+  if (mapping->joins.len && lifter->elements && !lifter->source->is_indexed) {
+    forget_parents(mapping, lifter->source);
+    joins_add(&a);
+  }
   return a;
 }
 
@@ -83,7 +89,7 @@ static bool index_sources(Mapping *mapping, const DataSource *streamed, const ch
     if (path && !strcmp(path, "-"))
       return fail(err, ERROR_INVALID,
                   "the mapping joins its input with itself, which needs a file");
-    (*join)->subjects = (Map){0};
+    forget_parents(mapping, source);
     if (!read_source(&(Lifter){mapping, source}, path, index_record, err)) return false;
     source->is_indexed = true;
   }
@@ -195,7 +201,7 @@ static bool add_elements(Lifter *lifter, const Record *record, Error *err) {
   if (!unit) return true;
   JsonNodes nodes = triples_map_nodes(&a, unit, 0, record->json);
   a.node = record->json;
-  if (!nodes.len && unit->iterator.items[0].kind == STEP_NAME &&
+  if (!a.failed && !nodes.len && unit->iterator.items[0].kind == STEP_NAME &&
       !json_member(record->json, unit->iterator.items[0].name)) {
     a.missing = &(Accessor){unit->iterator.items[0].name};
     return refuse_empty(&a, "triples", err);

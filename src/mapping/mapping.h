@@ -21,8 +21,6 @@ MUST_USE Mapping *mapping_new(Str text, const MappingOptions *options, Error *er
 MUST_USE Mapping *mapping_load(const MappingOptions *options, Error *err);
 void mapping_release(Mapping *mapping);
 
-bool mapping_names_timestamp(const Mapping *mapping);
-
 // The sources that it names. The main one, which a stream stands in for, is number 0: the first
 // that has timestamps, or else the first.
 bool mapping_is_timed(const Mapping *mapping, size_t source);

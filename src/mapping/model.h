@@ -78,7 +78,7 @@ typedef struct TriplesMap {
   TermMaps graphs;
   Terms classes;
   VEC(PropertyMap) properties;
-  Expression filter;
+  Expression filter; // gives true or false
 } TriplesMap;
 
 struct Mapping {
@@ -96,7 +96,7 @@ struct Mapping {
   uint64_t records; // that it has been applied to, which tells their blank nodes apart
 };
 
-// terms.c: the application of term maps to one node of one record.
+// The application of term maps to one node of one record.
 typedef struct {
   Mapping *mapping;
   const DataSource *source;
@@ -109,12 +109,32 @@ typedef struct {
   bool failed; // the first error is kept, and what follows yields nothing
   Error *err;
   const Accessor *missing; // the first that the record lacks
+  int64_t allowance;       // roughly the bytes that it may still make
 } Application;
 
+// allowance.c: paths, templates and joins multiply, so a small record could otherwise fill memory.
+int64_t allowance_for(const Record *record);
+// Sets the error, and is false.
+bool allowance_refuse(Application *a);
+
+// False if the application has failed, now or before.
+static inline bool spend(Application *a, size_t bytes) {
+  return ((a->allowance -= (int64_t)bytes) >= 0 || allowance_refuse(a)) && !a->failed;
+}
+
+static inline void select_nodes(Application *a, const JsonPath *path, size_t first,
+                                const Json *from, JsonNodes *out) {
+  jsonpath_select(path, first, from, out, a->scratch, &a->allowance);
+  if (!spend(a, 0)) out->len = 0;
+}
+
+// terms.c
 Terms term_map_apply(Application *a, const TermMap *map);
-bool expression_holds(Application *a, const Expression *expression);
-// The key under which a join's two sides meet; there may be several.
-Strs join_keys(Application *a, const TermMaps *maps);
+bool passes_filter(Application *a, const TriplesMap *map);
+
+// respell.c
+// Spells a cell as the term map's datatype has it. If it cannot, only the error is set.
+MUST_USE bool respell(Application *a, const TermMap *map, Str *text);
 
 // triples.c
 // The nodes that a triples map's iterator chooses, going on from `from` at its step `first`.

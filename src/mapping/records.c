@@ -86,7 +86,7 @@ static bool read_json(Records *records, Str *text, bool last, Arena *arena, Erro
       return false;
     }
     if (!records->options.take(records->options.self,
-                               &(Record){json, records->line, records->in_array,
+                               &(Record){json, records->line, json->raw.len, records->in_array,
                                          decimal_mark_of(&records->options, 0)},
                                err)) {
       err->line = records->line;

@@ -9,7 +9,7 @@
 
 typedef struct {
   const Json *json;
-  size_t line;
+  size_t line, size;
   bool is_item;      // of an array that is the whole input
   char decimal_mark; // that is given, or that the input has been seen to use; or 0
 } Record;

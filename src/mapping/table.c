@@ -189,7 +189,7 @@ static bool take_row(CsvTable *table, Error *err) {
     if (infers_mark && !note_marks(table, member->text, err)) return false;
   }
   return table->options->take(table->options->self,
-                              &(Record){&table->row, table->row_line, true,
+                              &(Record){&table->row, table->row_line, table->text.len, true,
                                         decimal_mark_of(table->options, table->decimal_mark)},
                               err);
 }

@@ -4,7 +4,7 @@
 #include "rdf/iri.h"
 #include "rdf/vocab.h"
 
-#define MAX_COMBINATIONS 1000000
+#define TERM_COST (2 * sizeof(Term)) // with its place in a list
 
 static const Term *refuse(Application *a, const TermMap *map) {
   if (!a->failed && map->parts.len && map->parts.items[0].field)
@@ -36,7 +36,7 @@ static JsonNodes nodes_of(Application *a, Accessor *field) {
   const Json *root = field->from_record ? a->record->json : a->node;
   const Json *holder = levels ? holder_of(root, a->node, &levels) : root;
   if (!field->text.ptr || !root) return found;
-  if (holder && !levels) jsonpath_select(&field->path, 0, holder, &found, a->scratch);
+  if (holder && !levels) select_nodes(a, &field->path, 0, holder, &found);
   for (const Json *member = root->first; member && field->is_loose && !found.len;
        member = member->next)
     if (names_are_alike(member->key, field->text)) arena_push(a->scratch, &found, member);
@@ -49,7 +49,7 @@ static JsonNodes values_of(Application *a, Accessor *field) {
   JsonNodes found = nodes_of(a, field);
   size_t kept = 0;
   VEC_EACH(json, &found) {
-    if ((*json)->kind >= JV_ARRAY && field->takes_json)
+    if ((*json)->kind >= JV_ARRAY && field->takes_json && spend(a, (*json)->raw.len))
       *json = arena_copy(a->scratch, &(Json){JV_STRING, .text = arena_str(a->arena, (*json)->raw)},
                          sizeof(Json));
     if ((*json)->kind >= JV_ARRAY && !a->failed)
@@ -139,9 +139,10 @@ static const Term *evaluate(Application *a, const Expression *expression, const 
   return NULL;
 }
 
-bool expression_holds(Application *a, const Expression *expression) {
-  const Term *result = evaluate(a, expression, NULL);
-  return result && !str_is(result->text, "false") && !str_is(result->text, "0") && result->text.len;
+bool passes_filter(Application *a, const TriplesMap *map) {
+  if (!map->filter.calculator) return true;
+  const Term *result = evaluate(a, &map->filter, NULL);
+  return result && str_is(result->text, "true");
 }
 
 static const Term *make_iri(Application *a, const TermMap *map, Str text) {
@@ -155,50 +156,6 @@ static const Term *make_iri(Application *a, const TermMap *map, Str text) {
     error_set(a->err, ERROR_INVALID, "'%.*s' is not a valid IRI; a template would escape it",
               STR_SHORT(iri));
   return a->skips_invalid ? NULL : refuse(a, map);
-}
-
-static bool respell_time(Application *a, ValueType kind, Str *text) {
-  Moment moment;
-  if (moment_parse(*text, kind == VALUE_DATE ? MOMENT_DATE : MOMENT_DATE_TIME, &moment) &&
-      (moment.zoned || kind == VALUE_DATE))
-    return true;
-  Conventions conventions = a->conventions;
-  if (kind == VALUE_DATE) conventions.zone = NULL;
-  moment = (Moment){.zoned = kind != VALUE_DATE};
-  if (!cell_time(*text, &conventions, &moment.time, a->err)) return false;
-  enum { ROOM = 48 }; // more than a time needs, so the buffer never leaves the arena
-  Buf out = {arena_alloc(a->arena, ROOM), 0, ROOM};
-  moment_write(&out, moment, kind == VALUE_DATE ? MOMENT_DATE : MOMENT_DATE_TIME);
-  *text = buf_str(&out);
-  return true;
-}
-
-static bool respell(Application *a, const TermMap *map, Str *text) {
-  if (map->kind == VALUE_DATE_TIME || map->kind == VALUE_DATE)
-    return respell_time(a, map->kind, text);
-  if (map->kind < VALUE_INTEGER || map->kind > VALUE_BOOLEAN) return true;
-  if (map->kind == VALUE_BOOLEAN)
-    *text = str_eq_nocase(*text, STR("true"))    ? STR("true")
-            : str_eq_nocase(*text, STR("false")) ? STR("false")
-                                                 : *text;
-  else if (!cell_number(text, a->record->decimal_mark, a->arena, a->err))
-    return false;
-  if (value_parse(*text, map->mould.tag).type == map->kind) return true;
-
-  // As in 52.0 for an integer, or 1e-3 for a decimal.
-  double real = 0;
-  Decimal exact = 0;
-  Buf plain = {0};
-  if (decimal_parse(*text, &exact) ||
-      (double_parse(*text, &real) && decimal_from_double(real, &exact)))
-    decimal_write(&plain, exact);
-  bool fits = value_parse(buf_str(&plain), map->mould.tag).type == map->kind ||
-              fail(a->err, ERROR_INVALID,
-                   "'%.*s' is not a valid xsd:%s; if it means no value, list it under rml:null",
-                   STR_SHORT(*text), map->mould.tag.ptr + strlen(XSD));
-  *text = arena_str(a->arena, buf_str(&plain));
-  buf_free(&plain);
-  return fits;
 }
 
 static void add_literals(Application *a, const TermMap *map, Str text, Str natural, Terms *out) {
@@ -227,7 +184,7 @@ static void add_term(Application *a, const TermMap *map, JsonKind kind, Str text
   const Term *term = NULL;
   if (map->expression.calculator) {
     term = evaluate(a, &map->expression, &(Json){kind, .text = text});
-    if (!term) return;
+    if (!term || !spend(a, TERM_COST + term->text.len)) return;
     term = term_copy(a->arena, term);
     text = term->text;
   }
@@ -259,16 +216,14 @@ static Str join_text(Arena *arena, Str before, Str value, TermType type, Str aft
 // `text` is the template up to the field of this part.
 static void fill_template(Application *a, const TermMap *map, const TemplatePart *part, Str text,
                           Terms *out) {
-  if (out->len > MAX_COMBINATIONS && !a->failed)
-    a->failed = !fail(a->err, ERROR_LIMIT, "a template gives more than %d terms for one record",
-                      MAX_COMBINATIONS);
   if (!part->field) {
-    add_term(a, map, JV_STRING, text, out);
+    if (spend(a, text.len)) add_term(a, map, JV_STRING, text, out);
     return;
   }
   const Json *plain = plain_value(a, part->field);
   JsonNodes values = plain ? (JsonNodes){&plain, 1, 1} : values_of(a, part->field);
   VEC_EACH(value, &values) {
+    if (!spend(a, TERM_COST + text.len + (*value)->text.len)) return;
     if (part == &vec_last(&map->parts))
       add_term(a, map, (*value)->kind, with_point(a, map, text_of(a, part->field, *value)), out);
     else
@@ -313,20 +268,4 @@ Terms term_map_apply(Application *a, const TermMap *map) {
                                              STR("new"))));
   }
   return terms;
-}
-
-Strs join_keys(Application *a, const TermMaps *maps) {
-  Strs keys = {0};
-  arena_push(a->scratch, &keys, STR(""));
-  VEC_EACH(map, maps) {
-    Terms values = term_map_apply(a, *map);
-    Strs longer = {0};
-    VEC_EACH(key, &keys)
-      VEC_EACH(value, &values)
-        arena_push(
-            a->scratch, &longer,
-            arena_concat(a->scratch, *key, arena_concat(a->scratch, STR("\xFF"), (*value)->text)));
-    keys = longer;
-  }
-  return keys;
 }

@@ -93,6 +93,28 @@ def test_expressions_compute_and_filter(lift):
                                               status=1)
 
 
+@pytest.mark.parametrize("falsehood", ["0.0", "0e0", "'NaN'^^xsd:double", "''", "?value * 0"])
+def test_a_filter_has_the_truth_that_sparql_gives_it(falsehood, lift):
+    more = f"""node:timestamp [ rml:reference "time" ] ;
+        node:filter "IF(?value < 2, 0.5, {falsehood})" ;"""
+    assert lift(CLEAN, text=mapping(more=more)) == EXPECTED[:1]
+
+
+MANY = 'rml:template "{n[*]}.{n[*]}"'
+KEY = 'rml:joinCondition [ rml:child "n[*]" ; rml:parent "n[*]" ] ;'
+
+
+@pytest.mark.parametrize("value, more", [
+    ('rml:reference "$..*..*..*..*..*..*..*..*..none"', ""),
+    ('rml:template "{n[*]}{n[*]}{n[*]}{n[*]}{n[*]}{none}"', ""),
+    ("rml:parentTriplesMap :readings ;" + KEY * 5, ""),
+    (VALUE, f"rml:predicateObjectMap [ rml:predicateMap [ {MANY} ] ; rml:objectMap [ {MANY} ] ] ;"),
+], ids=["path", "template", "join", "triples"])
+def test_a_small_record_cannot_be_multiplied_without_end(value, more, lift):
+    record = f'{{"n": {list(range(100))}, "deep": {"[" * 100}{"]" * 100}}}'
+    assert "too much of one record" in lift(record, text=mapping(value, more), status=1)
+
+
 def test_nulls_zones_and_nested_readings(lift):
     source = 'rml:source [ rml:null "n/a" ] ; rml:iterator "$.all[?(@.value != 0)]"'
     text = mapping(more='node:timestamp [ rml:reference "^.time" ] ; node:timezone "+01:00" ;',
