@@ -6,7 +6,11 @@
 #include <stdio.h>
 
 #define SMALLEST_BLOCK (2 * KIB)
+#ifdef FUZZING
+#define LARGEST_BLOCK 1 // a block for each allocation, so that the sanitizer knows where it ends
+#else
 #define LARGEST_BLOCK MIB
+#endif
 
 typedef struct ArenaBlock {
   struct ArenaBlock *previous;
@@ -22,7 +26,7 @@ typedef struct ArenaCleanup {
 
 void arena_grow(Arena *arena, size_t size) {
   size_t usual = MIN(MAX(arena->size, SMALLEST_BLOCK), LARGEST_BLOCK);
-  size = MAX(size + 8, usual);
+  size = MAX(size + 1, usual);
   ArenaBlock *block = mem_alloc(sizeof *block + size);
   block->previous = arena->block;
   block->size = size;

@@ -12,9 +12,7 @@ SOME = """:Car rdfs:subClassOf [ owl:onProperty :has ; owl:someValuesFrom :Engin
     :has owl:inverseOf :in ; rdfs:domain :Whole . """
 CARS = ":a a :Car . :b a :Car ; :has :e . :e a :Engine . :c :has :f ."
 PARTS = ":in a owl:TransitiveProperty ; rdfs:subPropertyOf :near ; owl:inverseOf :has ."
-
-
-@pytest.mark.parametrize("ontology, data, pattern, expected", [
+ANSWERS = [
     (":A rdfs:subClassOf :B . :B owl:equivalentClass :C .", ":a a :A, :B .", "?x a :C", "a"),
     (":p rdfs:subPropertyOf :q . :q rdfs:range :R .", ":a :p :b, 1 .", "?x a :R", "b"),
     (":p a owl:SymmetricProperty .", ":a :p :b . :b :p :a . :c :p :a .", ":a :p ?x", "b c"),
@@ -41,7 +39,10 @@ PARTS = ":in a owl:TransitiveProperty ; rdfs:subPropertyOf :near ; owl:inverseOf
      ":a :p :b . :b :p :a . :c :q :c . :d :q :a .", "?x a owl:Nothing", "a b c"),
     (SOME + "[] a owl:AllDisjointClasses ; owl:members (:Fuel :Ash) . :burns rdfs:range :Ash .",
      CARS, "?x a owl:Nothing", "a b e"),
-])
+]
+
+
+@pytest.mark.parametrize("ontology, data, pattern, expected", ANSWERS)
 def test_answers(ontology, data, pattern, expected, write):
     done = wesp("query", write("q.rq", f"{HEAD} SELECT ?x {{ {pattern} }}"), "--data",
                 write("d.ttl", HEAD + data), "--ontology", write("o.ttl", HEAD + ontology))
