@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <uv.h>
 
 static const Command *const commands[] = {&demo_command,    &serve_command,    &check_command,
                                           &pub_command,     &sub_command,      &query_command,
@@ -27,6 +28,8 @@ static void tune_process(void) {
   // it.
   mallopt(M_MMAP_THRESHOLD, 16 * MIB);
   mallopt(M_TRIM_THRESHOLD, 64 * MIB);
+  // Queries move between threads, and each thread's own heap would in time keep their peak.
+  mallopt(M_ARENA_MAX, (int)MIN(uv_available_parallelism(), 4));
 }
 
 int main(int argc, char **argv) {

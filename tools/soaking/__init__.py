@@ -1,0 +1,1 @@
+"""The soak test: steady work that never repeats must take steady room."""
