@@ -50,6 +50,8 @@ void timekeeper_take(Timekeeper *keeper, Time earliest, Time latest, Instant now
                                    : TIME_MAX;
   }
   raise_to(keeper, MIN(keeper->latest, now.wall) - lateness);
+  keeper->trail = delay;
+  keeper->behind = 0;
   keeper->idle_mark = now.wall - delay - lateness;
   keeper->idle_at = now.steady;
 }
@@ -57,8 +59,16 @@ void timekeeper_take(Timekeeper *keeper, Time earliest, Time latest, Instant now
 void timekeeper_tick(Timekeeper *keeper, bool connected, Instant now) {
   Time elapsed = now.steady - keeper->idle_at;
   keeper->idle_at = now.steady;
+  if (!connected) keeper->behind = 0;
   if (!connected || keeper->mark.live_since == TIME_MAX) return;
-  keeper->idle_mark = MIN(keeper->idle_mark + elapsed, now.wall - lateness_after(keeper, 0, now));
+  Time ceiling = now.wall - lateness_after(keeper, 0, now);
+  Time floor = MIN(keeper->mark.time, ceiling) - keeper->trail; // for a clock that was set back
+  keeper->idle_mark = MIN(MAX(keeper->idle_mark + elapsed, floor), ceiling);
+  // After an outage or a sleep the backlog comes first. If none does, the gap must not stay for
+  // ever.
+  keeper->behind =
+      keeper->idle_mark < ceiling - keeper->trail - SECOND ? keeper->behind + elapsed : 0;
+  if (keeper->behind > keeper->max_skew) keeper->idle_mark = ceiling - keeper->trail;
   raise_to(keeper, keeper->idle_mark);
 }
 

@@ -38,6 +38,8 @@ typedef struct {
   Watermark mark;
   Time latest;             // timestamp
   Time idle_mark, idle_at; // where silence had brought the watermark, and when by the steady clock
+  Time trail;              // the delay by which it follows the clock
+  Time behind;             // how long it has been silent, connected and further back than that
   RecentMax disorder, delay;
 } Timekeeper;
 

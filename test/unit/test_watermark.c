@@ -47,7 +47,17 @@ static void jumps_of_the_clock_are_survived(UNUSED void **state) {
   assert_int_equal(keeper.mark.time, NOON + DAY + SECOND);
 }
 
-RUN_TESTS(cmocka_unit_test(a_fast_sensor_does_not_move_it_past_the_clock),
+static void a_silent_stream_waits_for_its_backlog_and_then_catches_up(UNUSED void **state) {
+  Timekeeper keeper = keeper_given(0, NOON - 3 * SECOND);
+  timekeeper_tick(&keeper, false, after(HOUR));
+  timekeeper_tick(&keeper, true, after(HOUR + 4 * MINUTE));
+  assert_int_equal(keeper.mark.time, NOON + 4 * MINUTE - 3 * SECOND);
+  timekeeper_tick(&keeper, true, after(HOUR + 6 * MINUTE));
+  assert_int_equal(keeper.mark.time, NOON + HOUR + 6 * MINUTE - 3 * SECOND);
+}
+
+RUN_TESTS(cmocka_unit_test(a_silent_stream_waits_for_its_backlog_and_then_catches_up),
+          cmocka_unit_test(a_fast_sensor_does_not_move_it_past_the_clock),
           cmocka_unit_test(lateness_widens_to_the_disorder_seen),
           cmocka_unit_test(only_a_live_connected_stream_follows_the_clock),
           cmocka_unit_test(jumps_of_the_clock_are_survived))
