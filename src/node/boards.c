@@ -1,16 +1,13 @@
 #include "node/boards.h"
 
 #include "node/settings.h"
+#include "node/yaml_file.h"
 
 #include <jansson.h>
 #include <math.h>
-#include <yaml.h>
-
-#define MAX_VALUES 100000 // since aliases multiply what a file holds
 
 typedef struct {
   yaml_document_t document;
-  size_t values;
   Error *err;
 } Reading;
 
@@ -22,16 +19,17 @@ typedef struct {
   const char *name, *required, *optional;
 } Form;
 
-#define CAPTION " title note wide"
-#define ROWS " stream query where keep expire"
+#define CAPTION "title note wide"
+#define ROWS "stream query where keep expire"
 
 static const Form board_form = {"board", "panels", "title note"};
-static const Form layer_form = {"layer", "", "key geometry colour colours label min max" ROWS};
+static const Form layer_form = {"layer", "",
+                                "key geometry colour colours label mark min max " ROWS};
 static const Form panel_forms[] = {
-    {"series", "kind stream value", "by where unit span step absent limit min max" CAPTION},
-    {"table", "kind columns", "key" ROWS CAPTION},
+    {"series", "kind stream value", "by where unit span step absent limit min max " CAPTION},
+    {"table", "kind columns", "key " ROWS " " CAPTION},
     {"map", "kind layers", CAPTION},
-    {"matrix", "kind from to", "value unit" ROWS CAPTION},
+    {"matrix", "kind from to", "value unit " ROWS " " CAPTION},
 };
 
 static Str text_of(const yaml_node_t *node) {
@@ -53,9 +51,7 @@ static json_t *expected(Reading *reading, const yaml_node_t *node, const char *w
 }
 
 static json_t *read_child(Reading *reading, int index, Reader *read) {
-  const yaml_node_t *node = yaml_document_get_node(&reading->document, index);
-  return ++reading->values > MAX_VALUES ? expected(reading, node, "fewer values in one file")
-                                        : read(reading, node);
+  return read(reading, yaml_document_get_node(&reading->document, index));
 }
 
 static json_t *read_text(Reading *reading, const yaml_node_t *node) {
@@ -106,11 +102,8 @@ static json_t *read_fields(Reading *reading, const yaml_node_t *node) {
 
 static bool check_key(const Form *form, Str key, Error *err) {
   Nearest nearest = {.wanted = key};
-  const char *lists[] = {form->required, form->optional};
-  for (size_t i = 0; i < COUNT_OF(lists); i++)
-    for (Str rest = str_trim(str_of(lists[i])); rest.len;)
-      nearest_offer(&nearest, str_cut(&rest, ' '));
-  if (key.len && str_eq(nearest.best, key)) return true;
+  if (nearest_among(&nearest, form->required) || nearest_among(&nearest, form->optional))
+    return true;
   error_set(err, ERROR_INVALID, "a %s has no key '%.*s'", form->name, STR_SHORT(key));
   error_suggest(err, &nearest);
   return false;
@@ -200,20 +193,10 @@ static Reader *reader_for(Str key) {
 
 static json_t *read_document(Str text, Error *err) {
   Reading reading = {.err = err};
-  yaml_parser_t parser;
-  yaml_parser_initialize(&parser);
-  yaml_parser_set_input_string(&parser, (const unsigned char *)text.ptr, text.len);
-  json_t *boards = NULL;
-  if (yaml_parser_load(&parser, &reading.document)) {
-    const yaml_node_t *root = yaml_document_get_root_node(&reading.document);
-    boards = root ? read_mapping(&reading, root, NULL, read_board) : json_object();
-    yaml_document_delete(&reading.document);
-  } else {
-    error_set(err, ERROR_INVALID, "%s", parser.problem);
-    err->line = parser.problem_mark.line + 1;
-    err->column = parser.problem_mark.column + 1;
-  }
-  yaml_parser_delete(&parser);
+  if (!yaml_file_load(text, &reading.document, err)) return NULL;
+  const yaml_node_t *root = yaml_document_get_root_node(&reading.document);
+  json_t *boards = root ? read_mapping(&reading, root, NULL, read_board) : json_object();
+  yaml_document_delete(&reading.document);
   return boards;
 }
 

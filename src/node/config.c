@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/map.h"
-#include "base/utf8.h"
 #include "net/connection.h"
 #include "node/boards.h"
 #include "node/config_reading.h"
+#include "node/yaml_file.h"
 
 #include <unistd.h>
 
@@ -34,19 +34,21 @@ static bool scalar(Reading *reading, const yaml_node_t *node, Str *text, Error *
   Str rest = text_of_node(node);
   if (!rest.ptr)
     return fail(err, ERROR_INVALID, "expected a single value, not a list or a mapping");
-  *text = STR("");
-  for (const char *open; (open = str_find(rest, STR("${")));) {
-    *text = arena_concat(arena, *text, str_between(rest.ptr, open));
+  Buf whole = {0};
+  const char *value = "";
+  for (const char *open; value && (open = str_find(rest, STR("${")));) {
+    buf_add(&whole, str_between(rest.ptr, open));
     rest = str_between(open + 2, str_end(rest));
     Str name = arena_str(arena, str_cut(&rest, '}'));
-    const char *value = rest.ptr ? getenv(name.ptr) : NULL;
-    if (!value)
-      return fail(err, ERROR_INVALID, "the environment variable '%.*s' is not set",
-                  STR_SHORT(name));
-    *text = arena_concat(arena, *text, str_of(value));
+    value = rest.ptr ? getenv(name.ptr) : NULL;
+    if (value)
+      buf_add_text(&whole, value);
+    else
+      error_set(err, ERROR_INVALID, "the environment variable '%.*s' is not set", STR_SHORT(name));
   }
-  *text = arena_concat(arena, *text, rest);
-  return text->len || fail(err, ERROR_INVALID, "expected a value");
+  *text = arena_concat(arena, buf_str(&whole), rest);
+  buf_free(&whole);
+  return value && (text->len || fail(err, ERROR_INVALID, "expected a value"));
 }
 
 bool each_member(Reading *reading, const yaml_node_t *node, MemberReader *read, void *self,
@@ -287,28 +289,6 @@ static const Key top_keys[] = {
     {0},
 };
 
-static bool load_yaml(Str text, yaml_document_t *document, Error *err) {
-  const char *invalid = utf8_find_invalid(text);
-  yaml_parser_t parser;
-  yaml_parser_initialize(&parser);
-  yaml_parser_set_input_string(&parser, (const unsigned char *)text.ptr, text.len);
-  bool ok = yaml_parser_load(&parser, document);
-  if (!ok && invalid) {
-    error_set(err, ERROR_INVALID, NOT_UTF8);
-    error_locate(err, text, invalid);
-    err->excerpt[0] = '\0'; // which may hold a token
-  } else if (!ok) {
-    bool tabs = str_find(text, STR("\n\t"));
-    error_set(err, ERROR_INVALID, "%s%s%s%s", parser.problem, parser.context ? " " : "",
-              parser.context ? parser.context : "",
-              tabs ? "; YAML is indented with spaces, not tabs" : "");
-    err->line = parser.problem_mark.line + 1;
-    err->column = parser.problem_mark.column + 1;
-  }
-  yaml_parser_delete(&parser);
-  return ok;
-}
-
 void config_read(Config *config, const char *path, Complaints *complaints) {
   Reading reading = {config, .complaints = complaints};
   config->path = arena_str(&config->arena, str_of(path)).ptr;
@@ -318,7 +298,7 @@ void config_read(Config *config, const char *path, Complaints *complaints) {
   Error err;
   if (!file_read(path, MAX_CONFIG_SIZE, &text, &err)) {
     complain(complaints, &err);
-  } else if (!load_yaml(buf_str(&text), &reading.document, &err)) {
+  } else if (!yaml_file_load(buf_str(&text), &reading.document, &err)) {
     error_in(&err, path);
     complain(complaints, &err);
   } else {

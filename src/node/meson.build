@@ -28,6 +28,7 @@ core_sources += files(
   'stream.c',
   'task.c',
   'template.c',
+  'yaml_file.c',
   'access/audit.c',
   'access/caller.c',
   'access/row_rule.c',

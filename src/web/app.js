@@ -124,6 +124,7 @@ byId('theme').onclick = () => {
 byId('account').onclick = () =>
   tokenFor(location.origin) ? changeToken(location.origin, null) : askForToken(location.origin);
 systemIsDark.onchange = applyTheme;
+addEventListener('token', showLinks);
 addEventListener('sign-in', event => askForToken(event.detail));
 addEventListener('hashchange', () => {
   main.focus({preventScroll: true});

@@ -21,6 +21,7 @@ export const tokenFor = origin => sessionStorage.getItem(`token ${origin}`);
 export function setToken(origin, token) {
   if (token) sessionStorage.setItem(`token ${origin}`, token);
   else sessionStorage.removeItem(`token ${origin}`);
+  dispatchEvent(new Event('token'));
 }
 
 const reachable = url => url.startsWith(base) ? ROOT + url.slice(base.length) : url;
@@ -63,7 +64,8 @@ export async function request(url, {accept, type, parameters = {}, ...options} =
   const {origin} = target;
   const headers = {Accept: accept ?? 'application/ld+json, application/json'};
   if (type) headers['Content-Type'] = type;
-  if (tokenFor(origin)) headers.Authorization = `Bearer ${tokenFor(origin)}`;
+  const token = tokenFor(origin);
+  if (token) headers.Authorization = `Bearer ${token}`;
   let reply, text;
   try {
     const signal = AbortSignal.timeout(PATIENCE);
@@ -74,6 +76,8 @@ export async function request(url, {accept, type, parameters = {}, ...options} =
       `${target.host} does not answer, or does not list ${location.origin} under 'origins'.`);
   }
   if (reply.ok) return {text, headers: reply.headers};
+  // With a token, 401 says that the node does not know it. One that lacks a right gets 403.
+  if (reply.status === 401 && token && token === tokenFor(origin)) setToken(origin, null);
   const {detail, line, column} = parseJson(text) ?? {};
   throw new Problem(String(detail ?? `${target.host} answered with status ${reply.status}.`),
                     {status: reply.status, origin, line, column});

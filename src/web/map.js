@@ -49,7 +49,7 @@ class Layer {
 
   constructor(options, changed) {
     this.#options = options;
-    const wants = row => this.#geometryOf(row) ||
+    const wants = row => options.mark || this.#geometryOf(row) ||
       (options.query && field(row, options.colour ?? options.label ?? 'subject'));
     this.latest = new Latest(options, wants, () => {
       this.stale = true;
@@ -63,6 +63,14 @@ class Layer {
 
   get shapes() { return [...this.#features.values()].map(each => each.shape).filter(Boolean); }
 
+  get isMarks() { return Boolean(this.#options.mark); }
+
+  /** A mark has the place of what has its key in a layer below. */
+  #placeOf(key, row, below) {
+    if (!this.isMarks) return this.#geometryOf(row)?.value;
+    return below.map(layer => layer.#features.get(key)?.text).find(Boolean);
+  }
+
   /** Moves a point, and makes anything else anew. */
   #place(feature, text, map, renderer) {
     const geometry = readGeometry(text);
@@ -74,20 +82,22 @@ class Layer {
     feature.shape?.remove();
     feature.shape = feature.colour = feature.label = null;
     if (!geometry) return;
-    const dot = (_, place) => L.circleMarker(place, {renderer, radius: 5});
+    const dot = (_, place) => L.circleMarker(place, {renderer, radius: this.isMarks ? 11 : 5});
     const isArea = geometry.type.endsWith('Polygon');
     feature.shape = L.GeoJSON.geometryToLayer(geometry, {renderer, pointToLayer: dot});
     feature.shape.setStyle({weight: geometry.type.endsWith('LineString') ? 3 : 1.5,
                             fillOpacity: isArea ? 0.45 : 0.9});
+    if (this.isMarks) feature.shape.setStyle({weight: 3, fill: false});
     // Leaflet would take a string for markup, so it is only ever given elements.
     feature.shape.bindPopup(() => describe(feature.row)).addTo(map);
   }
 
   /** Returns whether it has added a shape. */
-  draw(map, renderer) {
-    const rows = new Map([...this.latest.rows].filter(([, row]) => this.#geometryOf(row)));
-    const colours = colouring(this.#options, [...rows.values()], this.#colourOf,
-                              themeColour(this.#options.query ? 'quiet' : 'link'));
+  draw(map, renderer, below) {
+    const rows = new Map([...this.latest.rows]
+      .filter(([key, row]) => this.#placeOf(key, row, below) != null));
+    const plain = this.isMarks ? 'bad' : this.#options.query ? 'quiet' : 'link';
+    const colours = colouring(this.#options, [...rows.values()], this.#colourOf, themeColour(plain));
     let hasAdded = false;
     for (const [key, feature] of this.#features) {
       if (rows.has(key)) continue;
@@ -98,7 +108,7 @@ class Layer {
       const feature = this.#features.get(key) ?? {};
       const before = feature.shape;
       this.#features.set(key, Object.assign(feature, {row}));
-      const text = this.#geometryOf(row).value;
+      const text = this.#placeOf(key, row, below);
       if (text !== feature.text) this.#place(feature, text, map, renderer);
       if (!feature.shape) continue;
       hasAdded ||= feature.shape !== before;
@@ -113,15 +123,17 @@ class Layer {
 
   /** Comes after the map is fitted, since Leaflet finds a shape's centre from its pixels. */
   label() {
-    if (!this.#options.label) return;
+    const {label: name, mark} = this.#options;
+    if (!name && !mark) return;
     const permanent = this.#features.size <= MOST_LABELS;
     for (const feature of this.#features.values()) {
-      const label = labelOf(field(feature.row, this.#options.label));
+      const label = name ? labelOf(field(feature.row, name)) : mark;
       if (!feature.shape || (label === feature.label && permanent === feature.permanent)) continue;
       Object.assign(feature, {label, permanent});
       const direction = feature.shape.setLatLng ? 'top' : 'center';
       feature.shape.unbindTooltip();
-      if (label) feature.shape.bindTooltip(h('span', label), {permanent, direction});
+      const offset = [0, mark ? -12 : 0]; // clear of the ring
+      if (label) feature.shape.bindTooltip(h('span', label), {permanent, direction, offset});
     }
   }
 }
@@ -177,12 +189,13 @@ export class MapPanel {
   draw() {
     if (!this.#map) this.#makeMap();
     let isCovered = false; // by a shape that was added to a lower layer
-    for (const layer of this.#layers) {
-      const hasAdded = layer.stale && layer.draw(this.#map, this.#renderer);
+    for (const [index, layer] of this.#layers.entries()) {
+      const hasAdded = (layer.stale || layer.isMarks) &&
+        layer.draw(this.#map, this.#renderer, this.#layers.slice(0, index));
       if (isCovered) layer.shapes.forEach(shape => shape.bringToFront());
       isCovered ||= hasAdded;
     }
-    const shapes = this.#layers.flatMap(layer => layer.shapes);
+    const shapes = this.#layers.flatMap(layer => layer.isMarks ? [] : layer.shapes);
     this.#fit(shapes);
     for (const layer of this.#layers) layer.label();
     setChildren(this.#legend, this.#layers.map(layer => layer.legend),

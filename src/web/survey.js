@@ -29,6 +29,7 @@ async function readMetrics(root) {
 
 function judge({descriptor, problem, isOutside}, metric, isLosing) {
   if (isOutside) return {state: 'idle', remark: 'an outside source'};
+  if (problem?.isRefusal) return {state: 'idle', remark: 'not yours to read'};
   if (!descriptor) return {state: 'warn', remark: problem?.message ?? 'not read yet'};
   const {'node:status': status = 'running', 'node:reason': reason} = descriptor;
   if (status !== 'running') {
@@ -112,7 +113,8 @@ export class Survey {
     const reach = url => {
       if (found.has(url) || found.size >= most) return;
       if (localName(url)) {
-        found.set(url, {url, problem: {message: 'missing, or not yours to read'}});
+        // A node keeps a stream while a query reads it, so the catalog lacks it only for this user.
+        found.set(url, {url, problem: {isRefusal: true}});
       } else if (/^https?:\/\/.*\/streams\/[^/]+$/.test(url) || remembered().includes(url)) {
         const {value, problem} = this.#latest(url, getJson);
         found.set(url, {url, descriptor: value, problem});

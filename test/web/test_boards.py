@@ -132,8 +132,24 @@ def test_the_junction_demo_shows_its_map_and_offenders(browser, tmp_path, runnin
     browser.expect("td", "00009")  # the end of a wrong-way driver's id
 
 
+def test_a_mark_follows_what_it_marks(browser, start_node):
+    node = start_node("{boards: b.yaml, streams: {in: , alerts: }}", {"b.yaml": """
+        b: {panels: [{kind: map, layers: [{stream: in}, {stream: alerts, key: car, mark: fast}]}]}
+        """})
+    node.post("/streams/in", element(0, car("car1", 10, 4.0001), car("car2", 30, 4.0015)))
+    node.post("/streams/alerts", element(0, *({"car": {"@id": EX + n}} for n in ("car2", "gone"))))
+    browser.open(node, "board/b")
+    wait_for(lambda: browser.texts(".leaflet-tooltip") == ["fast"])
+    browser.expect(".map + .legend", "2 on the map")
+    before = browser.find(".leaflet-tooltip").rect["x"]
+    node.post("/streams/in", element(1, car("car2", 30, 4.0005)))
+    wait_for(lambda: browser.find(".leaflet-tooltip").rect["x"] < before - 20)
+
+
 def test_the_transit_demo_shows_its_matrix_to_anyone(browser, tmp_path, running):
     running.append(Node(tmp_path / "demo", "demo", "transit"))
     browser.open(running[-1], "board/transit")
     browser.expect("th", "University")
     browser.expect("td", "did not give way")
+    browser.open(running[-1])
+    browser.expect(".box[data-state=idle] .remark", "not yours to read")

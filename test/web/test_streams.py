@@ -194,3 +194,15 @@ def test_a_flood_is_sampled_and_ends_on_its_last_element(browser, node):
     print(f"{sent / elapsed:.0f} elements/s, {len(gaps) / elapsed:.0f} frames/s; between frames, "
           f"median {gaps[len(gaps) // 2]:.0f} ms and at most {gaps[-1]:.0f} ms")
     assert gaps[len(gaps) // 2] < 100 and gaps[-1] < 2000
+
+
+def test_a_token_that_the_node_does_not_know_is_dropped(browser, start_node):
+    browser.open(start_node("users: {anonymous: {read: all}}\nstreams: {in: }"))
+    browser.expect(".box", "in")
+    browser.find("#account").click()
+    browser.driver.switch_to.active_element.send_keys("wrong", Keys.ENTER)
+    browser.expect(".problem", "does not know that token")
+    browser.expect("#account", "Sign in")
+    browser.driver.refresh()
+    browser.expect(".box", "in")
+    assert all("401" in error for error in browser.errors())
