@@ -4,6 +4,8 @@
 #include "engine/plan/planner.h"
 #include "rdf/vocab.h"
 
+#define MAX_MEMORY (64 * MIB)
+
 struct Calculator {
   Query *query;
   Dictionary dictionary;
@@ -70,13 +72,14 @@ Str calculator_variable(const Calculator *calculator, size_t index) {
 static void load(Calculator *calculator, const Term *const *values) {
   Dictionary *dictionary = &calculator->dictionary;
   if (dictionary_is_due(dictionary)) evaluator_sweep(&calculator->ev);
-  calculator->meter.stopped = false;
+  calculator->meter = (Meter){.dictionary = dictionary};
   if (calculator->formula->is_volatile) {
     calculator->ev.now = clock_wall();
     calculator->ev.solution++;
   }
   for (size_t i = 0; i < calculator->vars.len; i++)
     calculator->row[i] = values[i] ? dictionary_add(dictionary, values[i]) : 0;
+  calculator->meter.limits.memory_limit = meter_used(&calculator->meter) + MAX_MEMORY;
 }
 
 const Term *calculator_run(Calculator *calculator, const Term *const *values) {
@@ -88,4 +91,8 @@ const Term *calculator_run(Calculator *calculator, const Term *const *values) {
 bool calculator_holds(Calculator *calculator, const Term *const *values) {
   load(calculator, values);
   return formula_holds(calculator->formula, &calculator->ev, calculator->row);
+}
+
+size_t calculator_work(const Calculator *calculator) {
+  return calculator->meter.stopped ? SIZE_MAX : calculator->meter.work;
 }

@@ -17,3 +17,5 @@ Str calculator_variable(const Calculator *calculator, size_t index);
 // lasts until the next call.
 const Term *calculator_run(Calculator *calculator, const Term *const *values);
 bool calculator_holds(Calculator *calculator, const Term *const *values);
+// The steps that the last call took, or SIZE_MAX if it gave up at a limit.
+size_t calculator_work(const Calculator *calculator);

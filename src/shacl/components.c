@@ -53,8 +53,10 @@ static bool has_length(UNUSED Check *check, const Constraint *constraint, const 
 }
 
 static bool matches(Check *check, const Constraint *constraint, const Term *value) {
-  return calculator_holds(check->shacl->matches,
-                          (const Term *[]){value, constraint->term, constraint->flags});
+  Calculator *calculator = check->shacl->matches;
+  bool holds =
+      calculator_holds(calculator, (const Term *[]){value, constraint->term, constraint->flags});
+  return check_spend(check, calculator_work(calculator) / 10) && holds;
 }
 
 static bool has_language(Check *check, const Constraint *constraint, const Term *value) {
@@ -146,6 +148,7 @@ static void check_order(Check *check, const Constraint *constraint) {
   Terms others = others_of(check, constraint);
   VEC_EACH(value, &check->values)
     VEC_EACH(other, &others) {
+      if (!check_spend(check, 1)) return;
       Value x = value_of(*value);
       Value y = value_of(*other);
       if (!precedes(check, *value, &x, *other, &y, constraint->component->variant))

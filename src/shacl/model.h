@@ -74,12 +74,14 @@ struct Shacl {
   Term type, subclass;
   Calculator *less, *at_most, *matches, *has_language;
   VEC(Finding) under_way; // so that shapes that refer to themselves come to an end
-  size_t work, budget;    // and soon
-  Finding abandoned;
+  size_t steps_left;      // and soon
+  Finding abandoned;      // which has a `limit` once one has been met
 };
 
 // validate.c
 bool finding_is_violation(const Finding *finding);
+// Counts work. False once the validation has been given up, and then no outcome matters.
+bool check_spend(const Check *check, size_t steps);
 void check_fail(Check *check, const Constraint *constraint, const Term *value,
                 const Term *predicate);
 bool check_node(const Check *outer, const Shape *shape, const Term *focus, Findings *findings);

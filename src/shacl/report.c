@@ -3,6 +3,8 @@
 #include "shacl/model.h"
 #include "syntax/writer.h"
 
+#define GIVEN_UP " cannot be checked within the limit %s"
+
 typedef struct {
   Shacl *shacl;
   Arena arena;
@@ -54,11 +56,17 @@ static void add_result(Report *report, const Term *root, const Finding *finding)
       finding->predicate ? finding->predicate : copy_path(report, shape->path_node, 0));
   add(report, result, SH "value", finding->value);
   add(report, result, SH "resultSeverity",
-      shape->severity ? shape->severity : iri(report, STR(SH "Violation")));
+      shape->severity && !finding->limit ? shape->severity : iri(report, STR(SH "Violation")));
   add(report, result, SH "sourceConstraintComponent",
       iri(report, arena_printf(&report->arena, SH "%sConstraintComponent", finding->component)));
   add(report, result, SH "sourceShape", source);
-  VEC_EACH(message, &shape->messages) add(report, result, SH "resultMessage", *message);
+  if (finding->limit)
+    add(report, result, SH "resultMessage",
+        term_new(
+            &report->arena,
+            term_literal(arena_printf(&report->arena, "This" GIVEN_UP, finding->limit), STR_NONE)));
+  else
+    VEC_EACH(message, &shape->messages) add(report, result, SH "resultMessage", *message);
 }
 
 void shacl_write_report(Shacl *shacl, const Findings *findings, Buf *out) {
@@ -90,10 +98,13 @@ void shacl_describe(const Findings *findings, Error *err) {
   while (first < &vec_last(findings) && !finding_is_violation(first)) first++;
   Buf text = {0};
   add_term(&text, "", first->focus);
-  buf_printf(&text, " breaks sh:%c%s", first->component[0] | 0x20, first->component + 1);
+  if (first->limit)
+    buf_printf(&text, GIVEN_UP, first->limit);
+  else
+    buf_printf(&text, " breaks sh:%c%s", first->component[0] | 0x20, first->component + 1);
   add_term(&text, " on ", first->predicate ? first->predicate : first->shape->path_node);
   add_term(&text, " with the value ", first->value);
-  if (first->shape->messages.len)
+  if (first->shape->messages.len && !first->limit)
     buf_printf(&text, ": %.*s", STR_SHORT(first->shape->messages.items[0]->text));
   error_set(err, ERROR_INVALID, "%s", buf_text(&text));
   buf_free(&text);

@@ -20,6 +20,7 @@ typedef struct {
   const Term *focus;
   const Term *value;     // or NULL
   const Term *predicate; // that a closed shape does not allow, or NULL
+  const char *limit;     // that kept it from being checked, or NULL
 } Finding;
 
 // They borrow from the shapes and the data. All zeros is empty.

@@ -210,6 +210,7 @@ Shacl *shacl_new(Graph *shapes, Error *err) {
   *shacl = (Shacl){1,
                    graph_retain(shapes),
                    {shapes->triples.items, shapes->triples.len},
+                   .steps_left = SIZE_MAX,
                    .type = term_iri(STR(RDF "type")),
                    term_iri(STR(RDFS "subClassOf")),
                    calculator_new(STR("?a < ?b"), err),

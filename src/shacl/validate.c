@@ -4,6 +4,25 @@
 #define FEW 8
 #define MAX_DEPTH 2000 // of nodes that are being checked for each other's sake
 
+#define BASE_STEPS 2000000
+#define STEPS_PER_PAIR 100 // of a triple and a shape
+#define STEPS_PER_FINDING 20
+
+static void abandon(const Check *check, const char *limit) {
+  Shacl *shacl = check->shacl;
+  shacl->steps_left = 0;
+  if (!shacl->abandoned.limit)
+    shacl->abandoned = (Finding){check->shape, "Node", check->focus, .limit = limit};
+}
+
+bool check_spend(const Check *check, size_t steps) {
+  if (steps >= check->shacl->steps_left)
+    abandon(check, "on work for data of this size");
+  else
+    check->shacl->steps_left -= steps;
+  return check->shacl->steps_left > 0;
+}
+
 // Distinct nodes in the order they were added. The set is used only once there are many.
 typedef struct {
   Terms list;
@@ -30,9 +49,12 @@ static Terms nodes_finish(Nodes *nodes) {
 static void follow(const Check *check, const Path *path, const Term *from, bool inverse,
                    Nodes *out) {
   Arena *arena = &check->shacl->scratch;
+  if (!check_spend(check, 1)) return;
   if (path->kind == PATH_LINK) {
-    INDEX_EACH(triple, check->data, from, path->iri, inverse)
-    nodes_add(out, arena, inverse ? triple->subject : triple->object);
+    INDEX_EACH(triple, check->data, from, path->iri, inverse) {
+      check_spend(check, 1);
+      nodes_add(out, arena, inverse ? triple->subject : triple->object);
+    }
   } else if (path->kind == PATH_INVERSE) {
     follow(check, path->left, from, !inverse, out);
   } else if (path->kind == PATH_ALTERNATIVE) {
@@ -85,7 +107,7 @@ bool is_instance(const Check *check, const Term *node, const Term *class) {
 void check_fail(Check *check, const Constraint *constraint, const Term *value,
                 const Term *predicate) {
   check->conforms = false;
-  if (check->findings)
+  if (check->findings && check_spend(check, STEPS_PER_FINDING))
     vec_push(check->findings,
              (Finding){check->shape, constraint->component->name, check->focus, value, predicate});
 }
@@ -97,7 +119,7 @@ static bool run_checks(Check *check) {
   VEC_EACH(constraint, &shape->constraints) {
     const Component *component = constraint->component;
     if (component->checks) component->checks(check, constraint);
-    for (size_t i = 0; component->accepts && i < check->values.len; i++)
+    for (size_t i = 0; component->accepts && i < check->values.len && check_spend(check, 1); i++)
       if (!component->accepts(check, constraint, check->values.items[i]))
         check_fail(check, constraint, check->values.items[i], NULL);
     if (!check->conforms && !check->findings) break;
@@ -107,16 +129,14 @@ static bool run_checks(Check *check) {
 
 bool check_node(const Check *outer, const Shape *shape, const Term *focus, Findings *findings) {
   Shacl *shacl = outer->shacl;
+  Check check = {shacl, outer->data, findings, shape, focus, .conforms = true};
+  if (shacl->under_way.len > MAX_DEPTH) abandon(&check, "of 2000 shapes within each other");
+  if (!check_spend(&check, 1 + shacl->under_way.len / 16)) return false;
   // A node that is met again while it is being checked is taken to conform.
   VEC_EACH(open, &shacl->under_way)
     if (open->shape == shape && term_eq(open->focus, focus)) return true;
-  if (shacl->under_way.len > MAX_DEPTH || ++shacl->work > shacl->budget) {
-    shacl->abandoned = (Finding){shape, "Node", focus};
-    return false;
-  }
   vec_push(&shacl->under_way, (Finding){shape, .focus = focus});
-  bool conforms =
-      run_checks(&(Check){shacl, outer->data, findings, shape, focus, .conforms = true});
+  bool conforms = run_checks(&check);
   shacl->under_way.len--;
   return conforms;
 }
@@ -138,24 +158,28 @@ static Terms targets_of(const Check *check, const Shape *shape) {
 }
 
 bool finding_is_violation(const Finding *finding) {
-  return !finding->shape->severity || term_is_iri(finding->shape->severity, STR(SH "Violation"));
+  return finding->limit || !finding->shape->severity ||
+         term_is_iri(finding->shape->severity, STR(SH "Violation"));
 }
 
 bool shacl_validate(Shacl *shacl, const Triple *triples, size_t count, Findings *findings) {
   Index data = {triples, count};
   Check check = {shacl, &data};
   size_t before = findings->len;
-  shacl->work = 0;
-  shacl->budget = 100000 + 100 * count * shacl->shapes.len;
-  shacl->abandoned.shape = NULL;
+  shacl->steps_left = BASE_STEPS + STEPS_PER_PAIR * count * shacl->shapes.len;
+  shacl->abandoned = (Finding){0};
   VEC_EACH(shape, &shacl->targeting) {
     arena_reset(&shacl->scratch);
+    check.shape = *shape;
+    check.focus = (*shape)->node;
     Terms targets = targets_of(&check, *shape);
     VEC_EACH(focus, &targets) check_node(&check, *shape, *focus, findings);
   }
   index_free(&data);
-  if (shacl->abandoned.shape)
-    vec_push(findings, shacl->abandoned); // what could not be checked must not pass
+  if (shacl->abandoned.limit) { // what could not be checked must not pass
+    findings->len = before;
+    vec_push(findings, shacl->abandoned);
+  }
   for (size_t i = before; i < findings->len; i++)
     if (finding_is_violation(&findings->items[i])) return false;
   return true;

@@ -5,16 +5,21 @@
 #include <pcre2.h>
 
 #define CACHED_PATTERNS 256
+#define QUICK_STEPS 10000
+#define MAX_STEPS 10000000
+#define MAX_HEAP (256 * MIB)
 
 typedef struct {
   pcre2_code *code; // NULL if the pattern is not valid
   pcre2_match_data *match;
+  pcre2_match_context *limits;
   bool literal;
 } Regex;
 
 static void free_regex(void *self) {
   Regex *regex = self;
   pcre2_match_data_free(regex->match);
+  pcre2_match_context_free(regex->limits);
   pcre2_code_free(regex->code);
 }
 
@@ -32,6 +37,8 @@ static void compile(Regex *regex, Str pattern, Str flags) {
   int code = 0;
   size_t offset = 0;
   regex->code = pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, &code, &offset, NULL);
+  regex->limits = pcre2_match_context_create(NULL);
+  pcre2_set_heap_limit(regex->limits, MAX_HEAP / KIB);
   if (regex->code) regex->match = pcre2_match_data_create_from_pattern(regex->code, NULL);
 }
 
@@ -62,8 +69,15 @@ static const Regex *regex_of(Evaluator *ev, const Call *call, size_t fixed) {
 // How many groups matched, or 0. Giving up on a match must not pass for no match, so it stops the
 // query.
 static size_t match(Evaluator *ev, const Regex *regex, Str text, size_t from) {
-  int groups = pcre2_match(regex->code, (PCRE2_SPTR)text.ptr, text.len, from, PCRE2_NO_UTF_CHECK,
-                           regex->match, NULL);
+  int groups = PCRE2_ERROR_MATCHLIMIT;
+  // A slow match goes in rounds, so that the meter learns of its work.
+  for (uint32_t steps = QUICK_STEPS;
+       groups == PCRE2_ERROR_MATCHLIMIT && steps <= MAX_STEPS && !ev->meter->stopped; steps *= 10) {
+    pcre2_set_match_limit(regex->limits, steps);
+    groups = pcre2_match(regex->code, (PCRE2_SPTR)text.ptr, text.len, from, PCRE2_NO_UTF_CHECK,
+                         regex->match, regex->limits);
+    if (steps > QUICK_STEPS) ev->meter->work += steps / 10, meter_poll(ev->meter);
+  }
   if (groups < 0 && groups != PCRE2_ERROR_NOMATCH) {
     Error reason;
     error_set(&reason, ERROR_LIMIT, "a regular expression backtracks past the limit on '%.*s'",
