@@ -113,7 +113,7 @@ static bool read_utf8(Records *records, Str *text, bool last, Arena *arena, Erro
   if (!(records->table ? csv_table_read(records->table, text, last, arena, err)
                        : read_json(records, text, last, arena, err)))
     return false;
-  return text->len <= DOCUMENT_MAX_SIZE ||
+  return text->len < DOCUMENT_MAX_SIZE ||
          fail(err, ERROR_LIMIT, "a record is larger than the limit of %zu MiB",
               DOCUMENT_MAX_SIZE / MIB);
 }

@@ -33,6 +33,7 @@ CsvTable *csv_table_new(const RecordOptions *options) {
   CsvTable *table = NEW(CsvTable);
   table->options = options;
   csv_init(&table->parser, 0);
+  csv_set_blk_size(&table->parser, 256 * KIB); // by which its buffer grows
   return table;
 }
 

@@ -60,7 +60,7 @@ static void skip_space(Parser *parser, Piece *piece) {
 
 static ParseResult failed(const Parser *parser, Piece *piece) {
   if (piece->err->code == ERROR_TRUNCATED && !piece->last) {
-    if (piece->text.len <= DOCUMENT_MAX_SIZE) return PARSE_WAITING;
+    if (piece->text.len < DOCUMENT_MAX_SIZE) return PARSE_WAITING;
     error_set(piece->err, ERROR_LIMIT,
               "a document or statement is larger than the limit of %zu MiB",
               DOCUMENT_MAX_SIZE / MIB);

@@ -15,3 +15,8 @@ typedef struct {
   const char *fault; // where in `text` an error lies; ERROR_TRUNCATED asks for more input
   Error *err;
 } Piece;
+
+// The memory that text may come to once it is parsed. A long prefix can multiply it many times
+// over.
+static inline size_t expansion_allowed(size_t size) { return MIN(256 * size, GIB + 32 * size); }
+#define EXPANSION_RESERVE (64 * MIB) // on top of that

@@ -5,6 +5,8 @@
 
 #include <raptor2.h>
 
+#define MAX_DEPTH 4000 // a list that is written with rdf:rest takes two for each member
+
 typedef struct {
   raptor_parser *parser;
   QuadSink *sink;
@@ -68,7 +70,19 @@ static void on_statement(void *self, raptor_statement *statement) {
     stop(reading, NULL);
 }
 
+// raptor has no limit of its own, and its time grows with the square of the depth.
+static bool check_depth(Str text, Error *err) {
+  int depth = 0;
+  for (const char *at = text.ptr; at + 1 < str_end(text) && depth <= MAX_DEPTH; at++) {
+    if (at[0] == '<' && !is_one_of(at[1], "!?")) depth += at[1] == '/' ? -1 : 1;
+    depth = MAX(depth - (at[0] == '/' && at[1] == '>'), 0);
+  }
+  return depth <= MAX_DEPTH ||
+         fail(err, ERROR_LIMIT, "the XML is nested deeper than the limit of %d levels", MAX_DEPTH);
+}
+
 bool rdfxml_read(Str text, Str base, QuadSink *sink, void *self, Error *err) {
+  if (!check_depth(text, err)) return false;
   raptor_world *world = raptor_new_world();
   Reading reading = {NULL, sink, self, err};
   raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_WWW_SKIP_INIT_FINISH,

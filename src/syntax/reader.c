@@ -110,7 +110,10 @@ bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Err
   ParseResult result = parser_find(reader->parser, &piece);
   bool is_jsonld = parser_format(reader->parser) == FORMAT_JSONLD;
   piece.arena = is_jsonld ? &out->arena : reader->held;
+  size_t budget = piece.arena->size + 2 * EXPANSION_RESERVE + expansion_allowed(text->len);
   while (result == PARSE_READ && (result = parser_next(reader->parser, &piece)) == PARSE_READ) {
+    if (piece.arena->size > budget)
+      return fail(err, ERROR_LIMIT, "the elements expand to far more than the text's size");
     if (is_jsonld && !yield_document(reader, out, err)) return false;
     while (reader->lines.len < reader->quads.len)
       vec_push(&reader->lines, parser_line(reader->parser));

@@ -18,6 +18,7 @@ struct Turtle {
   Map prefixes; // of Str
   SerdReader *reader;
   size_t statements;
+  size_t reserve_used; // by statements that expanded to more than they may
   Buf copy;
 
   // While a statement is being read.
@@ -54,6 +55,10 @@ static void refuse(Turtle *turtle, Str text, const char *problem) {
   error_set(turtle->piece->err, ERROR_INVALID, "'%.*s' %s", STR_SHORT(text), problem);
 }
 
+static size_t memory_of(const Turtle *turtle) {
+  return turtle->piece->arena->size + turtle->arena.size;
+}
+
 static Str expand(Turtle *turtle, const SerdNode *node, Arena *arena) {
   Str text = text_of(node);
   Str iri = STR_NONE;
@@ -67,6 +72,8 @@ static Str expand(Turtle *turtle, const SerdNode *node, Arena *arena) {
   } else {
     iri = iri_resolve(arena, turtle->base, arena_str(arena, text));
   }
+  if (memory_of(turtle) > turtle->budget + EXPANSION_RESERVE - turtle->reserve_used)
+    refuse(turtle, text, "and its like expand to far more than the text's size");
   if (!iri_is_absolute(iri)) refuse(turtle, text, "is not a valid absolute IRI");
   return iri;
 }
@@ -113,8 +120,6 @@ static SerdStatus on_statement(void *self, UNUSED SerdStatementFlags flags, cons
                                const SerdNode *object, const SerdNode *datatype,
                                const SerdNode *language) {
   Turtle *turtle = self;
-  if (turtle->piece->arena->size > turtle->budget)
-    refuse(turtle, text_of(predicate), "and its like expand to far more than the statement's size");
   if (turtle->failed) return status_of(turtle);
   Quad *quad = &turtle->last;
   quad->graph = is_given(graph) ? resource(turtle, graph, quad->graph) : NULL;
@@ -185,7 +190,7 @@ bool turtle_read(Turtle *turtle, Piece *piece) {
   if (turtle->statements++ % STATEMENTS_PER_READER == 0 || switches) renew_reader(turtle);
   turtle->piece = piece;
   turtle->statement = str_between(piece->text.ptr, end);
-  turtle->budget = piece->arena->size + 64 * MIB + 256 * turtle->statement.len;
+  turtle->budget = memory_of(turtle) + expansion_allowed(turtle->statement.len);
   turtle->last = (Quad){0};
   buf_add_char(&turtle->copy, '\n');
   if (!is_empty(turtle->statement) &&
@@ -198,6 +203,8 @@ bool turtle_read(Turtle *turtle, Piece *piece) {
       !is_one_of(end[-1], ".}"))
     error_set(piece->err, ERROR_TRUNCATED, "the input ends in the middle of a statement");
   if (turtle->failed) return false;
+  size_t owed = turtle->reserve_used + memory_of(turtle);
+  turtle->reserve_used = MIN(owed - MIN(owed, turtle->budget), EXPANSION_RESERVE);
   piece->lines = str_count(turtle->statement, '\n');
   piece->text = str_between(end, str_end(piece->text));
   return true;

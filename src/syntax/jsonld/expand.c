@@ -8,7 +8,7 @@ bool document_refuse(Document *document, const Json *where, const char *message)
 }
 
 bool document_is_within_budget(Document *document, const Json *where) {
-  if (document->terms->size <= document->budget) return true;
+  if (document->terms->size + document->scratch->size <= document->budget) return true;
   document->fault = where;
   return fail(document->err, ERROR_LIMIT,
               "the document's IRIs expand to far more than the document's size");

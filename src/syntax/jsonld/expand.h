@@ -42,7 +42,7 @@ typedef struct {
   Arena *scratch; // for the tree
   Arena *terms;   // for what the quads refer to
   bool strict;    // refuse an invalid IRI or language, where the specification drops its triple
-  size_t budget;  // bytes that `terms` may reach, since prefixes can multiply a small document
+  size_t budget;  // bytes that the two may reach, since prefixes can multiply a small document
   const Json *fault;
   Error *err;
 } Document;

@@ -84,7 +84,8 @@ static bool process(Jsonld *jsonld, Json *root, Piece *piece) {
                        &jsonld->scratch,
                        piece->arena,
                        jsonld->strict,
-                       .budget = piece->arena->size + 64 * MIB + 128 * root->raw.len,
+                       .budget = piece->arena->size + jsonld->scratch.size + EXPANSION_RESERVE +
+                                 expansion_allowed(root->raw.len),
                        .fault = root,
                        .err = piece->err};
   size_t before = piece->quads->len;
