@@ -5,12 +5,14 @@
 
 #define IDLE_DEADLINE (75 * SECOND)
 #define READ_DEADLINE (30 * SECOND)
+#define MAX_ARRIVING (512 * MIB)
 
 struct Server {
   uv_tcp_t listener;
   RequestHandler *handler;
   void *self;
   List sessions;
+  size_t arriving; // bytes of all the bodies that are incomplete
   TlsIdentity *identity;
   bool stopping, unbound, released;
 };
@@ -22,6 +24,7 @@ typedef struct {
   Server *server;
   Connection *connection; // NULL once it has closed
   Buf unread;             // what came after the request that is being answered
+  size_t arriving;
   bool receiving, answering, last;
 } Session;
 
@@ -31,6 +34,7 @@ static void free_if_done(Server *server) {
 
 static void session_free(Session *session) {
   list_remove(&session->link);
+  session->server->arriving -= session->arriving;
   free_if_done(session->server);
   message_free(&session->request.message);
   buf_free(&session->request.reply_headers);
@@ -65,6 +69,18 @@ static void dispatch(Session *session) {
   session->server->handler(session->server->self, request);
 }
 
+// Keeps many slow uploads from taking all the memory between them.
+static MessageProgress count_arriving(Session *session, MessageProgress progress, Error *err) {
+  Server *server = session->server;
+  server->arriving -= session->arriving;
+  session->arriving = progress == MESSAGE_PARTIAL ? session->request.message.body.len : 0;
+  server->arriving += session->arriving;
+  if (server->arriving <= MAX_ARRIVING || session->arriving < MIB) return progress;
+  error_set(err, ERROR_SYSTEM, "the node is receiving its limit of %zu MiB at once; try again",
+            MAX_ARRIVING / MIB);
+  return count_arriving(session, MESSAGE_FAILED, err);
+}
+
 static void on_received(void *self, Str bytes) {
   Session *session = self;
   Request *request = &session->request;
@@ -81,6 +97,7 @@ static void on_received(void *self, Str bytes) {
       request->message.parser.upgrade = false;
     progress = message_read(&request->message, &bytes, &err);
   }
+  if (!session->answering) progress = count_arriving(session, progress, &err);
   buf_add(&session->unread, bytes);
   if (session->unread.len) connection_set_reading(session->connection, false);
   if (!session->answering)

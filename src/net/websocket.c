@@ -10,6 +10,7 @@
 #define HANDSHAKE_DEADLINE (10 * SECOND)
 #define PING_AFTER (20 * SECOND)
 #define MAX_MESSAGE HTTP_MAX_BODY
+#define MAX_UNREAD_PONGS 10000
 
 typedef struct {
   char text[32];
@@ -24,7 +25,7 @@ struct WebSocket {
   Str incoming;
   Message *handshake; // while a client waits for it
   Key expected;
-  int code;
+  int unread_pongs, code;
   char reason[256];
 };
 
@@ -80,6 +81,10 @@ static void on_frame(UNUSED wslay_event_context_ptr frames,
   Str data = {(const char *)frame->msg, frame->msg_length};
   if (!wslay_is_ctrl_frame(frame->opcode))
     socket->events->message(socket->self, data, frame->opcode == WSLAY_BINARY_FRAME);
+  if (frame->opcode == WSLAY_PING)
+    socket->unread_pongs = connection_is_blocked(socket->connection) ? socket->unread_pongs + 1 : 0;
+  if (socket->unread_pongs > MAX_UNREAD_PONGS)
+    connection_abort(socket->connection, "it pings and does not read");
   if (frame->opcode != WSLAY_CONNECTION_CLOSE) return;
   socket->code = frame->status_code;
   if (data.len > 2)
