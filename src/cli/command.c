@@ -25,6 +25,11 @@ static bool check_count(const char *value, Error *err) {
          fail(err, ERROR_INVALID, "'%s' is not a whole number", value);
 }
 
+static bool check_size(const char *value, Error *err) {
+  int64_t size = 0;
+  return setting_read_size(str_of(value), &size, err);
+}
+
 static bool check_time(const char *value, Error *err) {
   Time time = 0;
   return !strcmp(value, "now") || timestamp_parse(str_of(value), NULL, &time, err);
@@ -77,6 +82,7 @@ static const struct {
     [OPTION_LOOP] = {"loop"},
     [OPTION_MAPPING] = {"mapping", "FILE", NULL, true},
     [OPTION_OF] = {"of", "NAME"},
+    [OPTION_MEMORY] = {"memory", "SIZE", check_size},
     [OPTION_ONTOLOGY] = {"ontology", "FILE", NULL, true},
     [OPTION_PERIOD] = {"period", "DURATION"},
     [OPTION_SEED] = {"seed", "N", check_count},
@@ -135,6 +141,17 @@ static bool read_option(Invocation *call, char ***rest, Error *err) {
   return false;
 }
 
+// For a query's streams, these would do nothing without a mapping.
+static bool check_conventions(const Invocation *call, Error *err) {
+  static const int kinds[] = {OPTION_DATE_ORDER, OPTION_DECIMAL_MARK, OPTION_ENCODING};
+  bool lacks_mapping =
+      !call_option(call, OPTION_MAPPING) && find_option(call->command, STR("stream"), err);
+  for (size_t i = 0; lacks_mapping && i < COUNT_OF(kinds); i++)
+    if (call_option(call, kinds[i]))
+      return fail(err, ERROR_INVALID, "--%s applies only beside --mapping", options[kinds[i]].name);
+  return true;
+}
+
 static bool read_arguments(Invocation *call, char **rest, Error *err) {
   const Command *command = call->command;
   for (bool only_operands = false; *rest;) {
@@ -145,6 +162,7 @@ static bool read_arguments(Invocation *call, char **rest, Error *err) {
     else if (!read_option(call, &rest, err))
       return false;
   }
+  if (!check_conventions(call, err)) return false;
   if (call->operands.len < command->least)
     return fail(err, ERROR_INVALID, "expected %s", command->operands);
   return call->operands.len <= command->most ||

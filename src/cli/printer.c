@@ -12,7 +12,8 @@ bool printer_start(Printer *printer, const Run *run, Time begin, bool holds, Err
   *printer = (Printer){
       run,
       engine_new(&query, 1,
-                 &(EngineOptions){.service = service_over_http(),
+                 &(EngineOptions){{(size_t)run->memory_limit},
+                                  .service = service_over_http(),
                                   .now = clock_wall(),
                                   .recorded_inputs = recorded},
                  err),

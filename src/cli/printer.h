@@ -9,6 +9,7 @@
 typedef struct {
   const Query *query;
   Format format;
+  int64_t memory_limit;
   const LogClock *atoms; // if a rule program's atoms are printed as such; or NULL
   Dataset dataset;
   VEC(Supply) supplies; // one for each of the query's streams, open; they do not move

@@ -133,6 +133,9 @@ static bool choose_format(const Invocation *call, Run *run, Error *err) {
 
 bool query_load_statics(const Invocation *call, Files *files, Query *query, Run *run, Error *err) {
   run->query = query;
+  run->memory_limit = (int64_t)uv_get_total_memory();
+  const char *memory = call_option(call, OPTION_MEMORY);
+  if (memory && !setting_read_size(str_of(memory), &run->memory_limit, err)) return false;
   return files_apply_ontologies(files, call, query, err) && load_dataset(run, call, files, err);
 }
 

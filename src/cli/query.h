@@ -10,6 +10,7 @@
       {OPTION_GRAPH, "give a named graph, for GRAPH, FROM and FROM NAMED"},                        \
       {OPTION_ONTOLOGY, ONTOLOGY_HELP}, TOKEN_OPTION, {OPTION_BASE, BASE_HELP},                    \
       {OPTION_FROM, "where live streams begin: start, now, a position or a time"},                 \
+      {OPTION_MEMORY, "stop if it needs more than this (default: what the machine has)"},          \
       {OPTION_TIMESTAMP, "the predicate of timestamps (default: prov:generatedAtTime)"},           \
       {OPTION_MAPPING, "lift the streams' CSV or JSON files with this; IRI=FILE for one of them"}, \
       CONVENTION_OPTIONS, {                                                                        \
