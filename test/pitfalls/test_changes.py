@@ -1,0 +1,71 @@
+"""What a change of queries, configuration or retention does to those who depend on it."""
+
+import json
+import signal
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import websocket
+
+from support.elements import numbers_in, reading, stamp, total, totals_in
+from support.program import wait_for
+
+
+def test_replacing_a_query_leaves_nothing_behind(source):
+    """The sanitizer also looks for leaks when the node stops."""
+    def register(number):
+        source.put("/queries/out?from=start", total().replace("(?v)", f"(?v * {number})"))
+        wait_for(lambda: totals_in(source.elements("out"))[-1:] == [(stamp(10), 3 * number)])
+        return (source.metric("query_memory_bytes", "out"), source.get("/metrics").text.count("\n"),
+                len(list(Path(f"/proc/{source.process.pid}/fd").iterdir())))
+
+    source.post(f"/streams/in?until={stamp(10)}", reading(1, 5, 3))
+    first = register(11)
+    for number in range(12, 20):
+        source.put("/queries/out", total(f"RANGE PT{number}S"))
+        source.delete("/queries/out")
+        assert register(number) == first
+
+
+def test_a_reload_keeps_what_a_webhook_is_still_owed(start_node, web):
+    config = f"streams:\n  in: {{webhook: '{web.url}/hook'}}\n"
+    node, taken = start_node(config), []
+    node.post("/streams/in", reading(1, 1) + reading(2, 2))
+    wait_for(lambda: web.requests)
+    (node.folder / "wesp.yaml").write_text(config + "  new:")
+    node.process.send_signal(signal.SIGHUP)
+    wait_for(lambda: "reloaded" in node.log())
+    web.routes["/hook"] = lambda request: taken.append(json.loads(request.body)) or 204
+    wait_for(lambda: len(taken) == 2)
+    assert numbers_in(taken) == [1, 2]
+
+
+def test_a_subscriber_that_retention_overtakes_is_told(node):
+    node.put("/streams/in", '{"max_size": "1kB"}')
+    url = node.url.replace("http", "ws") + "/streams/in/ws"
+    with closing(websocket.create_connection(url, timeout=20)) as client:
+        for n in range(12):
+            node.post("/streams/in", reading(n, n, "x" * 2 ** 21))
+        wait_for(lambda: node.get("/streams/in").json()["node:first"] == 12)
+        numbers = []
+        while (frame := client.recv_frame()).opcode != websocket.ABNF.OPCODE_CLOSE:
+            numbers += numbers_in([json.loads(frame.data)])
+    assert numbers == list(range(len(numbers))) and len(numbers) < 12
+    assert frame.data[:2] == (4410).to_bytes(2, "big") and b"retention" in frame.data
+
+
+def test_a_setting_that_would_do_nothing_is_refused(source):
+    query = {"query": total()}
+    for settings in [{"poll": "1s"}, {"via": "ws"}, {"speed": "2"}, {"loop": "true"},
+                     {"start": "now"}, {"unit": "1s"}, {"ontology": "<a:s> <a:p> 1 ."},
+                     {**query, "timezone": "+01:00"}, {**query, "lateness": "1s"},
+                     {**query, "timestamp": "http://example.org/time"}, {"time_format": "%s"}]:
+        reply = source.put("/streams/x", json.dumps(settings), status=400)
+        assert f"'{list(settings)[-1]}'" in reply.json()["detail"]
+
+
+@pytest.mark.parametrize("option", [("--date-order", "dmy"), ("--decimal-mark", ","),
+                                    ("--encoding", "latin1")])
+def test_an_option_that_would_do_nothing_is_refused(option, run):
+    assert "--mapping" in run(total(on=":s"), reading(1, 1), *option, status=2).stderr
