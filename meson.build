@@ -19,7 +19,7 @@ endforeach
 foreach name : [
   'threads', 'libuv', 'serd-0', 'raptor2', 'jansson', 'sqlite3', 'liblz4', 'zlib', 'yaml-0.1',
   'libcurl', 'openssl', 'libmosquitto', 'libxxhash', 'liburiparser', 'libpcre2-8', 'libutf8proc',
-  'geos',
+  'geos', 'libnats',
 ]
   libraries += dependency(name, include_type: 'system')
 endforeach

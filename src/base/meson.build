@@ -8,6 +8,7 @@ core_sources += files(
   'log.c',
   'map.c',
   'memory.c',
+  'pack.c',
   'random.c',
   'str.c',
   'utf8.c',

@@ -1,8 +1,10 @@
 core_sources += files(
   'connection.c',
   'fetch.c',
+  'jetstream.c',
   'message.c',
   'mqtt.c',
+  'nats.c',
   'reply.c',
   'server.c',
   'sse.c',

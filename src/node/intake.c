@@ -153,7 +153,7 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
     if (element->name->kind == TERM_BLANK)
       element_rename(element, element_mint(str_of(stream->url), stream->log->head.next + (int64_t)i,
                                            &elements->arena));
-    Batch *batch = batches_open(batches);
+    Batch *batch = batches_open(batches, 0);
     if (!batch->stamps.len && (stream->readers.len || has_restricted_subscribers)) {
       batch->parsed = parsed_retain(parsed);
       batch->elements = element;

@@ -69,7 +69,7 @@ static bool write_report(Runner *runner, size_t index, size_t *bytes) {
                      report);
   VEC_EACH(element, &report->list) {
     element->name = element_mint(str_of(member->url), member->next++, &report->arena);
-    Batch *batch = batches_open(&member->batches);
+    Batch *batch = batches_open(&member->batches, 0);
     size_t before = batch->text.len;
     runner->writer.out = &batch->text;
     if (!writer_add_element(&runner->writer, element, &runner->error)) return false;

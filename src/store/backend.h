@@ -9,6 +9,7 @@ typedef struct {
   Append append;  // with its own copies of the strings
   LogState state; // after it
   Cursor cursor;  // that it moves, if that has a name
+  bool stages;    // it only stores its batches' text, and leaves the log as it is
   bool failed;
   int64_t bytes; // that it adds; the writing thread works them out
   struct {
@@ -38,6 +39,8 @@ typedef struct {
   bool (*set_cursor)(Log *log, const Cursor *cursor, Error *err);
   void (*retain)(Log *log, Retention retention);
 
+  void (*forget)(Log *log); // frees its `detail`; may be NULL
+
   Batch *(*read)(Log *log, int64_t position, Error *err);
   // The first batch whose key is at least `value`. Without one, the results stay as they are.
   bool (*search)(Log *log, SearchKey key, Time value, int64_t *position, Time *mark, Error *err);
@@ -50,6 +53,8 @@ typedef struct {
   bool (*forget_graph)(Store *store, const GraphVersion *version, Error *err);
 
   void (*tick)(Store *store, Time now);
+  // Closes what it has on the loop; may be NULL.
+  void (*stop)(Store *store);
   // Frees what the store is the first member of.
   void (*close)(Store *store);
 } Backend;

@@ -27,6 +27,9 @@ void batch_release(Batch *batch) {
   if (!batch || atomic_fetch_sub(&batch->references, 1) > 1) return;
   buf_free(&batch->text);
   vec_free(&batch->stamps);
+  vec_free(&batch->partition_of);
+  buf_free(&batch->cargo);
+  buf_free(&batch->dropped);
   VEC_EACH(view, &batch->views) batch_release(*view);
   vec_free(&batch->views);
   parsed_release(batch->parsed);
@@ -67,11 +70,13 @@ Str batch_text_from(const Batch *batch, int64_t position) {
   return text;
 }
 
-Batch *batches_open(Batches *batches) {
-  if (batches->len && vec_last(batches)->text.len < BATCH_SIZE) return vec_last(batches);
+Batch *batches_open(Batches *batches, size_t partitions) {
+  size_t full = BATCH_SIZE * MAX(partitions, 1);
+  if (batches->len && vec_last(batches)->text.len < full) return vec_last(batches);
   Batch *batch = batch_new();
+  batch->partitions = partitions;
   if (batches->len)
-    buf_reserve(&batch->text, BATCH_SIZE + 4 * KIB); // one that follows a full one will fill too
+    buf_reserve(&batch->text, full + 4 * KIB); // one that follows a full one will fill too
   vec_push(batches, batch);
   return batch;
 }

@@ -41,6 +41,13 @@ typedef struct Batch {
   // The text as each push channel frames it, made when first wanted. For the loop's thread only.
   Buf framed[FRAMINGS];
 
+  // In a cluster.
+  size_t partitions; // or 0
+  VEC(uint8_t) partition_of;
+  int64_t placeholder; // a number that stands in the text for each element's position; or 0
+  Buf cargo;           // says where the text is, if that was stored ahead and is not here
+  Buf dropped;         // which of the cargo's elements were repeats, each as pack_int has it
+
   // A view is a copy in which some lines are empty. A batch keeps its last few, on the loop's
   // thread.
   uint64_t view_of; // what chose the lines; 0 if it is no view
@@ -67,8 +74,9 @@ static inline Str batch_stamp_bytes(const Batch *batch) {
 // The lines from that of `position` on.
 Str batch_text_from(const Batch *batch, int64_t position);
 
-// The batch that the next element goes into: the last, or a new one if that is full.
-Batch *batches_open(Batches *batches);
+// The batch that the next element goes into: the last, or a new one if that is full. With
+// partitions a batch is larger, so that each has enough to be worth a message.
+Batch *batches_open(Batches *batches, size_t partitions);
 
 // How text is stored. The result lasts until `room` is used again.
 Str text_compress(Str text, Buf *room);

@@ -17,7 +17,7 @@ static void settle(Write *write) {
   bool committed = !write->failed;
   VEC_EACH(batch, &write->append.batches) {
     log->unwritten -= (*batch)->text.len;
-    if (committed) log_keep_in_tail(log, *batch);
+    if (committed && !(*batch)->cargo.len) log_keep_in_tail(log, *batch);
   }
   int64_t first = log->durable.first; // readers were turned away as soon as retention decided
   if (committed) {
@@ -35,10 +35,10 @@ static void settle(Write *write) {
 // What was queued behind a write that failed has positions that no longer follow on.
 static void fail_followers(Store *store) {
   VEC_EACH(write, &store->committing)
-    if (write->log) write->log->is_behind_failure = write->failed;
+    if (write->log && !write->stages) write->log->is_behind_failure = write->failed;
   size_t kept = 0;
   VEC_EACH(write, &store->queued) {
-    write->failed |= write->log && write->log->is_behind_failure;
+    write->failed |= write->log && !write->stages && write->log->is_behind_failure;
     if (write->failed)
       vec_push(&store->committing, *write);
     else
@@ -68,7 +68,7 @@ static void take_outcome(Store *store) {
   }
   if (failed || has_elements) store->is_failing = failed;
   VEC_EACH(write, &store->committing) {
-    if (write->log) settle(write);
+    if (write->log && !write->stages) settle(write);
     store->backend->settled(store, write);
     if (write->log) vec_push(&store->settled, *write);
   }
@@ -103,6 +103,7 @@ static void announce(Store *store) {
     batches_free(&write->append.batches);
     free((char *)write->append.key);
     free((char *)write->append.reply);
+    free((char *)write->append.note.ptr);
     free(write->state.progress);
     cursor_free(&write->cursor);
     log_release(write->log);
@@ -145,6 +146,7 @@ static void on_first_closed(uv_handle_t *handle) {
 }
 
 void commits_stop(Store *store) {
+  if (store->backend->stop) store->backend->stop(store);
   while (store->busy || store->queued.len || store->settled.len) {
     commits_wait(store);
     announce(store);

@@ -5,6 +5,8 @@
 
 void log_release(Log *log) {
   if (--log->references) return;
+  if (log->store->backend->forget) log->store->backend->forget(log);
+  buf_free(&log->notes);
   free(log->name);
   free(log->definition);
   free(log->incarnation);
@@ -78,6 +80,7 @@ void log_append(Log *log, Append *append) {
   Write write = {log, .append = *append};
   write.append.key = mem_strdup(append->key);
   write.append.reply = mem_strdup(append->reply);
+  write.append.note.ptr = append->addressee ? mem_copy(append->note.ptr, append->note.len) : NULL;
   append->batches = (Batches){0};
   commits_queue(log->store, write);
 }

@@ -1,6 +1,6 @@
-// What a node keeps on disk: one SQLite database of logs and static graphs. All calls are made on
-// the loop's thread. Appends are committed in groups on a thread of the store's own; other changes
-// are rare, and are on disk when their call returns.
+// What a node keeps: logs and static graphs, in SQLite or, as shared.h has it, in JetStream. All
+// calls are made on the loop's thread. Appends are committed in groups on a thread of the store's
+// own; other changes are rare, and are stored when their call returns.
 #pragma once
 
 #include "base/list.h"
@@ -47,6 +47,13 @@ typedef struct {
   VEC(Cursor) cursors;
   List watchers;
 
+  // In a cluster.
+  int64_t holder, term; // the worker that writes it, or 0; and which of its holders that is
+  int64_t revision;     // of the definition
+  bool obsolete;        // another node has deleted it, and so must this one
+  Buf notes;            // for this node, each as pack_str has it; the owner empties it
+
+  void *detail;
   size_t references;
   bool changed, trimming, is_behind_failure;
   Batches tail;
@@ -81,6 +88,9 @@ typedef struct {
   Time arrival;
   const char *progress;    // NULL to keep what there is
   const char *key, *reply; // an Idempotency-Key to remember with its reply, or NULL
+  // In a cluster: a worker, or 0, that gets this note if and when the append is committed.
+  int64_t addressee;
+  Str note;
   // Called later, once all of it is on disk, or with the reason that none of it is. May be NULL.
   void (*done)(void *self, const Error *failure);
   void *self;
