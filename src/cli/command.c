@@ -72,6 +72,7 @@ static const struct {
     [OPTION_DECIMAL_MARK] = {"decimal-mark", ".|,", check_mark},
     [OPTION_ENCODING] = {"encoding", "NAME", check_encoding},
     [OPTION_EVERY] = {"every", "DURATION"},
+    [OPTION_EXPAND_CONTEXT] = {"expand-context", "FILE"},
     [OPTION_FOLLOW] = {"follow"},
     [OPTION_FORMAT] = {"format", "FORMAT"},
     [OPTION_FROM] = {"from", "PLACE", check_place},

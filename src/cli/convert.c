@@ -1,6 +1,8 @@
 // wesp convert
 #include "cli/convert.h"
 
+#include "rdf/iri.h"
+
 bool conversion_start(Conversion *conversion, const Invocation *call, bool gathers, Error *err) {
   *conversion =
       (Conversion){{.holds = true},
@@ -42,6 +44,8 @@ static int run(const Invocation *call) {
   Files files;
   files_init(&files, call);
   ParserOptions options = files_parser_options(&files, path);
+  const char *assumed = call_option(call, OPTION_EXPAND_CONTEXT);
+  if (assumed) options.loader.assumed = iri_of_file(&conversion.arena, assumed).ptr;
   bool ok = load_file(&options, path, conversion_add, &conversion, &err) &&
             conversion_finish(&conversion, &err);
   conversion_free(&conversion);
@@ -61,5 +65,6 @@ const Command convert_command = {
     1,
     {{OPTION_FORMAT, "nquads (default; trig on a terminal), jsonld, turtle or ntriples"},
      {OPTION_BASE, BASE_HELP},
-     {OPTION_CONTEXT, CONTEXT_HELP}},
+     {OPTION_CONTEXT, CONTEXT_HELP},
+     {OPTION_EXPAND_CONTEXT, "apply this JSON-LD context first, so that plain JSON can be read"}},
     run};

@@ -7,4 +7,5 @@
 typedef struct {
   bool (*load)(void *self, Str url, Buf *document, Error *err);
   void *self;
+  const char *assumed; // the URL of a context that applies before each document's own, or NULL
 } Loader;

@@ -17,6 +17,7 @@ core_sources += files(
   'jsonld/context.c',
   'jsonld/definition.c',
   'jsonld/expand.c',
+  'jsonld/items.c',
   'jsonld/jsonld.c',
   'jsonld/recipe.c',
   'jsonld/shapes.c',

@@ -11,7 +11,7 @@ FOLDER = shared("suites/jsonld")
 MANIFEST = json.loads((FOLDER / "toRdf-manifest.jsonld").read_text())
 
 # docs/conformance.md gives the reasons. Each must still fail, so that the list stays true.
-EXCEPTIONS = {"te077", "tdi09", "tdi10", "tdi11", "tdi12"}
+EXCEPTIONS = {"tdi09", "tdi10", "tdi11", "tdi12"}
 
 
 def cases(kind):
@@ -24,8 +24,10 @@ def cases(kind):
 
 
 def convert(case, status=0):
-    base = case.get("option", {}).get("base", MANIFEST["baseIri"] + case["input"])
-    return wesp("convert", FOLDER / case["input"], "--base", base,
+    option = case.get("option", {})
+    base = option.get("base", MANIFEST["baseIri"] + case["input"])
+    more = ["--expand-context", FOLDER / name] if (name := option.get("expandContext")) else []
+    return wesp("convert", FOLDER / case["input"], "--base", base, *more,
                 "--context", f"{MANIFEST['baseIri']}={FOLDER}", status=status)
 
 

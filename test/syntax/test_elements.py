@@ -121,6 +121,7 @@ def test_terms_survive_each_syntax(syntax, write):
     objects = [f'"01"^^<{XSD}integer>', f'"1.50e0"^^<{XSD}double>', f'"1"^^<{XSD}boolean>', "_:b",
                f'"12345678901234567890123"^^<{XSD}integer>', '"é\\"\\\\\\n\\u0001😀"@fr-CA', '""']
     text = "".join(f"_:a <{EX}p> {term} <{EX}g> .\n" for term in objects)
+    text += f"_:a <{EX}p#two#fragments> _:a <{EX}g> .\n"
     there = wesp("convert", write("in.nq", text), "--format", syntax).stdout
     back = wesp("convert", "-", stdin=there).stdout
     assert bag(quads(data=back, format="nquads")) == bag(quads(data=text, format="nquads"))

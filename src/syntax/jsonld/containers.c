@@ -15,8 +15,7 @@ static bool is_none(Document *document, const Context *context, Str key) {
 static bool expand_language_map(Document *document, const Context *context, const Definition *term,
                                 const Json *map, Items *out) {
   JSON_EACH(entry, map) {
-    bool many = entry->kind == JV_ARRAY;
-    for (Json *text = many ? entry->first : entry; text; text = many ? text->next : NULL) {
+    JSON_EACH_OR_ONLY(text, entry) {
       if (text->kind == JV_NULL) continue;
       if (text->kind != JV_STRING)
         return document_refuse(document, text, "invalid language map value: expected a string");
@@ -49,7 +48,8 @@ static bool apply_key(Document *document, const Context *context, const Definiti
       return document_refuse(document, entry,
                              "invalid value object: a property index cannot apply to a value");
     Property property = {
-        key_of_iri(context_expand_iri(context, term->index, RELATIVE_TO_VOCAB, document->terms),
+        key_of_iri(term->index,
+                   context_expand_iri(context, term->index, RELATIVE_TO_VOCAB, document->terms),
                    document->terms),
         .source = entry};
     items_add(&property.values,
@@ -70,9 +70,7 @@ static Context *context_for_entry(Document *document, Context *context, const De
   if (context->previous) context = context->previous;
   const Definition *type =
       term->container & BIT(KW_TYPE) ? context_term(context, entry->key) : NULL;
-  if (!type || !type->context) return context;
-  document->fault = entry;
-  return context_scope(document->contexts, context, type, USE_TYPE_SCOPED, document->err);
+  return scope_to(document, context, type, USE_TYPE_SCOPED, entry);
 }
 
 static bool expand_keyed_map(Document *document, Context *context, const Definition *term,

@@ -72,15 +72,16 @@ Key context_key(Contexts *contexts, Context *context, Str name, Arena *arena) {
   bool keeps = context->keys.count < MAX_KEPT_KEYS && name.len < KIB;
   if (keeps) name = arena_str(arena = contexts->arena, name);
   Str iri = context_expand_iri(context, name, RELATIVE_TO_VOCAB, arena);
-  Key key = key_of_iri(iri, arena);
+  Key key = key_of_iri(name, iri, arena);
   key.term = context_term(context, name);
   if (keeps) map_put(&context->keys, arena, name, arena_copy(arena, &key, sizeof key));
   return key;
 }
 
-Key key_of_iri(Str iri, Arena *arena) {
-  // A vocabulary that ends in # can give a key a second fragment, which no IRI has.
-  bool valid = iri_is_absolute(iri) && str_count(iri, '#') < 2;
+Key key_of_iri(Str name, Str iri, Arena *arena) {
+  // A vocabulary that ends in # can give a key a second fragment, which no IRI has. One that is
+  // written in full is taken, as it is in Turtle, so that whatever was stored can be read.
+  bool valid = iri_is_absolute(iri) && (str_count(iri, '#') < 2 || str_eq(name, iri));
   return (Key){iri, keyword_of(iri), str_count(iri, ':') > 0,
                valid ? term_new(arena, term_iri(iri)) : NULL};
 }
@@ -236,9 +237,8 @@ Context *context_process(const ContextJob *job, Context *active, const Json *loc
   if (setting) propagate = str_is(setting->raw, "true");
   Context *result = clone(job->contexts, active);
   if (!propagate && !result->previous) result->previous = active;
-  if (local->kind != JV_ARRAY) return apply(job, result, local, propagate);
-  for (const Json *item = local->first; item && result; item = item->next)
-    result = apply(job, result, item, propagate);
+  JSON_EACH_OR_ONLY(item, local)
+    if (result) result = apply(job, result, item, propagate);
   return result;
 }
 
@@ -261,6 +261,15 @@ Context *context_embed(Contexts *contexts, Context *active, const Json *local, E
   local = json_read_whole(text, contexts->arena, err);
   result = local ? derive(contexts, active, local, contexts->base, USE_EMBEDDED, err) : NULL;
   if (result) map_put(&active->derived[USE_EMBEDDED], contexts->arena, text, result);
+  return result;
+}
+
+Context *context_assume(Contexts *contexts, Context *initial, Error *err) {
+  if (!contexts->loader.assumed) return initial;
+  Buf url = {0};
+  json_write_string(&url, str_of(contexts->loader.assumed));
+  Context *result = context_embed(contexts, initial, &(Json){JV_STRING, .raw = buf_str(&url)}, err);
+  buf_free(&url);
   return result;
 }
 

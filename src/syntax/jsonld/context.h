@@ -7,6 +7,11 @@
 #include "syntax/json.h"
 #include "syntax/loader.h"
 
+// Most of JSON-LD takes one value in place of an array of it.
+#define JSON_EACH_OR_ONLY(item, value)                                                             \
+  for (Json *item = (value)->kind == JV_ARRAY ? (value)->first : (Json *)(value); item;            \
+       item = item == (value) ? NULL : item->next)
+
 typedef enum {
   KW_NOT_ONE,
   KW_BASE,
@@ -73,6 +78,8 @@ typedef struct {
 typedef enum { USE_EMBEDDED, USE_PROPERTY_SCOPED, USE_TYPE_SCOPED } ContextUse;
 
 Context *context_initial(Contexts *contexts);
+// With the loader's assumed context applied, if it has one.
+MUST_USE Context *context_assume(Contexts *contexts, Context *initial, Error *err);
 // The result of a document's own @context, or of a term's. Both are cached.
 MUST_USE Context *context_embed(Contexts *contexts, Context *active, const Json *local, Error *err);
 MUST_USE Context *context_scope(Contexts *contexts, Context *active, const Definition *term,
@@ -97,7 +104,7 @@ typedef struct {
 } Key;
 
 Key context_key(Contexts *contexts, Context *context, Str name, Arena *arena);
-Key key_of_iri(Str iri, Arena *arena);
+Key key_of_iri(Str name, Str iri, Arena *arena);
 
 // Shared by context.c and definition.c: the processing of one local context.
 typedef struct {

@@ -163,10 +163,7 @@ static bool read_container(const Definer *definer, Draft *draft) {
   const Json *value = draft->entries[KW_CONTAINER];
   Definition *made = draft->made;
   if (!value || (value->kind == JV_NULL && made->is_reverse)) return true;
-  if (value->kind != JV_ARRAY)
-    made->container = BIT(keyword_of(value->text));
-  else
-    JSON_EACH(item, value) made->container |= BIT(keyword_of(item->text));
+  JSON_EACH_OR_ONLY(item, value) made->container |= BIT(keyword_of(item->text));
   if (made->is_reverse && (made->container & ~(BIT(KW_SET) | BIT(KW_INDEX))))
     return refuse(definer, draft, "invalid reverse property");
   if (!is_valid_container(made->container))

@@ -1,42 +1,5 @@
 #include "syntax/jsonld/expand.h"
 
-#include "rdf/iri.h"
-
-bool document_refuse(Document *document, const Json *where, const char *message) {
-  document->fault = where;
-  return fail(document->err, ERROR_INVALID, "%s", message);
-}
-
-bool document_is_within_budget(Document *document, const Json *where) {
-  if (document->terms->size + document->scratch->size <= document->budget) return true;
-  document->fault = where;
-  return fail(document->err, ERROR_LIMIT,
-              "the document's IRIs expand to far more than the document's size");
-}
-
-void items_join(Items *items, const Items *more) {
-  if (!more->first) return;
-  *(items->last ? &items->last->next : &items->first) = more->first;
-  items->last = more->last;
-}
-
-void items_add(Items *items, Item *item) {
-  item->next = NULL;
-  items_join(items, &(Items){item, item});
-}
-
-Item *item_new(Document *document, Keywords has) {
-  Item *item = ARENA_NEW(document->scratch, Item);
-  item->has = has;
-  return item;
-}
-
-void item_add_property(Document *document, Item *node, Property property) {
-  Property *added = arena_copy(document->scratch, &property, sizeof property);
-  *(node->last_property ? &node->last_property->next : &node->properties) = added;
-  node->last_property = added;
-}
-
 Item *expand_scalar(Document *document, const Context *context, const Definition *term,
                     Json *scalar) {
   Keyword coercion = term ? keyword_of(term->type) : KW_NOT_ONE;
@@ -76,8 +39,8 @@ static Context *checked(Document *document, const Json *where, Context *context)
   return context;
 }
 
-static Context *scope_to(Document *document, Context *context, const Definition *term,
-                         ContextUse use, const Json *where) {
+Context *scope_to(Document *document, Context *context, const Definition *term, ContextUse use,
+                  const Json *where) {
   if (!term || !term->context) return context;
   return checked(document, where,
                  context_scope(document->contexts, context, term, use, document->err));
@@ -95,8 +58,7 @@ static bool expand_members(Object *object, Context *context, Json *element);
 
 static bool expand_types(Object *object, Json *value) {
   Document *document = object->document;
-  Json *first = value->kind == JV_ARRAY ? value->first : value;
-  for (Json *type = first; type; type = value->kind == JV_ARRAY ? type->next : NULL) {
+  JSON_EACH_OR_ONLY(type, value) {
     if (type->kind != JV_STRING)
       return document_refuse(document, type, "invalid type value: expected a string");
     const Definition *term = context_term(object->type_context, type->text);
@@ -112,11 +74,9 @@ static bool expand_types(Object *object, Json *value) {
   return true;
 }
 
-static bool is_node(const Item *item) { return !(item->has & (BIT(KW_VALUE) | BIT(KW_LIST))); }
-
 static bool all_are_nodes(const Items *items) {
   for (const Item *item = items->first; item; item = item->next)
-    if (!is_node(item)) return false;
+    if (!item_is_node(item)) return false;
   return true;
 }
 
@@ -142,8 +102,6 @@ static bool expand_reverse(Object *object, Context *context, Json *value) {
   }
   return true;
 }
-
-static bool is_top(Str key) { return !key.ptr || str_is(key, "@graph"); }
 
 // In a list, an array is a list of its own.
 static bool expand_list(Document *document, Context *context, Str key, Json *value, Items *out) {
@@ -199,8 +157,7 @@ static bool expand_nest(Object *object, Context *context, Json *member) {
   context = scope_to(object->document, context, context_term(context, member->key),
                      USE_PROPERTY_SCOPED, member);
   if (!context) return false;
-  bool many = member->kind == JV_ARRAY;
-  for (Json *nested = many ? member->first : member; nested; nested = many ? nested->next : NULL) {
+  JSON_EACH_OR_ONLY(nested, member) {
     if (nested->kind != JV_OBJECT || has_key(context, nested, KW_VALUE))
       return document_refuse(object->document, nested,
                              "invalid @nest value: expected an object of properties");
@@ -257,52 +214,6 @@ static Context *apply_type_contexts(Document *document, Context *context, const 
   return scoped;
 }
 
-// Checks a value object. One whose value is null loses its `json`.
-static bool finish_value(Document *document, Item *item, const Json *element) {
-  const Keywords tags = BIT(KW_LANGUAGE) | BIT(KW_DIRECTION);
-  Scalar *type = item->types;
-  if (item->properties ||
-      (item->has & ~(tags | BIT(KW_INDEX) | BIT(KW_TYPE) | BIT(KW_VALUE) | BIT(KW_CONTAINER))) ||
-      (type && (item->has & tags)))
-    return document_refuse(document, element,
-                           "invalid value object: it has a key that cannot go with @value");
-  Str *datatype = &item->value.recipe.datatype;
-  if (type)
-    *datatype = context_expand_iri(type->recipe.context, type->json->text,
-                                   RELATIVE_TO_VOCAB | RELATIVE_TO_BASE, document->terms);
-  JsonKind kind = item->value.json->kind;
-  if (keyword_of(*datatype) == KW_JSON) return true;
-  if (kind == JV_NULL)
-    item->value.json = NULL;
-  else if (kind >= JV_ARRAY)
-    return document_refuse(document, item->value.json,
-                           "invalid value object value: expected a scalar");
-  else if (kind != JV_STRING && (item->has & BIT(KW_LANGUAGE)))
-    return document_refuse(document, element, "invalid language-tagged value: expected a string");
-  else if ((item->has & BIT(KW_CONTAINER)) || (type && (type->next || !iri_is_absolute(*datatype))))
-    return document_refuse(document, element, "invalid typed value: the type is not one IRI");
-  return true;
-}
-
-static bool finish_object(Document *document, Item *item, Str key, const Json *element,
-                          Items *out) {
-  Keywords collection = item->has & (BIT(KW_SET) | BIT(KW_LIST));
-  if (item->has & BIT(KW_VALUE)) {
-    if (!finish_value(document, item, element)) return false;
-    if (!item->value.json) return true;
-  } else if (collection && (item->properties || (collection & (collection - 1)) ||
-                            (item->has & ~(collection | BIT(KW_INDEX))))) {
-    return document_refuse(document, element, "invalid set or list object: it has other keys");
-  }
-  if (item->has & BIT(KW_SET))
-    items_join(out, &item->members);
-  else if (item->has == BIT(KW_LANGUAGE) && !item->properties)
-    return true;
-  else if (is_node(item) || !is_top(key))
-    items_add(out, item);
-  return true;
-}
-
 static bool keeps_type_scope(const Context *context, const Json *element) {
   return has_key(context, element, KW_VALUE) ||
          (element->first && !element->first->next && has_key(context, element, KW_ID));
@@ -321,7 +232,7 @@ static bool expand_object(Document *document, Context *context, Str key, Json *e
   Object object = {document, context, key, item_new(document, 0)};
   if (context && context->has_scopes) context = apply_type_contexts(document, context, element);
   return context && expand_members(&object, context, element) &&
-         finish_object(document, object.item, key, element, out);
+         item_finish(document, object.item, key, element, out);
 }
 
 bool expand_element(Document *document, Context *context, Str key, Json *element, bool from_map,
@@ -350,7 +261,8 @@ bool expand_element(Document *document, Context *context, Str key, Json *element
 }
 
 bool jsonld_expand(Document *document, Context *context, Json *root, Items *nodes) {
-  if (!expand_element(document, context, STR_NONE, root, false, nodes)) return false;
+  context = context_assume(document->contexts, context, document->err);
+  if (!context || !expand_element(document, context, STR_NONE, root, false, nodes)) return false;
   const Item *only = root->kind == JV_OBJECT && nodes->first == nodes->last ? nodes->first : NULL;
   if (only && only->has == BIT(KW_GRAPH) && !only->properties) *nodes = only->graph;
   return true;

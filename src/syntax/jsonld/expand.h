@@ -51,15 +51,26 @@ MUST_USE bool jsonld_expand(Document *document, Context *context, Json *root, It
 // Every term in the quads is the `term` of a Derived.
 MUST_USE bool jsonld_to_quads(Document *document, const Items *nodes, Quads *quads);
 
+// items.c
 // Sets the error and its place, and is false.
 bool document_refuse(Document *document, const Json *where, const char *message);
 MUST_USE bool document_is_within_budget(Document *document, const Json *where);
-
-// Shared by expand.c and containers.c.
 void items_add(Items *items, Item *item);
 void items_join(Items *items, const Items *more);
 Item *item_new(Document *document, Keywords has);
 void item_add_property(Document *document, Item *node, Property property);
+// Checks the item that an object under `key` gave, and adds what is left of it.
+MUST_USE bool item_finish(Document *document, Item *item, Str key, const Json *element, Items *out);
+
+static inline bool item_is_node(const Item *item) {
+  return !(item->has & (BIT(KW_VALUE) | BIT(KW_LIST)));
+}
+
+// Shared by expand.c and containers.c.
+static inline bool is_top(Str key) { return !key.ptr || str_is(key, "@graph"); }
+// The context with the term's own applied, if it has one. NULL on failure.
+MUST_USE Context *scope_to(Document *document, Context *context, const Definition *term,
+                           ContextUse use, const Json *where);
 // `key` is the active property: absent at the top of the document.
 MUST_USE bool expand_element(Document *document, Context *context, Str key, Json *element,
                              bool from_map, Items *out);

@@ -105,7 +105,8 @@ static const char *read_generally(Jsonld *jsonld, Piece *piece) {
   size_t before = piece->quads->len;
   Json *root = json_read(piece->text, &jsonld->scratch, piece->arena, &piece->fault, piece->err);
   if (!root || !process(jsonld, root, piece)) return NULL;
-  if (jsonld->use_shapes && root->raw.len <= LARGEST_SHAPE && ++jsonld->credit >= LEARNING_COST) {
+  if (jsonld->use_shapes && piece->quads->len > before && root->raw.len <= LARGEST_SHAPE &&
+      ++jsonld->credit >= LEARNING_COST) {
     jsonld->credit -= LEARNING_COST;
     shapes_learn(&jsonld->shapes, &jsonld->cache->arena, root, piece->quads->items + before,
                  piece->quads->len - before);

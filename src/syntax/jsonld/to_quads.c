@@ -93,8 +93,7 @@ static void emit_list(Emitter *emitter, const Item *list, const Term *cell, cons
 
 static void emit_nodes(Emitter *emitter, const Items *nodes, const Term *graph) {
   for (const Item *item = nodes->first; item; item = item->next)
-    if (!(item->has & (BIT(KW_VALUE) | BIT(KW_LIST))))
-      describe(emitter, item, term_of(emitter, item), graph);
+    if (item_is_node(item)) describe(emitter, item, term_of(emitter, item), graph);
 }
 
 static void emit_property(Emitter *emitter, const Term *node, const Property *property,
