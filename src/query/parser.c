@@ -98,6 +98,7 @@ const Term *parse_iri(QueryParser *p) {
     iri = expand_prefixed(p);
   else
     parser_expected(p, "an IRI");
+  if (!iri_has_scheme(iri)) parser_expected(p, "a valid IRI");
   if (p->arena->size > 256 * MIB) refuse_size(p, "MiB once its IRIs are expanded", 256);
   parser_advance(p);
   return parser_iri_term(p, iri);

@@ -1,5 +1,6 @@
 #include "evaluate.h"
 
+#include "reading.h"
 #include "targets.h"
 
 #include "base/random.h"
@@ -106,6 +107,10 @@ static void write_reports(Engine *engine, const Query *query, Buf *out) {
     if (solutions->count > 100) continue;
     if (query->unit)
       atoms_write(out, query, solutions, &(LogClock){query->unit, .style = CLOCK_DATES});
+    Elements elements = {0};
+    report_to_elements(query, solutions, BASE, &elements);
+    check_round_trip(&elements);
+    elements_free(&elements);
     if (!succeeded(report_write(&writer, solutions, &err), &err)) break;
   }
   report_writer_free(&writer);

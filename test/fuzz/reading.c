@@ -4,7 +4,7 @@
 
 #include "syntax/writer.h"
 
-static void check_round_trip(const Elements *elements) {
+void check_round_trip(const Elements *elements) {
   Buf line = {0};
   Elements again = {0};
   Writer writer = {FORMAT_JSONLD, &line};

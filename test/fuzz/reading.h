@@ -2,6 +2,7 @@
 
 #include "syntax/reader.h"
 
-// Reads a text whole and then in pieces, which must make no difference. What it holds must survive
-// being written as a log's lines and read again.
+// They must survive being written as a log's lines and read again.
+void check_round_trip(const Elements *elements);
+// The same for a text's elements. Reading it in pieces must make no difference.
 void check_reader(Reader *reader, Format format, Str text);

@@ -129,6 +129,18 @@ def test_a_mistyped_property_is_refused(lift):
     assert "the nearest known is 'datatype'" in lift(CLEAN, text=text, status=1)
 
 
+@pytest.mark.parametrize("more, message", [
+    ("rml:predicateObjectMap [ rml:predicate [] ; rml:object 1 ] ;", "not a blank node"),
+    ("rml:predicateObjectMap [ rml:predicateMap [ rml:termType rml:BlankNode ] ; rml:object 1 ] ;",
+     "cannot have the term type"),
+    ("rml:predicateObjectMap [ rml:predicate :p ; rml:objectMap [ node:expression '<a>' ] ] ;",
+     "expected a valid IRI"),
+    ('rml:baseIRI "here/" ;', "not an absolute IRI"),
+], ids=range(4))
+def test_a_mapping_that_would_not_give_rdf_is_refused(more, message, lift):
+    assert message in lift(CLEAN, text=mapping(more=more), status=1)
+
+
 def test_standard_rml_can_name_the_timestamp(write):
     text = mapping(more="""rml:predicateObjectMap [ rml:objectMap [ rml:reference "time" ] ;
         rml:predicate <http://www.w3.org/ns/prov#generatedAtTime> ] ;""")

@@ -40,7 +40,8 @@ def test_expressions(expression, text, datatype, run):
     ("SELECT * " + "{" * 5000, "limit of 128 levels"),
     ("SELECT * { FILTER(" + "(" * 5000, "limit of 128 levels"),
     ("SELECT * { " + "?s ?p ?o . " * 5000 + "}", "limit of 4000"),
-    ("#" * 2**20, "limit"), ], ids=range(11))
+    ("CONSTRUCT { :s :p <o]> } {}", "expected a valid IRI, but found '<o]>'"),
+    ("#" * 2**20, "limit"), ], ids=range(12))
 def test_errors_name_their_cause(text, message, run):
     assert message in run(text, status=1).stderr
 

@@ -85,6 +85,7 @@ def test_a_bad_log_is_refused(log, message, write):
     ("p(C,N) :- N = #count{X : r(C,X)}.", "gives C"),
     ("p(N) :- N = #sum{X : q(Y)}.", "gives X"),
     ("p(_) :- q(1).", "unsafe"),
+    ("p(<a#b#c>).", "<a#b#c> is not a valid absolute IRI"),
     ("p :- not r. r :- p.", "not stratified: r/0 depends on this rule's head"),
     ("p(N) :- p(1) count N in [2].", "through a count"),
     ("p :- p at most 1 in [2].", "through negation"),

@@ -29,7 +29,7 @@ const Term *rml_one(Compiler *c, const Term *node, const char *name);
 void rml_check_vocabulary(Compiler *c);
 
 // term_maps.c
-typedef enum { FOR_SUBJECT, FOR_IRI, FOR_OBJECT, FOR_TEXT } Role;
+typedef enum { FOR_NODE, FOR_IRI, FOR_OBJECT, FOR_TEXT } Role;
 
 void need_column(Compiler *c, DataSource *source, const JsonPath *path);
 Accessor *field_new(Compiler *c, Str text, bool is_loose);

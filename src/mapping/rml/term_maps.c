@@ -88,6 +88,8 @@ Expression expression_new(Compiler *c, Str text, bool has_value) {
 static TermMap *constant_map(Compiler *c, const Term *constant, Role role) {
   if (role <= FOR_IRI && term_is_literal(constant))
     rml_refuse(c, "expected an IRI, not the literal", constant->text);
+  if (role == FOR_IRI && constant->kind == TERM_BLANK)
+    rml_refuse(c, "expected an IRI, not a blank node", STR_NONE);
   return arena_copy(c->arena, &(TermMap){constant}, sizeof(TermMap));
 }
 
@@ -112,7 +114,7 @@ static void read_type(Compiler *c, const Term *node, Role role, TermMap *map) {
                                 : map->type == AS_BLANK ? TERM_BLANK
                                                         : TERM_IRI);
   if (!str_is(rml_name(given), names[map->type]) || !fits ||
-      (map->type == AS_LITERAL && role <= FOR_IRI))
+      (map->type == AS_LITERAL && role <= FOR_IRI) || (map->type == AS_BLANK && role == FOR_IRI))
     rml_refuse(c, "this term map cannot have the term type", given->text);
 }
 
@@ -139,6 +141,8 @@ static void prepare_literal(Compiler *c, TermMap *map) {
 
 static Str base_for(Compiler *c) {
   const Term *own = rml_one(c, c->map->node, "baseIRI");
+  if (own && !iri_is_absolute(own->text))
+    rml_refuse(c, "the base is not an absolute IRI:", own->text);
   if (own || c->options->base.ptr) return own ? own->text : arena_str(c->arena, c->options->base);
   return c->map->node->kind == TERM_IRI ? iri_resolve(c->arena, c->map->node->text, STR("./"))
                                         : STR_NONE;

@@ -43,7 +43,7 @@ static void read_join(Compiler *c, const Term *node, PropertyMap *property) {
 static void read_property(Compiler *c, const Term *node) {
   PropertyMap property = {term_maps(c, node, "predicate", FOR_IRI),
                           term_maps(c, node, "object", FOR_OBJECT),
-                          term_maps(c, node, "graph", FOR_IRI)};
+                          term_maps(c, node, "graph", FOR_NODE)};
   Terms objects = rml_all(c, node, "objectMap");
   VEC_EACH(object, &objects) read_join(c, *object, &property);
   if (!property.predicates.len || !(property.objects.len + property.joins.len))
@@ -60,10 +60,10 @@ static void read_property(Compiler *c, const Term *node) {
 static void read_triples_map(Compiler *c) {
   TriplesMap *map = c->map;
   const Term *subject = rml_one(c, map->node, "subjectMap");
-  map->subject = only_map(c, map->node, "subject", FOR_SUBJECT);
+  map->subject = only_map(c, map->node, "subject", FOR_NODE);
   if (!map->subject) rml_refuse(c, "a triples map needs a subject map", STR_NONE);
   map->classes = rml_all(c, subject, "class");
-  map->graphs = term_maps(c, subject, "graph", FOR_IRI);
+  map->graphs = term_maps(c, subject, "graph", FOR_NODE);
   const Term *filter = rml_one(c, map->node, "filter");
   if (filter)
     map->filter = expression_new(

@@ -127,10 +127,13 @@ static const Term *scan_token(Scanner *s, TokenKind kind, const Str *namespace) 
   Token token = lexer_next(scan_rest(s), s->arena);
   if (token.kind == TOKEN_BAD) scan_refuse(s, s->at, "%.*s", STR_ARG(token.text));
   if (token.kind != kind) return NULL;
+  Term term = kind == TOKEN_STRING ? term_literal(token.text, STR_NONE)
+              : namespace          ? term_iri(arena_concat(s->arena, *namespace, token.text))
+                                   : term_iri(iri_resolve(s->arena, s->base, token.text));
+  if (term.kind == TERM_IRI && !iri_has_scheme(term.text))
+    scan_refuse(s, s->at, "%.*s is not a valid absolute IRI", STR_SHORT(token.raw));
   scan_move_to(s, str_end(token.raw));
-  if (kind == TOKEN_STRING) return term_new(s->arena, term_literal(token.text, STR_NONE));
-  return term_new(s->arena, term_iri(namespace ? arena_concat(s->arena, *namespace, token.text)
-                                               : iri_resolve(s->arena, s->base, token.text)));
+  return term_new(s->arena, term);
 }
 
 const Term *scan_constant(Scanner *s) {
