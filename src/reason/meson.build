@@ -3,6 +3,7 @@ core_sources += files(
   'ontology/axioms.c',
   'ontology/model.c',
   'ontology/ontology.c',
+  'ontology/reflexive.c',
   'ontology/rewrite.c',
   'ontology/witnesses.c',
   'rules/bodies.c',

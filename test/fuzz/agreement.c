@@ -1,5 +1,6 @@
 #include "agreement.h"
 
+#include "base/utf8.h"
 #include "rdf/number.h"
 #include "syntax/json.h"
 #include "syntax/writer.h"
@@ -44,6 +45,7 @@ bool tokenizer_agrees_with_jansson(Str text) {
   Error err = {0};
   json_error_t problem;
   const Json *ours = json_read_whole(text, &arena, &err);
+  text = utf8_skip_bom(text); // which RFC 8259 allows
   json_t *theirs = json_loadb(text.ptr, text.len,
                               JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &problem);
   // Each has limits that JSON does not.

@@ -12,6 +12,7 @@ SOME = """:Car rdfs:subClassOf [ owl:onProperty :has ; owl:someValuesFrom :Engin
     :has owl:inverseOf :in ; rdfs:domain :Whole . """
 CARS = ":a a :Car . :b a :Car ; :has :e . :e a :Engine . :c :has :f ."
 PARTS = ":in a owl:TransitiveProperty ; rdfs:subPropertyOf :near ; owl:inverseOf :has ."
+SELF = ":is a owl:ReflexiveProperty ; rdfs:subPropertyOf :like ; rdfs:range :Being . "
 ANSWERS = [
     (":A rdfs:subClassOf :B . :B owl:equivalentClass :C .", ":a a :A, :B .", "?x a :C", "a"),
     (":p rdfs:subPropertyOf :q . :q rdfs:range :R .", ":a :p :b, 1 .", "?x a :R", "b"),
@@ -39,6 +40,16 @@ ANSWERS = [
      ":a :p :b . :b :p :a . :c :q :c . :d :q :a .", "?x a owl:Nothing", "a b c"),
     (SOME + "[] a owl:AllDisjointClasses ; owl:members (:Fuel :Ash) . :burns rdfs:range :Ash .",
      CARS, "?x a owl:Nothing", "a b e"),
+    (SELF, ":a :p :b, 1 ; :like :a . :c a :C . :d a owl:NamedIndividual .", "?x :like ?x", "a b c d"),
+    (SELF, ":a :is :b .", "?y :like ?x", "a b b"),
+    (SELF, ":a :is :b .", "?x :like :z . :z :is :z", "z"),
+    (SELF, ":a :p 1 .", ":a ?x :a", "is like"),
+    (SELF, ":a :p :b .", "?x a :Being", "a b"),
+    (SELF, ":a a :C .", ":a a ?x", "Being C"),
+    (SELF + SOME, CARS, "?x :has [ :like [ a :Engine, :Being ] ]", "a b"),
+    (SELF + ":Being rdfs:subClassOf [ owl:onProperty :in ; owl:someValuesFrom :World ] .",
+     ":a :p :b .", "?x :in [ :in [ a :World ] ]", "a b"),
+    (SELF + ":Being owl:disjointWith :Myth .", ":a a :Myth . :b a :C .", "?x a owl:Nothing", "a"),
 ]
 
 

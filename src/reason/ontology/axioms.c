@@ -133,6 +133,10 @@ static bool read_characteristic(Reading *r, Notion *role, const Term *kind) {
     arena_push(o->arena, &o->clashes, (Clash){role, NULL});
     return true;
   }
+  if (term_is_iri(kind, STR(OWL "ReflexiveProperty"))) {
+    arena_push(o->arena, &o->reflexive, role);
+    return true;
+  }
   if (!term_is_iri(kind, STR(OWL "TransitiveProperty"))) return false;
   if (!role->is_transitive) arena_push(o->arena, &o->transitive, role);
   role->is_transitive = role->inverse->is_transitive = true;

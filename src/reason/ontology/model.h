@@ -30,7 +30,8 @@ typedef struct {
   Arena *arena;
   Map classes_by_name, roles_by_name;
   Notions classes, properties; // the named ones; a property is its forward role
-  Notions generators, transitive;
+  Notions generators, transitive, reflexive;
+  Notions universal; // the classes that every individual is in
   VEC(Clash) clashes;
   Notion *nothing;
   const Term *type;
@@ -39,6 +40,7 @@ typedef struct {
 } Ontology;
 
 #define ONTOLOGY_MAX_WORK 20000000
+#define WORK_OF_A_WAY (ONTOLOGY_MAX_WORK / 2000) // for a pattern to match
 
 static inline bool notion_is_named(const Notion *notion) { return notion->term->kind == TERM_IRI; }
 
@@ -57,9 +59,16 @@ bool ontology_entails(Ontology *o, Notion *below, const Notion *above);
 
 // axioms.c
 void ontology_read(Ontology *o, const Graph *graph);
+// reflexive.c
+// Once the axioms have been read.
+void reflexive_prepare(Ontology *o);
+// The role may be NULL.
+bool is_reflexive(Ontology *o, const Notion *role);
+// Adds the matches of a triple that reflexive properties give.
+void reflexive_add_ways(Ontology *o, const TriplePattern *triple, Patterns *ways);
 // rewrite.c
 void ontology_rewrite(Ontology *o);
-// The triples as a pattern that also has what transitivity and disjointness give.
+// The triples as a pattern that also has what transitivity, reflexivity and disjointness give.
 const Pattern *rewrite_triples(Ontology *o, const TriplePatterns *triples);
 // witnesses.c
 // The matches in which some blank nodes stand for individuals that are only known to exist, or NULL

@@ -108,6 +108,7 @@ bool ontology_apply(Query *query, const Dataset *graphs, Error *err) {
       query->ontology_hash = hash_mix(hash_mix(query->ontology_hash, triple->subject->hash),
                                       hash_mix(triple->predicate->hash, triple->object->hash));
   }
+  reflexive_prepare(&o);
   find_impossible_generators(&o);
   warn_of_transitive_generators(&o);
   query->entailments = list_entailments(&o);

@@ -44,17 +44,17 @@ static TriplePattern with_paths(Ontology *o, TriplePattern triple) {
   return triple;
 }
 
-static const Pattern *any_of(Ontology *o, const Patterns *ways) {
+// The triple's matches, and those that it has in other ways.
+static const Pattern *any_of(Ontology *o, TriplePattern triple, Patterns ways) {
   Vars vars = {0};
-  pattern_add_bound(ways->items[0], &vars, o->arena);
-  return build_select(o->query, build_union(o->query, ways->items, ways->len), vars, true);
+  arena_push(o->arena, &ways, build_triple(o->query, triple));
+  pattern_add_bound(vec_last(&ways), &vars, o->arena);
+  return build_select(o->query, build_union(o->query, ways.items, ways.len), vars, true);
 }
 
-// NULL if transitivity adds nothing to a pattern whose predicate is a variable.
-static const Pattern *match_any_property(Ontology *o, const TriplePattern *triple) {
+// What transitivity adds to a pattern whose predicate is a variable.
+static void add_chains(Ontology *o, const TriplePattern *triple, Patterns *ways) {
   Query *query = o->query;
-  Patterns ways = {0};
-  arena_push(o->arena, &ways, build_triple(query, *triple));
   for (size_t i = 0; o->transitive.len && i < o->properties.len; i++) {
     const Term *property = o->properties.items[i]->term;
     TriplePattern longer = {triple->subject, .object = triple->object,
@@ -62,53 +62,52 @@ static const Pattern *match_any_property(Ontology *o, const TriplePattern *tripl
     if (!longer.path) continue;
     const Pattern *named =
         build_bind(query, NULL, triple->predicate.var, build_constant(query, property));
-    arena_push(o->arena, &ways, build_join(query, build_triple(query, longer), named));
+    arena_push(o->arena, ways, build_join(query, build_triple(query, longer), named));
   }
-  return ways.len > 1 ? any_of(o, &ways) : NULL;
 }
 
 // That `node` is in a class, or has a role towards `other`.
-static TriplePattern statement_of(Ontology *o, const Notion *notion, Atom node, Atom other) {
+static TriplePattern statement_of(const Ontology *o, const Notion *notion, Atom node, Atom other) {
   if (!notion->inverse) return (TriplePattern){node, {o->type}, {notion->term}, NULL};
-  return with_paths(o, (TriplePattern){notion->is_inverse ? other : node,
-                                       {notion->term},
-                                       notion->is_inverse ? node : other,
-                                       NULL});
+  return (TriplePattern){
+      notion->is_inverse ? other : node, {notion->term}, notion->is_inverse ? node : other, NULL};
 }
 
-static const Pattern *match_contradictions(Ontology *o, const TriplePattern *triple) {
-  Patterns ways = {0};
-  Atom node = triple->subject;
+static const Pattern *rewrite(Ontology *o, const TriplePatterns *triples, bool finds_clashes);
+
+static void add_contradictions(Ontology *o, Atom node, Patterns *ways) {
   Atom other = {.var = build_hidden_variable(o->query)};
-  arena_push(o->arena, &ways, build_triple(o->query, *triple));
   VEC_EACH(clash, &o->clashes) {
-    Pattern *both =
-        build_triple(o->query, statement_of(o, clash->first, node, clash->second ? other : node));
-    if (clash->second)
-      arena_push(o->arena, &both->triples, statement_of(o, clash->second, node, other));
-    arena_push(o->arena, &ways, both);
+    TriplePattern both[2] = {statement_of(o, clash->first, node, clash->second ? other : node)};
+    if (clash->second) both[1] = statement_of(o, clash->second, node, other);
+    const Pattern *way = rewrite(o, &(TriplePatterns){both, clash->second ? 2 : 1}, false);
+    arena_push(o->arena, ways, way);
   }
-  return any_of(o, &ways);
 }
 
-const Pattern *rewrite_triples(Ontology *o, const TriplePatterns *triples) {
+static const Pattern *rewrite(Ontology *o, const TriplePatterns *triples, bool finds_clashes) {
   Pattern *plain = build_pattern(o->query, PATTERN_TRIPLES, NULL, NULL);
   const Pattern *all = plain;
   VEC_EACH(triple, triples) {
     const Term *predicate = triple->predicate.term;
     const Term *object = triple->object.term;
-    const Pattern *wider = NULL;
+    Patterns ways = {0};
     if (!triple->path && !predicate)
-      wider = match_any_property(o, triple);
-    else if (!triple->path && object && term_eq(predicate, o->type) &&
+      add_chains(o, triple, &ways);
+    else if (finds_clashes && !triple->path && object && term_eq(predicate, o->type) &&
              term_eq(object, o->nothing->term))
-      wider = match_contradictions(o, triple);
-    if (wider)
-      all = build_join(o->query, all, wider);
+      add_contradictions(o, triple->subject, &ways);
+    reflexive_add_ways(o, triple, &ways);
+    if (ways.len)
+      all = build_join(o->query, all, any_of(o, with_paths(o, *triple), ways));
     else
       arena_push(o->arena, &plain->triples, with_paths(o, *triple));
   }
   return all;
+}
+
+const Pattern *rewrite_triples(Ontology *o, const TriplePatterns *triples) {
+  return rewrite(o, triples, true);
 }
 
 // The blocks of triples in a query, each once though the algebra may share it.

@@ -6,7 +6,6 @@
 #include "reason/ontology/model.h"
 
 #define MAX_BLANKS 16
-#define WORK_OF_A_WAY (ONTOLOGY_MAX_WORK / 2000)
 
 // An individual in a tree. NULL is the root.
 typedef struct Place {
@@ -22,7 +21,6 @@ typedef struct {
   Vars blanks;
   Blanks group, placed; // those being fitted, and those that have a place
   const Place *places[MAX_BLANKS];
-
 } Fitting;
 
 static Blanks bit_of(const Fitting *f, Atom atom) {
@@ -56,7 +54,8 @@ static bool holds(const Fitting *f, const TriplePattern *triple) {
     return ontology_entails(o, from->generator->inverse->holders,
                             map_get(&o->classes_by_name, triple->object.term->text));
   const Notion *role = map_get(&o->roles_by_name, triple->predicate.term->text);
-  return (to && same_place(to->parent, from) && ontology_entails(o, to->generator, role)) ||
+  return (same_place(from, to) && is_reflexive(o, role)) ||
+         (to && same_place(to->parent, from) && ontology_entails(o, to->generator, role)) ||
          (from && same_place(from->parent, to) &&
           ontology_entails(o, from->generator->inverse, role));
 }
@@ -77,13 +76,14 @@ static bool fit_at(Fitting *f, Blanks blank, const Place *place) {
   return fits;
 }
 
-// Places a neighbour of a blank node that has a place, above or below that.
+// Places a neighbour of a blank node that has a place, above, below or at that.
 static bool fit_rest(Fitting *f) {
   VEC_EACH(triple, f->triples) {
     Blanks ends = ends_of(f, triple) & f->group;
     Blanks next = ends & ~f->placed;
     if (!next || next == ends) continue;
     const Place *near = f->places[__builtin_ctz(ends & f->placed)];
+    if (f->o->reflexive.len && fit_at(f, next, near)) return true;
     if (near->parent && fit_at(f, next, near->parent)) return true;
     VEC_EACH(generator, &f->o->generators)
       if (ontology_entails(f->o, near->generator->inverse->holders, (*generator)->holders) &&
@@ -141,12 +141,10 @@ static const Pattern *match_group(Fitting *f) {
   if (!root.term && !others.len) add_ancestors(o, fits);
   if (!root.term) root.var = others.len ? vec_pop(&others) : build_hidden_variable(query);
   Patterns ways = {0};
-  for (size_t i = 0; i < o->generators.len; i++)
-    if (fits[i])
-      arena_push(
-          o->arena, &ways,
-          build_triple(query, (TriplePattern){
-                                  root, {o->type}, {o->generators.items[i]->holders->term}, NULL}));
+  for (size_t i = 0; i < o->generators.len; i++) {
+    TriplePattern holds_it = {root, {o->type}, {o->generators.items[i]->holders->term}, NULL};
+    if (fits[i]) arena_push(o->arena, &ways, rewrite_triples(o, &(TriplePatterns){&holds_it, 1}));
+  }
   const Pattern *roots = build_union(query, ways.items, ways.len);
   VEC_EACH(var, &others) roots = build_bind(query, roots, *var, build_atom(query, root));
   return roots;
@@ -188,7 +186,7 @@ static bool may_be_unnamed(Ontology *o, const TriplePatterns *triples, Var var) 
     if (triple->path || !triple->predicate.term) return false;
     if (is_typing(o, triple) && !triple->object.term) return false;
     const Notion *role = map_get(&o->roles_by_name, triple->predicate.term->text);
-    bool possible = is_typing(o, triple);
+    bool possible = is_typing(o, triple) || is_reflexive(o, role);
     for (size_t i = 0; role && !possible && i < o->generators.len; i++)
       possible =
           ontology_entails(o, o->generators.items[i], role) || ontology_reached(o, role->inverse);
