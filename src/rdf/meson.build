@@ -1,4 +1,5 @@
 core_sources += files(
+  'check.c',
   'dictionary.c',
   'element.c',
   'fingerprint.c',

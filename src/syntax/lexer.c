@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "rdf/iri.h"
+#include "rdf/term.h"
 
 static int at(Str input, size_t index) { return index < input.len ? input.ptr[index] : '\0'; }
 
@@ -184,7 +185,8 @@ Token lexer_next(Str input, Arena *arena) {
     size_t end = 1;
     while (is_alnum(at(input, end)) || (at(input, end) == '-' && is_alnum(at(input, end + 1))))
       end++;
-    return token(TOKEN_LANGUAGE, input, 1, end);
+    Token tag = token(TOKEN_LANGUAGE, input, 1, end);
+    return language_is_valid(tag.text) ? tag : bad(input, 0, "this is not a language tag");
   }
   return c == ':' || name_char(input, 0, true) ? lex_name(input, arena) : lex_symbol(input, arena);
 }

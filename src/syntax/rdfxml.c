@@ -1,7 +1,7 @@
 #include "syntax/rdfxml.h"
 
 #include "base/utf8.h"
-#include "rdf/iri.h"
+#include "rdf/check.h"
 
 #include <raptor2.h>
 
@@ -49,22 +49,13 @@ static Term term_of(const raptor_term *term) {
                            : term_literal(text, text_of_uri(literal->datatype));
 }
 
-static bool check_term(const Term *term, Error *err) {
-  if (term->kind == TERM_TAGGED)
-    return language_is_valid(term->tag) ||
-           fail(err, ERROR_INVALID, "'%.*s' is not a language tag", STR_SHORT(term->tag));
-  Str iri = term->kind == TERM_IRI ? term->text : term->tag;
-  return !iri.len || iri_is_absolute(iri) ||
-         fail(err, ERROR_INVALID, "'%.*s' is not a valid absolute IRI", STR_SHORT(iri));
-}
-
 static void on_statement(void *self, raptor_statement *statement) {
   Reading *reading = self;
   if (reading->failed) return;
   const Term terms[] = {term_of(statement->subject), term_of(statement->predicate),
                         term_of(statement->object)};
   bool ok = true;
-  for (size_t i = 0; ok && i < COUNT_OF(terms); i++) ok = check_term(&terms[i], reading->err);
+  for (size_t i = 0; ok && i < COUNT_OF(terms); i++) ok = term_check(&terms[i], reading->err);
   if (!ok || !reading->sink(reading->self, &(Quads){&(Quad){{&terms[0], &terms[1], &terms[2]}}, 1},
                             reading->err))
     stop(reading, NULL);

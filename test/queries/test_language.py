@@ -41,9 +41,18 @@ def test_expressions(expression, text, datatype, run):
     ("SELECT * { FILTER(" + "(" * 5000, "limit of 128 levels"),
     ("SELECT * { " + "?s ?p ?o . " * 5000 + "}", "limit of 4000"),
     ("CONSTRUCT { :s :p <o]> } {}", "expected a valid IRI, but found '<o]>'"),
-    ("#" * 2**20, "limit"), ], ids=range(12))
+    ("CONSTRUCT { :s :p 'o'@s1 } {}", "not a language tag"),
+    ("#" * 2**20, "limit"), ], ids=range(13))
 def test_errors_name_their_cause(text, message, run):
     assert message in run(text, status=1).stderr
+
+
+@pytest.mark.parametrize("term", [{"type": "uri", "value": "near"}, {"type": "uri", "value": ""},
+                                  {"type": "literal", "value": "1", "datatype": "int"}])
+def test_a_service_cannot_answer_with_a_relative_iri(term, run, web):
+    web.routes["/s"] = json.dumps({"results": {"bindings": [{"o": term}]}})
+    query = f"SELECT * {{ SERVICE <{web.url}/s> {{ :s :p ?o }} }}"
+    assert "invalid term" in run(query, status=1).stderr
 
 
 def test_an_unknown_stream_names_the_nearest(run):

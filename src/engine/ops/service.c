@@ -1,7 +1,7 @@
 #include "engine/ops/ops.h"
 
 #include "base/hash.h"
-#include "rdf/iri.h"
+#include "rdf/check.h"
 #include "syntax/json.h"
 
 #include <inttypes.h>
@@ -31,8 +31,7 @@ static bool read_term(const Json *json, Str endpoint, Arena *arena, Term *term) 
                        STR_NONE);
   else
     *term = language.len ? term_tagged(value, language) : term_literal(value, datatype);
-  return value.ptr && (term->kind != TERM_IRI || iri_is_clean(value)) && iri_is_clean(datatype) &&
-         (!language.len || language_is_valid(language));
+  return value.ptr && term_check(term, &(Error){0});
 }
 
 static bool read_answer(Remote *remote, Evaluator *ev, TermId endpoint, Str answer, Arena *arena,
