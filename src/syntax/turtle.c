@@ -174,7 +174,10 @@ static void renew_reader(Turtle *turtle) {
 static bool is_empty(Str text) {
   while (text.ptr) {
     Str line = str_trim(str_cut(&text, '\n'));
-    if (line.len && line.ptr[0] != '#') return false;
+    while (line.ptr) {
+      Str part = str_trim(str_cut(&line, '\r')); // which ends a comment too
+      if (part.len && part.ptr[0] != '#') return false;
+    }
   }
   return true;
 }

@@ -10,6 +10,11 @@ static const char *skip_past(const char *at, const char *end, char close) {
   return found ? found + 1 : end;
 }
 
+static const char *skip_comment(const char *at, const char *end) {
+  while (at < end && *at != '\n' && *at != '\r') at++;
+  return at;
+}
+
 static const char *skip_string(const char *at, const char *end) {
   Str quotes = {*at == '"' ? "\"\"\"" : "'''", 3};
   if (!str_starts(str_between(at, end), quotes)) quotes.len = 1;
@@ -110,7 +115,7 @@ const char *turtle_guard(Piece *piece, Buf *copy, bool *is_quad) {
   int terms = 0;
   while (at < end && !guard.finished) {
     if (is_space(*at) || *at == '#') {
-      at = *at == '#' ? skip_past(at, end, '\n') : at + 1;
+      at = *at == '#' ? skip_comment(at, end) : at + 1;
       continue;
     }
     if (terms >= 0 && !(guard.started && at[-1] == '^')) terms += count_term(at);

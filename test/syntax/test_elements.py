@@ -116,6 +116,11 @@ def test_traps_in_turtle(write):
                                     f'"2.0"^^<{XSD}decimal> .\n_:b <http://e/g/p> _:c .\n'))
 
 
+def test_a_carriage_return_ends_a_comment():
+    text = "# it's one\r<a:s> <a:p> <a:1> . # two\r<a:s> <a:p> <a:2> .\r"
+    assert wesp("convert", "-", stdin=text).stdout == "<a:s> <a:p> <a:1> .\n<a:s> <a:p> <a:2> .\n"
+
+
 @pytest.mark.parametrize("syntax", ["jsonld", "trig", "nquads"])
 def test_terms_survive_each_syntax(syntax, write):
     objects = [f'"01"^^<{XSD}integer>', f'"1.50e0"^^<{XSD}double>', f'"1"^^<{XSD}boolean>', "_:b",
