@@ -4,9 +4,10 @@ from pathlib import Path
 
 from bench import access, files, lifting, network, nodes, reasoning, space
 from bench.messages import Streams
+from bench.peers import compare
 
 SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES,
-          **reasoning.SUITES, **space.SUITES, **access.SUITES}
+          **reasoning.SUITES, **space.SUITES, **access.SUITES, **compare.SUITES}
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from bench.measure import BINARY, cost_of, header, query_text, rate, row, run_query
-from bench.messages import EX, SOSA, Streams
+from bench.messages import EX, SOSA, Streams, Style
 from bench.nodes import batches
 from bench.running import running_node
 
@@ -21,6 +21,13 @@ def as_json() -> list[str]:
     return ['{"id": %(n)d, "time": "%(time)s", "sensor": %(sensor)d, "value": %(value).2f}']
 
 
+def records(streams: Streams, style: Style, count: int = 0) -> Path:
+    file = streams.file(style, count)
+    if style is as_csv and not (text := file.read_text()).startswith("id,"):
+        file.write_text("id,time,sensor,value\n" + text)
+    return file
+
+
 def mappings(streams: Streams) -> None:
     header("records, to five triples each", "into a query that counts them", "into query A",
            "`wesp map` to JSON-LD")
@@ -28,9 +35,7 @@ def mappings(streams: Streams) -> None:
         "GROUP BY ?sensor", "").replace("sosa:madeBySensor ?sensor ; sosa:hasSimpleResult ?value",
                                         f"<{SOSA}observedProperty> <{EX}temperature>")
     for label, style in [("CSV", as_csv), ("JSON Lines", as_json)]:
-        file = streams.file(style)
-        if style is as_csv:
-            file.write_text("id,time,sensor,value\n" + file.read_text())
+        file = records(streams, style)
         costs = [run_query(streams, text, file, "--mapping", str(MAPPING))
                  for text in (counting, query_text("average"))]
         costs.append(cost_of([BINARY, "map", str(MAPPING), str(file), "--format", "jsonld"],

@@ -3,6 +3,7 @@
 import os
 import statistics
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,8 @@ RUNS = 3
 @dataclass
 class Cost:
     cpu: float  # seconds, user and system
-    memory: float  # peak resident MiB
+    wall: float
+    memory: float = 0  # peak resident MiB
 
 
 def query_text(name: str, seconds: int = 10) -> str:
@@ -27,12 +29,14 @@ def query_text(name: str, seconds: int = 10) -> str:
 def cost_of(command: list[str], output: Path) -> Cost:
     # GNU time is a small parent; a child of Python would count Python's memory as its own.
     with output.open("w") as out:
+        start = time.monotonic()
         done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command], stdout=out,
                               stderr=subprocess.PIPE, text=True)
+        wall = time.monotonic() - start
     if done.returncode:
         raise SystemExit(done.stderr)
     user, system, kibibytes = map(float, done.stderr.split()[-3:])
-    return Cost(max(user + system, 0.01), kibibytes / 1024)
+    return Cost(max(user + system, 0.01), wall, kibibytes / 1024)
 
 
 def run_query(streams: Streams, text: str, file: Path, *options: str) -> Cost:
@@ -43,11 +47,14 @@ def run_query(streams: Streams, text: str, file: Path, *options: str) -> Cost:
     for name in ("readings", "results"):
         command += ["--stream", f"{EX}{name}={file}"] if f"<{name}>" in text else []
     costs = [cost_of(command, streams.folder / "results.jsonl") for _ in range(RUNS)]
-    return Cost(statistics.median(c.cpu for c in costs), max(c.memory for c in costs))
+    return Cost(statistics.median(c.cpu for c in costs), statistics.median(c.wall for c in costs),
+                max(c.memory for c in costs))
 
 
 def rate(count: float, seconds: float) -> str:
     speed = count / seconds
+    if speed < 1e3:
+        return f"{speed:.{int(speed < 10)}f}"
     return f"{speed / 1e6:.2f}M" if speed >= 1e6 else f"{speed / 1e3:.{int(speed < 1e5)}f}k"
 
 

@@ -88,6 +88,7 @@ def messages(style: Style, count: int) -> Iterator[str]:
             second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(START + n // 1000))
         yield forms[n % len(forms)] % {
             "n": n, "before": n - 1, "time": f"{second}.{n % 1000:03}Z",
+            "millis": START * 1000 + n,
             "sensor": chance.randrange(SENSORS), "value": chance.uniform(0, 100)} + "\n"
 
 

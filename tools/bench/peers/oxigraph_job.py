@@ -1,6 +1,6 @@
-"""The peer: Oxigraph parses each message, keeps the window in a store and queries it each second.
+"""Oxigraph parses each message, keeps the window in a store and queries it each second.
 
-Usage: oxigraph.py SPARQL RANGE-SECONDS STREAM STATIC
+Usage: oxigraph_job.py SPARQL RANGE-SECONDS STREAM STATIC
 """
 
 import math

@@ -1,0 +1,1 @@
+"""Workloads A, B and C on other engines."""
