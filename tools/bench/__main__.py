@@ -2,12 +2,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import access, files, lifting, network, nodes, reasoning, space
+from bench import access, extremes, files, interfaces, lifting, network, nodes, reasoning, space
 from bench.messages import Streams
 from bench.peers import compare
 
 SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES,
-          **reasoning.SUITES, **space.SUITES, **access.SUITES, **compare.SUITES}
+          **reasoning.SUITES, **space.SUITES, **access.SUITES, **interfaces.SUITES,
+          **extremes.SUITES, **compare.SUITES}
 
 
 def main() -> None:

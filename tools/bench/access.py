@@ -3,9 +3,9 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from bench.clients import open_channel, read_to_the_end
 from bench.measure import header, rate, row
 from bench.messages import SOSA, Streams
-from bench.network import read_to_the_end, subscribe
 from bench.nodes import batches, last_close, publish
 from bench.running import running_node
 
@@ -18,13 +18,14 @@ def deliver(streams: Streams, grant: str, subscribers: int) -> tuple[str, str]:
     bodies, until = batches(streams)[:50 if subscribers > 1 else None], last_close(streams)
     count = sum(body.count(b"\n") for body in bodies)
     with running_node(streams.folder, CONFIG % grant) as node, ThreadPoolExecutor() as pool:
-        links = [subscribe(node, "ws", f"until={until}Z") for _ in range(subscribers)]
+        links = [open_channel(node, "ws", f"until={until}Z") for _ in range(subscribers)]
         start = time.monotonic()
         publishing = pool.submit(publish, node, bodies, until)
         assert read_to_the_end(links) > subscribers * 400 * count
         live, start = time.monotonic() - start, time.monotonic()
         publishing.result()
-        assert read_to_the_end([subscribe(node, "ws", f"from=start&until={until}Z")]) > 400 * count
+        history = open_channel(node, "ws", f"from=start&until={until}Z")
+        assert read_to_the_end([history]) > 400 * count
         return rate(subscribers * count, live), rate(count, time.monotonic() - start)
 
 

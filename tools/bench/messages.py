@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ START = 1_700_000_000
 EX = "http://example.org/"
 SOSA = "http://www.w3.org/ns/sosa/"
 XSD = "http://www.w3.org/2001/XMLSchema#"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 PROV = "http://www.w3.org/ns/prov#"
 
 # A style is the forms that its messages take, as % templates.
@@ -81,14 +83,39 @@ def chained() -> list[str]:
     return usual() + 3 * [compact(linked)]
 
 
+def trig() -> list[str]:
+    stamp = '"%(time)s"^^xsd:dateTime'
+    return [f"@prefix sosa: <{SOSA}> . @prefix prov: <{PROV}> . @prefix xsd: <{XSD}> .\n"
+            f"<{EX}element/%(n)d> prov:generatedAtTime {stamp} .\n"
+            f"<{EX}element/%(n)d> {{\n  <{EX}observation/%(n)d> a sosa:Observation ;\n"
+            f"    sosa:madeBySensor <{EX}sensor/%(sensor)d> ;\n"
+            f"    sosa:observedProperty <{EX}temperature> ;\n"
+            f'    sosa:hasSimpleResult "%(value).2f"^^xsd:double ;\n'
+            f"    sosa:resultTime {stamp} .\n}}"]
+
+
+def nquads() -> list[str]:
+    name, stamp = f"<{EX}element/%(n)d>", f'"%(time)s"^^<{XSD}dateTime>'
+    statements = [f"<{RDF}type> <{SOSA}Observation>",
+                  f"<{SOSA}madeBySensor> <{EX}sensor/%(sensor)d>",
+                  f"<{SOSA}observedProperty> <{EX}temperature>",
+                  f'<{SOSA}hasSimpleResult> "%(value).2f"^^<{XSD}double>',
+                  f"<{SOSA}resultTime> {stamp}"]
+    return [f"{name} <{PROV}generatedAtTime> {stamp} ."
+            + "".join(f"\n<{EX}observation/%(n)d> {rest} {name} ." for rest in statements)]
+
+
+@lru_cache(4)
+def utc(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
+
+
 def messages(style: Style, count: int) -> Iterator[str]:
-    forms, chance, second = style(), random.Random(1), ""
+    forms, chance = style(), random.Random(1)
     for n in range(count):
-        if n % 1000 == 0:
-            second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(START + n // 1000))
         yield forms[n % len(forms)] % {
-            "n": n, "before": n - 1, "time": f"{second}.{n % 1000:03}Z",
-            "millis": START * 1000 + n,
+            "n": n, "before": n - 1, "time": f"{utc(START + n // 1000)}.{n % 1000:03}Z",
+            "millis": START * 1000 + n, "slow_time": f"{utc(START + n // 5)}.{n % 5 * 2}00Z",
             "sensor": chance.randrange(SENSORS), "value": chance.uniform(0, 100)} + "\n"
 
 
@@ -100,7 +127,8 @@ class Streams:
     elements: int
 
     def file(self, style: Style = usual, count: int = 0) -> Path:
-        path = self.folder / f"{style.__name__}-{count or self.elements}.jsonl"
+        ending = {trig: "trig", nquads: "nq"}.get(style, "jsonl")
+        path = self.folder / f"{style.__name__}-{count or self.elements}.{ending}"
         if not path.exists():
             with path.open("w") as out:
                 out.writelines(messages(style, count or self.elements))

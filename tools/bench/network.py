@@ -2,8 +2,6 @@
 
 import os
 import resource
-import selectors
-import socket
 import statistics
 import subprocess
 import time
@@ -11,25 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import islice
 
+from bench.clients import open_channel, read_to_the_end
 from bench.measure import header, query_text, rate, row
 from bench.messages import Streams
 from bench.nodes import batches, last_close, publish, time_to_last_report
-from bench.running import Node, running_node
+from bench.running import PATIENT, READINGS, running_node
 from faults.broker import Broker
-
-UPGRADE = ("Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
-           "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n")
-READINGS = "streams: {readings: }"
-
-
-def subscribe(node: Node, channel: str, parameters: str = "") -> socket.socket:
-    """A bare socket, so that the client's own speed is not what is measured."""
-    host, port = node.address.split(":")
-    link = socket.create_connection((host, int(port)))
-    link.sendall(f"GET /streams/readings/{channel}?{parameters} HTTP/1.1\r\n"
-                 f"{UPGRADE if channel == 'ws' else ''}\r\n".encode())
-    assert link.recv(4096).startswith((b"HTTP/1.1 101", b"HTTP/1.1 200"))
-    return link
 
 
 def chain(streams: Streams) -> None:
@@ -44,22 +29,9 @@ def chain(streams: Streams) -> None:
         row(rate(streams.elements, seconds), ", ".join(f"{node.cpu():.1f}" for node in nodes))
 
 
-def read_to_the_end(links: list[socket.socket]) -> int:
-    selector, space, total = selectors.DefaultSelector(), bytearray(1 << 18), 0
-    for link in links:
-        selector.register(link, selectors.EVENT_READ, link)
-    while selector.get_map():
-        for key, _ in selector.select():
-            total += (size := key.data.recv_into(space))
-            if not size:
-                selector.unregister(key.data).data.close()
-    return total
-
-
 def mosquitto_rate(streams: Streams, subscribers: int, count: int) -> str:
     """At QoS 0, its fastest, with its own clients and no limit on its queues."""
-    broker = Broker(streams.folder / "broker",
-                    "max_queued_messages 0\nlog_type subscribe\nlog_type information")
+    broker = Broker(streams.folder / "broker", PATIENT)
     address = ["-h", "127.0.0.1", "-p", str(broker.port), "-t", "readings"]
     try:
         clients = [subprocess.Popen(["mosquitto_sub", *address, "-C", str(count), "-W", "300"],
@@ -82,7 +54,7 @@ def fanout(streams: Streams) -> None:
     count, until = sum(body.count(b"\n") for body in bodies), last_close(streams)
     for channel in ("ws", "sse"):
         with running_node(streams.folder, READINGS) as node, ThreadPoolExecutor() as pool:
-            links = [subscribe(node, channel, f"until={until}Z") for _ in range(100)]
+            links = [open_channel(node, channel, f"until={until}Z") for _ in range(100)]
             start = time.monotonic()
             publishing = pool.submit(publish, node, bodies, until)
             assert read_to_the_end(links) > 100 * 400 * count
@@ -98,7 +70,7 @@ def bystanders(streams: Streams) -> None:
                                  ("one stalled, on that stream", 1, "readings")]:
         with running_node(streams.folder, "streams: {readings: , other: }") as node:
             before = node.memory()
-            links = [subscribe(node, ("ws", "sse")[n % 2]) for n in range(count)]
+            links = [open_channel(node, ("ws", "sse")[n % 2]) for n in range(count)]
             added, bodies, start = node.memory() - before, batches(streams), time.monotonic()
             for body in bodies:
                 node.request("POST", f"/streams/{target}", body)
@@ -120,7 +92,7 @@ def latency(streams: Streams) -> None:
     syncs, delays = [], []
     with running_node(streams.folder, READINGS) as node, \
             (streams.folder / "sync").open("wb", buffering=0) as file:
-        link, begin = subscribe(node, "sse"), time.monotonic()
+        link, begin = open_channel(node, "sse"), time.monotonic()
         for number, body in enumerate(bodies):
             time.sleep(max(begin + number * 0.005 - time.monotonic(), 0))
             start, text = time.monotonic(), b""

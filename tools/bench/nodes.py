@@ -8,7 +8,7 @@ from itertools import islice
 import websocket
 
 from bench.measure import header, query_text, rate, row
-from bench.messages import START, Streams
+from bench.messages import START, Streams, utc
 from bench.running import Node, running_node
 
 BATCH = 2000
@@ -20,8 +20,7 @@ def batches(streams: Streams) -> list[bytes]:
 
 
 def last_close(streams: Streams) -> str:
-    second = START + (streams.elements + 998) // 1000
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
+    return utc(START + (streams.elements + 998) // 1000)
 
 
 def publish(node: Node, bodies: list[bytes], until: str) -> None:

@@ -1,7 +1,6 @@
 """Nodes on loopback, for the benchmarks that go through them."""
 
 import http.client
-import os
 import re
 import subprocess
 import tempfile
@@ -10,7 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench.measure import BINARY
+from bench.measure import BINARY, Cost
+
+READINGS = "streams: {readings: }"
+# For a broker that drops nothing, and logs who subscribes.
+PATIENT = "max_queued_messages 0\nlog_type subscribe\nlog_type information"
 
 
 class Node:
@@ -18,17 +21,38 @@ class Node:
         self.process, self.address, self.url = process, address, f"http://{address}"
         self.connection = http.client.HTTPConnection(address, timeout=120)
 
-    def request(self, method: str, path: str, body: bytes = b"") -> bytes:
-        self.connection.request(method, path, body)
+    def request(self, method: str, path: str, body: bytes = b"",
+                headers: dict[str, str] | None = None) -> bytes:
+        self.connection.request(method, path, body, headers or {})
         reply = self.connection.getresponse()
         text = reply.read()
         if reply.status >= 300:
             raise SystemExit(text.decode())
         return text
 
+    def holds(self, count: int) -> bool:
+        """Whether `readings` has this many elements."""
+        self.connection.request("HEAD", f"/streams/readings/elements/{count - 1}")
+        with self.connection.getresponse() as reply:
+            return reply.status == 200
+
     def cpu(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+        # The id of a process's CPU clock, as clock_getcpuclockid makes it.
+        return time.clock_gettime(~self.process.pid << 3 | 2)
+
+    def wait_until_idle(self) -> None:
+        before = -1.0
+        while (now := self.cpu()) - before > 0.002:
+            before = now
+            time.sleep(0.2)
+
+    @contextmanager
+    def timed(self) -> Iterator[Cost]:
+        """Adds what the block costs the node."""
+        cost, cpu, start = Cost(0, 0), self.cpu(), time.monotonic()
+        yield cost
+        cost.cpu += self.cpu() - cpu
+        cost.wall += time.monotonic() - start
 
     def memory(self, field: str = "VmRSS") -> float:
         """In MiB."""
