@@ -26,9 +26,9 @@ def our_answers(streams: Streams, workload: str, count: int) -> Reports:
 
 
 def wesp(streams: Streams) -> Iterator[Result]:
-    inputs = {"JSON-LD": (streams.file(), []),
-              "CSV, mapped to RDF": (records(streams, as_csv), ["--mapping", str(MAPPING)])}
-    for label, (file, options) in inputs.items():
+    for label, file, options in [
+            ("JSON-LD", streams.file(), []),
+            ("CSV, mapped to RDF", records(streams, as_csv), ["--mapping", str(MAPPING)])]:
         for workload, query in WORKLOADS.items():
             yield Result("wesp", label, workload, streams.elements,
                          run_query(streams, query_text(*query), file, *options))
@@ -71,9 +71,10 @@ def rsp_js(streams: Streams) -> Iterator[Result]:
         query = re.sub(r"ON <readings>.*", f"ON STREAM :s [RANGE {seconds * 1000} STEP 1000]",
                        query_text(name)).replace("WHERE { ", "WHERE {\n")
         with output.open("w") as out:
-            done = subprocess.run([BIN / "node", HERE / "rsp_job.js", query, quads, streams.rooms()],
-                                  env={"NODE_PATH": str(MODULES)}, cwd=streams.folder, stdout=out,
-                                  stderr=subprocess.PIPE, text=True)
+            done = subprocess.run(
+                [BIN / "node", HERE / "rsp_job.js", query, quads, streams.rooms()], text=True,
+                env={"NODE_PATH": str(MODULES)}, cwd=streams.folder, stdout=out,
+                stderr=subprocess.PIPE)
         if done.returncode:
             raise SystemExit(done.stderr)
         check("RSP-JS", read_results(output), our_answers(streams, workload, count))
