@@ -17,7 +17,7 @@ foreach name : ['m', 'http_parser', 'wslay', 'csv']
   libraries += cc.find_library(name)
 endforeach
 foreach name : [
-  'threads', 'libuv', 'serd-0', 'raptor2', 'jansson', 'sqlite3', 'liblz4', 'zlib', 'yaml-0.1',
+  'threads', 'libuv', 'raptor2', 'jansson', 'sqlite3', 'liblz4', 'zlib', 'yaml-0.1',
   'libcurl', 'openssl', 'libmosquitto', 'libxxhash', 'liburiparser', 'libpcre2-8', 'libutf8proc',
   'geos', 'libnats',
 ]

@@ -91,7 +91,8 @@ static const Expr *parse_exists(QueryParser *p) {
 }
 
 static bool sees_call(const QueryParser *p) {
-  Token next = lexer_next(str_between(str_end(p->token.raw), str_end(p->query->text)), p->arena);
+  Token next;
+  lexer_next(&next, str_between(str_end(p->token.raw), str_end(p->query->text)), p->arena);
   return next.kind == TOKEN_SYMBOL && str_is(next.text, "(");
 }
 

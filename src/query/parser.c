@@ -19,7 +19,7 @@ void parser_refuse(QueryParser *p, const char *where, const char *format, ...) {
 
 void parser_advance(QueryParser *p) {
   p->previous_end = str_end(p->token.raw);
-  p->token = lexer_next(str_between(p->previous_end, str_end(p->query->text)), p->arena);
+  lexer_next(&p->token, str_between(p->previous_end, str_end(p->query->text)), p->arena);
   if (p->token.kind == TOKEN_BAD)
     parser_refuse(p, p->token.raw.ptr, "%.*s", STR_ARG(p->token.text));
 }
@@ -119,7 +119,7 @@ static const Term *parse_number(QueryParser *p) {
   const char *start = p->token.raw.ptr;
   Token number = p->token;
   if (parser_sees(p, "+") || parser_sees(p, "-"))
-    number = lexer_next(str_between(start + 1, str_end(p->query->text)), p->arena);
+    lexer_next(&number, str_between(start + 1, str_end(p->query->text)), p->arena);
   if (number.kind < TOKEN_INTEGER || number.raw.ptr > start + 1) return NULL;
   static const char *const datatypes[] = {XSD "integer", XSD "decimal", XSD "double"};
   p->token = number;

@@ -21,9 +21,11 @@ static inline Bytes16 forbidden(Bytes16 c) {
   return (u <= ' ') | ((c | 2) == '>') | ((c | 2) == '^') | (u - '{' < 3) | (c == '"') | (c == '`');
 }
 
-bool iri_is_clean(Str iri) {
-  return !iri.len || scan_until(iri.ptr, str_end(iri), forbidden) == str_end(iri);
+size_t iri_clean_size(Str text) {
+  return text.len ? (size_t)(scan_until(text.ptr, str_end(text), forbidden) - text.ptr) : 0;
 }
+
+bool iri_is_clean(Str iri) { return iri_clean_size(iri) == iri.len; }
 
 // uriparser reads URIs, not IRIs. Other bytes pass through it as "~" and two hexadecimal digits.
 static Str to_ascii(Arena *arena, Str iri) {

@@ -8,6 +8,8 @@ bool iri_has_scheme(Str iri);
 // Whether it is free of the characters that no IRI holds: controls, space and <>"{}|^`\.
 // Every IRI in a Term is, so writers need not escape them.
 bool iri_is_clean(Str iri);
+// How many bytes precede the first such character.
+size_t iri_clean_size(Str text);
 static inline bool iri_is_absolute(Str iri) { return iri_has_scheme(iri) && iri_is_clean(iri); }
 
 // Resolves a reference as RFC 3986 says. One that is absolute or cannot be resolved is returned as

@@ -1,5 +1,6 @@
 #include "syntax/lexer.h"
 
+#include "base/scan.h"
 #include "base/utf8.h"
 #include "rdf/iri.h"
 #include "rdf/term.h"
@@ -36,10 +37,12 @@ static size_t local_char(Str input, size_t index) {
 // Where a name that may hold hyphens, and dots except at its end, ends.
 static size_t dotted_name_end(Str input, size_t start, bool local) {
   size_t end = start;
-  for (size_t i = start;;) {
+  while (is_alnum(at(input, end))) end++;
+  if (is_space(at(input, end)) || (!local && at(input, end) == ':')) return end;
+  for (size_t i = end;;) {
     size_t size = name_char(input, i, i == start);
     if (!size && local) size = local_char(input, i);
-    if (!size && i > start && is_one_of(at(input, i), "-.")) size = 1;
+    if (!size && i > start && (at(input, i) == '-' || at(input, i) == '.')) size = 1;
     if (!size) return end;
     if (at(input, i) != '.') end = i + size;
     i += size;
@@ -52,12 +55,16 @@ static size_t plain_name_end(Str input, size_t start) {
   return end;
 }
 
-static Token token(TokenKind kind, Str input, size_t skip, size_t end) {
-  return (Token){kind, {input.ptr, end}, .text = {input.ptr + skip, end - skip}};
+// These return whether the token is good. It is filled in place, since copying a struct that has
+// just been written field by field stalls the processor.
+static bool token(Token *out, TokenKind kind, Str input, size_t skip, size_t end) {
+  *out = (Token){kind, {input.ptr, end}, .text = {input.ptr + skip, end - skip}};
+  return true;
 }
 
-static Token bad(Str input, size_t index, const char *problem) {
-  return (Token){TOKEN_BAD, {input.ptr + index, 0}, .text = str_of(problem)};
+static bool bad(Token *out, Str input, size_t index, const char *problem) {
+  *out = (Token){TOKEN_BAD, {input.ptr + index, 0}, .text = str_of(problem)};
+  return false;
 }
 
 // Decodes the escape at `index`, and returns its size or 0.
@@ -79,33 +86,42 @@ static size_t take_escape(Str input, size_t index, TokenKind kind, Buf *out) {
   return utf8_encode(out, code) ? size : 0;
 }
 
-static Token unescape(Token result, Arena *arena) {
-  Str text = result.text;
-  if (!str_find(text, STR("\\"))) return result;
-  Buf out = {0};
-  for (size_t i = 0, size = 1; i < text.len && size; i += size) {
-    size = text.ptr[i] == '\\' ? take_escape(text, i, result.kind, &out) : 1;
-    if (!size)
-      result = bad(text, i, "this is not a valid escape");
-    else if (text.ptr[i] != '\\')
-      buf_add_char(&out, text.ptr[i]);
+__attribute__((noinline)) static bool unescape(Token *out, Arena *arena) {
+  Buf plain = {0};
+  Str rest = out->text;
+  bool ok = true;
+  for (const char *mark; ok && (mark = memchr(rest.ptr, '\\', rest.len));) {
+    size_t index = (size_t)(mark - rest.ptr);
+    buf_add(&plain, (Str){rest.ptr, index});
+    size_t size = take_escape(rest, index, out->kind, &plain);
+    ok = size || bad(out, rest, index, "this is not a valid escape");
+    rest = str_from(rest, index + size);
   }
-  if (result.kind != TOKEN_BAD) result.text = arena_str(arena, buf_str(&out));
-  buf_free(&out);
-  return result;
+  if (ok) out->text = arena_concat(arena, buf_str(&plain), rest);
+  buf_free(&plain);
+  return ok;
 }
 
-static Token lex_string(Str input, Arena *arena) {
-  Str quotes = {input.ptr[0] == '"' ? "\"\"\"" : "'''", 3};
-  if (!str_starts(input, quotes)) quotes.len = 1;
-  for (size_t i = quotes.len; i < input.len; i += input.ptr[i] == '\\' ? 2 : 1) {
-    if (quotes.len == 1 && is_one_of(input.ptr[i], "\r\n")) break;
-    if (!str_starts(str_from(input, i), quotes)) continue;
-    Token string = token(TOKEN_STRING, input, quotes.len, i + quotes.len);
-    string.text.len -= quotes.len;
-    return unescape(string, arena);
+static inline Bytes16 may_end_string(Bytes16 c) {
+  return (c == '"') | (c == '\'') | (c == '\\') | (c == '\n') | (c == '\r');
+}
+
+static bool lex_string(Token *out, Str input, Arena *arena) {
+  char quote = input.ptr[0];
+  size_t quotes = at(input, 1) == quote && at(input, 2) == quote ? 3 : 1;
+  bool has_escape = false;
+  for (size_t i = quotes; i < input.len; i++) {
+    i = (size_t)(scan_until(input.ptr + i, str_end(input), may_end_string) - input.ptr);
+    int c = at(input, i);
+    if (quotes == 1 && (c == '\n' || c == '\r')) break;
+    if (c == '\\') has_escape = true, i++;
+    if (c != quote || (quotes == 3 && (at(input, i + 1) != quote || at(input, i + 2) != quote)))
+      continue;
+    token(out, TOKEN_STRING, input, quotes, i + quotes);
+    out->text.len -= quotes;
+    return !has_escape || unescape(out, arena);
   }
-  return bad(input, 0, "this string is not closed");
+  return bad(out, input, 0, "this string is not closed");
 }
 
 static size_t digits_end(Str input, size_t index) {
@@ -119,74 +135,87 @@ static size_t exponent_end(Str input, size_t index) {
   return is_digit(at(input, first)) ? digits_end(input, first) : index;
 }
 
-static Token lex_number(Str input) {
+static bool lex_number(Token *out, Str input) {
   size_t end = digits_end(input, 0);
   bool point = at(input, end) == '.' &&
                (is_digit(at(input, end + 1)) || exponent_end(input, end + 1) > end + 1);
   if (point) end = digits_end(input, end + 1);
   if (exponent_end(input, end) > end)
-    return token(TOKEN_DOUBLE, input, 0, exponent_end(input, end));
-  return token(point ? TOKEN_DECIMAL : TOKEN_INTEGER, input, 0, end);
+    return token(out, TOKEN_DOUBLE, input, 0, exponent_end(input, end));
+  return token(out, point ? TOKEN_DECIMAL : TOKEN_INTEGER, input, 0, end);
 }
 
-static Token lex_name(Str input, Arena *arena) {
+static bool lex_name(Token *out, Str input, Arena *arena) {
   size_t colon = dotted_name_end(input, 0, false);
-  if (at(input, colon) != ':') return token(TOKEN_WORD, input, 0, plain_name_end(input, 0));
+  if (at(input, colon) != ':') return token(out, TOKEN_WORD, input, 0, plain_name_end(input, 0));
   if (input.ptr[0] == '_') {
     size_t end = dotted_name_end(input, 2, false);
-    return colon == 1 && end > 2 ? token(TOKEN_BLANK, input, 2, end)
-                                 : bad(input, 0, "expected a blank node such as _:b");
+    return colon == 1 && end > 2 ? token(out, TOKEN_BLANK, input, 2, end)
+                                 : bad(out, input, 0, "expected a blank node such as _:b");
   }
-  Token name = token(TOKEN_PREFIXED, input, colon + 1, dotted_name_end(input, colon + 1, true));
-  name.prefix = (Str){input.ptr, colon};
-  return unescape(name, arena);
+  token(out, TOKEN_PREFIXED, input, colon + 1, dotted_name_end(input, colon + 1, true));
+  out->prefix = (Str){input.ptr, colon};
+  return !memchr(out->text.ptr, '\\', out->text.len) || unescape(out, arena);
 }
 
-static Token lex_symbol(Str input, Arena *arena) {
-  static const char *const pairs[] = {"^^", "&&", "||", "!=", "<=", ">="};
-  if (input.ptr[0] == '<') {
-    size_t end = 1;
-    while ((uint8_t)at(input, end) > ' ' && !is_one_of(at(input, end), "<>\"{}|^`")) end++;
-    if (at(input, end) == '>') {
-      Token iri = token(TOKEN_IRI, input, 1, end + 1);
-      iri.text.len--;
-      iri = unescape(iri, arena);
-      return iri.kind == TOKEN_BAD || iri_is_clean(iri.text)
-                 ? iri
-                 : bad(input, 0, "this IRI has a character that no IRI may have");
-    }
-  }
-  for (size_t i = 0; i < COUNT_OF(pairs); i++)
-    if (str_starts(input, str_of(pairs[i]))) return token(TOKEN_SYMBOL, input, 0, 2);
-  if (is_one_of(input.ptr[0], "{}()[].,;*+-/|^!=<>?")) return token(TOKEN_SYMBOL, input, 0, 1);
-  return bad(input, 0, "this character has no meaning here");
+static bool lex_symbol(Token *out, Str input) {
+  int c = at(input, 0);
+  int next = at(input, 1);
+  if (next == '=' ? is_one_of(c, "!<>") : next == c && is_one_of(c, "^&|"))
+    return token(out, TOKEN_SYMBOL, input, 0, 2);
+  if (is_one_of(c, "{}()[],*+-/|^!=<>?")) return token(out, TOKEN_SYMBOL, input, 0, 1);
+  return bad(out, input, 0, "this character has no meaning here");
+}
+
+// An IRI, or else a comparison.
+static bool lex_angle(Token *out, Str input, Arena *arena) {
+  size_t end = 0;
+  bool has_escape = false;
+  do {
+    has_escape = end > 0;
+    end += 1 + iri_clean_size(str_from(input, end + 1));
+  } while (at(input, end) == '\\');
+  if (at(input, end) != '>') return lex_symbol(out, input);
+  token(out, TOKEN_IRI, input, 1, end + 1);
+  out->text.len--;
+  if (!has_escape) return true;
+  return unescape(out, arena) &&
+         (iri_is_clean(out->text) ||
+          bad(out, input, 0, "this IRI has a character that no IRI may have"));
 }
 
 // Editors and web pages also leave no-break spaces in queries.
 static Str skip_space(Str input) {
-  for (;;) {
-    size_t size = str_starts(input, STR("\xC2\xA0")) ? 2 : is_space(at(input, 0));
-    if (at(input, 0) == '#')
-      while (size < input.len && !is_one_of(input.ptr[size], "\r\n")) size++;
-    if (!size) return input;
-    input = str_from(input, size);
+  for (size_t i = 0;; i++) {
+    int c = at(input, i);
+    if (c == '#')
+      while (i + 1 < input.len && input.ptr[i + 1] != '\n' && input.ptr[i + 1] != '\r') i++;
+    else if (c == '\xC2' && at(input, i + 1) == '\xA0')
+      i++;
+    else if (!is_space(c))
+      return str_from(input, i);
   }
 }
 
-Token lexer_next(Str input, Arena *arena) {
+FLATTEN bool lexer_next(Token *out, Str input, Arena *arena) {
   input = skip_space(input);
-  if (!input.len) return token(TOKEN_END, input, 0, 0);
+  if (!input.len) return token(out, TOKEN_END, input, 0, 0);
   int c = at(input, 0);
-  if (c == '"' || c == '\'') return lex_string(input, arena);
-  if (is_digit(c) || (c == '.' && is_digit(at(input, 1)))) return lex_number(input);
+  if (c == '<') return lex_angle(out, input, arena);
+  if (c == ';' || (c == '.' && !is_digit(at(input, 1))))
+    return token(out, TOKEN_SYMBOL, input, 0, 1);
+  if (c == '"' || c == '\'') return lex_string(out, input, arena);
+  if (is_digit(c) || c == '.') return lex_number(out, input);
   if ((c == '?' || c == '$') && name_char(input, 1, true))
-    return token(TOKEN_VARIABLE, input, 1, plain_name_end(input, 1));
+    return token(out, TOKEN_VARIABLE, input, 1, plain_name_end(input, 1));
   if (c == '@' && is_letter(at(input, 1))) {
     size_t end = 1;
     while (is_alnum(at(input, end)) || (at(input, end) == '-' && is_alnum(at(input, end + 1))))
       end++;
-    Token tag = token(TOKEN_LANGUAGE, input, 1, end);
-    return language_is_valid(tag.text) ? tag : bad(input, 0, "this is not a language tag");
+    return language_is_valid((Str){input.ptr + 1, end - 1})
+               ? token(out, TOKEN_LANGUAGE, input, 1, end)
+               : bad(out, input, 0, "this is not a language tag");
   }
-  return c == ':' || name_char(input, 0, true) ? lex_name(input, arena) : lex_symbol(input, arena);
+  return c == ':' || name_char(input, 0, true) ? lex_name(out, input, arena)
+                                               : lex_symbol(out, input);
 }

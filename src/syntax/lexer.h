@@ -1,4 +1,4 @@
-// One tokenizer for SPARQL and its windows. Keywords are just words: the parser tells them by
+// One tokenizer for SPARQL and the Turtle family. Keywords are just words: a parser tells them by
 // position, so ex:windowStep, ?range and "STREAM" are ordinary.
 #pragma once
 
@@ -27,5 +27,6 @@ typedef struct {
   Str prefix;
 } Token;
 
-// The first token of `input`, which is valid UTF-8.
-Token lexer_next(Str input, Arena *arena);
+// Reads the first token of `input`; false if it is TOKEN_BAD. Whether strings and IRIs are UTF-8
+// is left to the caller.
+bool lexer_next(Token *out, Str input, Arena *arena);

@@ -10,7 +10,6 @@ core_sources += files(
   'reader.c',
   'results.c',
   'turtle.c',
-  'turtle_guard.c',
   'writer.c',
   'writer_jsonld.c',
   'jsonld/containers.c',

@@ -1,214 +1,360 @@
+// Recursive descent. After a failure the token stays TOKEN_BAD, which ends every loop.
 #include "syntax/turtle.h"
 
 #include "base/map.h"
+#include "base/scan.h"
 #include "base/utf8.h"
 #include "rdf/iri.h"
-#include "syntax/turtle_guard.h"
-
-#include <serd/serd.h>
-#include <stdio.h>
-
-// serd keeps memory for every N-Quads line until its reader is freed.
-#define STATEMENTS_PER_READER 1000
+#include "rdf/vocab.h"
+#include "syntax/json.h"
+#include "syntax/lexer.h"
 
 struct Turtle {
-  SerdSyntax syntax;
-  Arena arena; // for the base and the prefixes
-  Str base;
-  Map prefixes; // of Str
-  SerdReader *reader;
-  size_t statements;
-  size_t reserve_used; // by statements that expanded to more than they may
-  Buf copy;
+  bool is_lines; // N-Triples or N-Quads
+  Buf base;
+  Arena arena;
+  Map prefixes; // of Buf
+  size_t blanks;
+  size_t reserve; // what is left of it, for statements that expand to more than they may
 
   // While a statement is being read.
   Piece *piece;
-  Str statement;
-  size_t budget;
+  Token token;
+  const Term *graph;
+  size_t depth, spent;
   bool failed;
-  Quad last;
 };
 
 Turtle *turtle_new(Format format, Str base) {
   Turtle *turtle = NEW(Turtle);
-  turtle->syntax = format == FORMAT_NQUADS || format == FORMAT_NTRIPLES ? SERD_NQUADS : SERD_TRIG;
-  turtle->base = arena_str(&turtle->arena, base);
+  turtle->is_lines = format == FORMAT_NQUADS || format == FORMAT_NTRIPLES;
+  turtle->reserve = EXPANSION_RESERVE;
+  if (!turtle->is_lines) buf_add(&turtle->base, base);
   return turtle;
 }
 
 void turtle_free(Turtle *turtle) {
   if (!turtle) return;
-  serd_reader_free(turtle->reader);
   arena_free(&turtle->arena);
-  buf_free(&turtle->copy);
+  buf_free(&turtle->base);
   free(turtle);
 }
 
-static Str text_of(const SerdNode *node) { return (Str){(const char *)node->buf, node->n_bytes}; }
-
-// serd does not say where a term stood, so the fault is put at its first occurrence.
-static void refuse(Turtle *turtle, Str text, const char *problem) {
-  if (turtle->failed) return;
-  turtle->failed = true;
-  const char *found = str_find(turtle->statement, text);
-  turtle->piece->fault = found ? found : turtle->statement.ptr;
-  error_set(turtle->piece->err, ERROR_INVALID, "'%.*s' %s", STR_SHORT(text), problem);
+static Str after_token(const Turtle *t) {
+  return str_between(str_end(t->token.raw), str_end(t->piece->text));
 }
 
-static size_t memory_of(const Turtle *turtle) {
-  return turtle->piece->arena->size + turtle->arena.size;
+static bool is_symbol(const Turtle *t, char symbol) {
+  return t->token.kind == TOKEN_SYMBOL && t->token.raw.len == 1 && t->token.raw.ptr[0] == symbol;
 }
 
-static Str expand(Turtle *turtle, const SerdNode *node, Arena *arena) {
-  Str text = text_of(node);
-  Str iri = STR_NONE;
-  if (node->type == SERD_CURIE) {
-    Str local = text;
-    const Str *namespace = map_get(&turtle->prefixes, str_cut(&local, ':'));
-    if (namespace)
-      iri = arena_concat(arena, *namespace, local);
-    else
-      refuse(turtle, text, "has a prefix that is not declared");
-  } else {
-    iri = iri_resolve(arena, turtle->base, arena_str(arena, text));
+PRINTF(3, 4) static void *refuse(Turtle *t, ErrorCode code, const char *format, ...) {
+  if (t->failed) return NULL;
+  va_list args;
+  va_start(args, format);
+  error_vset(t->piece->err, code, format, args);
+  va_end(args);
+  t->piece->fault = t->token.raw.ptr;
+  t->token.kind = TOKEN_BAD;
+  t->failed = true;
+  return NULL;
+}
+
+static size_t budget(const Turtle *t) {
+  return t->reserve + expansion_allowed((size_t)(str_end(t->token.raw) - t->piece->text.ptr));
+}
+
+static void spend(Turtle *t, size_t bytes) {
+  if ((t->spent += bytes) > t->reserve && t->spent > budget(t))
+    refuse(t, ERROR_LIMIT, "'%.*s' and its like expand to far more than the text's size",
+           STR_SHORT(t->token.raw));
+}
+
+static void advance(Turtle *t) {
+  if (t->token.kind != TOKEN_BAD) lexer_next(&t->token, after_token(t), t->piece->arena);
+}
+
+static bool take(Turtle *t, char symbol) { return is_symbol(t, symbol) && (advance(t), true); }
+
+static void *expected(Turtle *t, const char *what) {
+  if (t->token.kind == TOKEN_END)
+    return refuse(t, ERROR_TRUNCATED, "the input ends in the middle of a statement");
+  if (t->token.kind == TOKEN_BAD) return refuse(t, ERROR_INVALID, "%.*s", STR_ARG(t->token.text));
+  if (is_symbol(t, '<'))
+    return refuse(t, ERROR_INVALID, "this IRI is not closed, or has a character that no IRI may");
+  return refuse(t, ERROR_INVALID, "expected %s, not '%.*s'", what, STR_SHORT(t->token.raw));
+}
+
+static bool is_iri(const Turtle *t) {
+  return t->token.kind == TOKEN_IRI || (t->token.kind == TOKEN_PREFIXED && !t->is_lines);
+}
+
+// The present token as an absolute IRI.
+static Str expand(Turtle *t) {
+  const Token *token = &t->token;
+  Arena *arena = t->piece->arena;
+  if (!is_iri(t)) return expected(t, "an IRI"), STR("");
+  if (token->kind == TOKEN_PREFIXED) {
+    const Buf *namespace = map_get(&t->prefixes, token->prefix);
+    if (namespace) spend(t, namespace->len);
+    if (namespace) return arena_concat(arena, buf_str(namespace), token->text);
+    refuse(t, ERROR_INVALID, "'%.*s' has a prefix that is not declared", STR_SHORT(token->raw));
+    return STR("");
   }
-  if (memory_of(turtle) > turtle->budget + EXPANSION_RESERVE - turtle->reserve_used)
-    refuse(turtle, text, "and its like expand to far more than the text's size");
-  if (!iri_is_absolute(iri)) refuse(turtle, text, "is not a valid absolute IRI");
+  if (iri_has_scheme(token->text)) return arena_str(arena, token->text);
+  spend(t, t->base.len);
+  Str iri = iri_resolve(arena, buf_str(&t->base), token->text);
+  if (!iri_is_absolute(iri))
+    refuse(t, ERROR_INVALID, "'%.*s' is not a valid absolute IRI", STR_SHORT(token->text));
   return iri;
 }
 
-static Term blank(Turtle *turtle, Str label) {
-  Arena *arena = turtle->piece->arena;
-  if (label.ptr[0] == GUARD_LABEL_MARK)
-    return term_blank(arena_str(arena, str_from(label, 1)), STR_NONE);
-  // Each reader numbers from 1, so the statement tells invented labels apart.
-  Str scope = {arena_copy(arena, &turtle->statements, sizeof(size_t)), sizeof(size_t)};
-  return term_blank(arena_str(arena, label), scope);
+static const Term *made(Turtle *t, Term term) { return term_new(t->piece->arena, term); }
+
+static const Term *new_blank(Turtle *t) {
+  return made(t, term_blank(arena_printf(t->piece->arena, "b%zu", ++t->blanks), STR("unlabelled")));
 }
 
-// Consecutive quads mostly share their graph and subject, and then share the Term too.
-static const Term *resource(Turtle *turtle, const SerdNode *node, const Term *previous) {
-  Arena *arena = turtle->piece->arena;
-  Term term = node->type == SERD_BLANK ? blank(turtle, text_of(node))
-                                       : term_iri(expand(turtle, node, arena));
-  return previous && term_eq(previous, &term) ? previous : term_new(arena, term);
+static const Term *resource(Turtle *t, const char *what) {
+  if (!is_iri(t) && t->token.kind != TOKEN_BLANK) return expected(t, what);
+  const Term *term =
+      made(t, is_iri(t) ? term_iri(expand(t))
+                        : term_blank(arena_str(t->piece->arena, t->token.text), STR_NONE));
+  advance(t);
+  return term;
 }
 
-static bool is_given(const SerdNode *node) { return node && node->type != SERD_NOTHING; }
-
-static const Term *literal(Turtle *turtle, const SerdNode *node, const SerdNode *datatype,
-                           const SerdNode *language) {
-  Arena *arena = turtle->piece->arena;
-  Str text = arena_str(arena, text_of(node));
-  if (utf8_find_invalid(text))
-    refuse(turtle, STR("\\u"), "escapes something that is not a character");
-  if (is_given(language) && !language_is_valid(text_of(language)))
-    refuse(turtle, text_of(language), "is not a language tag");
-  if (is_given(language))
-    return term_new(arena, term_tagged(text, arena_str(arena, text_of(language))));
-  return term_new(
-      arena, term_literal(text, is_given(datatype) ? expand(turtle, datatype, arena) : STR_NONE));
-}
-
-static SerdStatus status_of(const Turtle *turtle) {
-  return turtle->failed ? SERD_ERR_BAD_SYNTAX : SERD_SUCCESS;
-}
-
-static SerdStatus on_statement(void *self, UNUSED SerdStatementFlags flags, const SerdNode *graph,
-                               const SerdNode *subject, const SerdNode *predicate,
-                               const SerdNode *object, const SerdNode *datatype,
-                               const SerdNode *language) {
-  Turtle *turtle = self;
-  if (turtle->failed) return status_of(turtle);
-  Quad *quad = &turtle->last;
-  quad->graph = is_given(graph) ? resource(turtle, graph, quad->graph) : NULL;
-  quad->triple.subject = resource(turtle, subject, quad->triple.subject);
-  quad->triple.predicate = resource(turtle, predicate, NULL);
-  quad->triple.object = object->type == SERD_LITERAL ? literal(turtle, object, datatype, language)
-                                                     : resource(turtle, object, NULL);
-  vec_push(turtle->piece->quads, *quad);
-  return status_of(turtle);
-}
-
-static SerdStatus on_base(void *self, const SerdNode *iri) {
-  Turtle *turtle = self;
-  turtle->base = expand(turtle, iri, &turtle->arena);
-  return status_of(turtle);
-}
-
-static SerdStatus on_prefix(void *self, const SerdNode *name, const SerdNode *iri) {
-  Turtle *turtle = self;
-  const Str *known = map_get(&turtle->prefixes, text_of(name));
-  if (known && str_eq(*known, text_of(iri))) return SERD_SUCCESS; // as in every message of a stream
-  Str namespace = expand(turtle, iri, &turtle->arena);
-  map_put(&turtle->prefixes, &turtle->arena, arena_str(&turtle->arena, text_of(name)),
-          arena_copy(&turtle->arena, &namespace, sizeof namespace));
-  return status_of(turtle);
-}
-
-static SerdStatus on_error(void *self, const SerdError *error) {
-  Turtle *turtle = self;
-  if (turtle->failed) return SERD_SUCCESS;
-  turtle->failed = true;
-  char message[200];
-  // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): serd has started it
-  vsnprintf(message, sizeof message, error->fmt, *error->args);
-  error_set(turtle->piece->err, ERROR_INVALID, "%.*s", STR_ARG(str_trim(str_of(message))));
-  Str rest = turtle->statement;
-  Str line = str_cut(&rest, '\n');
-  for (unsigned i = 1; i < error->line && rest.ptr; i++) line = str_cut(&rest, '\n');
-  turtle->piece->fault = line.ptr + MIN(line.len, error->col - (error->line == 1 && error->col));
-  return SERD_SUCCESS;
-}
-
-static void renew_reader(Turtle *turtle) {
-  serd_reader_free(turtle->reader);
-  turtle->reader =
-      serd_reader_new(turtle->syntax, turtle, NULL, on_base, on_prefix, on_statement, NULL);
-  serd_reader_set_strict(turtle->reader, true);
-  serd_reader_set_error_sink(turtle->reader, on_error, turtle);
-}
-
-// Whether nothing but comments and space is left.
-static bool is_empty(Str text) {
-  while (text.ptr) {
-    Str line = str_trim(str_cut(&text, '\n'));
-    while (line.ptr) {
-      Str part = str_trim(str_cut(&line, '\r')); // which ends a comment too
-      if (part.len && part.ptr[0] != '#') return false;
-    }
+static const Term *quoted(Turtle *t) {
+  Arena *arena = t->piece->arena;
+  Str text = arena_str(arena, t->token.text);
+  advance(t);
+  Term term;
+  if (t->token.kind == TOKEN_LANGUAGE) {
+    term = term_tagged(text, arena_str(arena, t->token.text));
+  } else if (t->token.kind == TOKEN_SYMBOL && str_eq(t->token.raw, STR("^^"))) {
+    advance(t);
+    term = term_literal(text, expand(t));
+  } else {
+    return made(t, term_literal(text, STR_NONE));
   }
-  return true;
+  advance(t);
+  return made(t, term);
 }
 
-bool turtle_read(Turtle *turtle, Piece *piece) {
-  turtle->copy.len = 0;
-  bool is_quad = false;
-  const char *end = turtle_guard(piece, &turtle->copy, &is_quad);
-  if (!end) return false;
-  // Standard input has no name to tell N-Quads from TriG; its first quad does.
-  bool switches = is_quad && turtle->syntax != SERD_NQUADS && !turtle->prefixes.count;
-  if (switches) turtle->syntax = SERD_NQUADS;
-  if (turtle->statements++ % STATEMENTS_PER_READER == 0 || switches) renew_reader(turtle);
-  turtle->piece = piece;
-  turtle->statement = str_between(piece->text.ptr, end);
-  turtle->budget = memory_of(turtle) + expansion_allowed(turtle->statement.len);
-  turtle->last = (Quad){0};
-  buf_add_char(&turtle->copy, '\n');
-  if (!is_empty(turtle->statement) &&
-      serd_reader_read_string(turtle->reader, (const uint8_t *)buf_text(&turtle->copy)) !=
-          SERD_SUCCESS) {
-    Str rest = turtle->statement;
-    refuse(turtle, str_trim(str_cut(&rest, '\n')), "does not start a valid statement");
+// A number or a boolean.
+static const Term *bare(Turtle *t) {
+  static const Str datatypes[] = {[TOKEN_WORD] = STR_INIT(XSD "boolean"),
+                                  [TOKEN_INTEGER] = STR_INIT(XSD "integer"),
+                                  [TOKEN_DECIMAL] = STR_INIT(XSD "decimal"),
+                                  [TOKEN_DOUBLE] = STR_INIT(XSD "double")};
+  const char *start = t->token.raw.ptr;
+  bool is_boolean = str_eq(t->token.raw, STR("true")) || str_eq(t->token.raw, STR("false"));
+  bool is_signed = take(t, '-') || take(t, '+');
+  if (!is_boolean && (t->token.kind < TOKEN_INTEGER || t->token.raw.ptr != start + is_signed))
+    return expected(t, is_signed ? "a number after the sign" : "an object");
+  Str text = arena_str(t->piece->arena, str_between(start, str_end(t->token.raw)));
+  const Term *term = made(t, term_literal(text, datatypes[t->token.kind]));
+  advance(t);
+  return term;
+}
+
+static const Term *plain_object(Turtle *t) {
+  if (t->token.kind == TOKEN_STRING) return quoted(t);
+  return t->is_lines || is_iri(t) || t->token.kind == TOKEN_BLANK ? resource(t, "an object")
+                                                                  : bare(t);
+}
+
+static void state(Turtle *t, const Term *subject, const Term *predicate, const Term *object) {
+  spend(t, sizeof(Quad) + 2 * sizeof(Term));
+  if (subject) vec_push(t->piece->quads, (Quad){{subject, predicate, object}, t->graph});
+}
+
+static void properties(Turtle *t, const Term *subject);
+
+// Reads a term and states it of `subject`, if there is one, before whatever its brackets hold.
+static const Term *node(Turtle *t, const Term *subject, const Term *predicate) {
+  bool is_list = is_symbol(t, '(');
+  if (!is_list && !is_symbol(t, '[')) {
+    const Term *term = subject ? plain_object(t) : resource(t, "a subject");
+    state(t, subject, predicate, term);
+    return term;
   }
-  if (turtle->failed && piece->fault == end && end == str_end(piece->text) &&
-      !is_one_of(end[-1], ".}"))
-    error_set(piece->err, ERROR_TRUNCATED, "the input ends in the middle of a statement");
-  if (turtle->failed) return false;
-  size_t owed = turtle->reserve_used + memory_of(turtle);
-  turtle->reserve_used = MIN(owed - MIN(owed, turtle->budget), EXPANSION_RESERVE);
-  piece->lines = str_count(turtle->statement, '\n');
-  piece->text = str_between(end, str_end(piece->text));
+  if (++t->depth > MAX_NESTING)
+    refuse(t, ERROR_LIMIT, "the text is nested deeper than the limit of %d levels", MAX_NESTING);
+  advance(t);
+  const Term *nil = is_list ? made(t, term_iri(STR(RDF "nil"))) : NULL;
+  const Term *head = is_list && is_symbol(t, ')') ? nil : new_blank(t);
+  state(t, subject, predicate, head);
+  if (!is_list && !is_symbol(t, ']')) properties(t, head);
+  for (const Term *cell = head; is_list && cell != nil && !t->failed;) {
+    node(t, cell, made(t, term_iri(STR(RDF "first"))));
+    const Term *rest = is_symbol(t, ')') ? nil : new_blank(t);
+    state(t, cell, made(t, term_iri(STR(RDF "rest"))), rest);
+    cell = rest;
+  }
+  if (!take(t, is_list ? ')' : ']')) expected(t, "',', ';' or ']'");
+  t->depth--;
+  return head;
+}
+
+static bool is_verb(const Turtle *t) {
+  return is_iri(t) || (!t->is_lines && str_eq(t->token.raw, STR("a")) && !t->failed);
+}
+
+static const Term *verb(Turtle *t) {
+  if (!is_verb(t)) return expected(t, "a predicate");
+  const Term *term = made(t, term_iri(is_iri(t) ? expand(t) : STR(RDF "type")));
+  advance(t);
+  return term;
+}
+
+static void properties(Turtle *t, const Term *subject) {
+  for (bool more = true; more;) {
+    const Term *predicate = verb(t);
+    if (!predicate) return;
+    do node(t, subject, predicate);
+    while (take(t, ','));
+    more = is_symbol(t, ';');
+    while (is_symbol(t, ';')) advance(t);
+    more = more && is_verb(t);
+  }
+}
+
+// Returns a term that a brace follows, since it names a graph; otherwise reads its triples.
+static const Term *triples(Turtle *t) {
+  size_t before = t->piece->quads->len;
+  bool is_list = is_symbol(t, '(');
+  const Term *subject = node(t, NULL, NULL);
+  bool stands_alone = !is_list && t->piece->quads->len > before;
+  if (!is_list && !stands_alone && is_symbol(t, '{')) return subject;
+  if (!stands_alone || is_verb(t)) properties(t, subject);
+  return NULL;
+}
+
+static void graph(Turtle *t, const Term *name) {
+  t->graph = name;
+  if (!take(t, '{')) expected(t, "'{'");
+  while (!is_symbol(t, '}') && !t->failed)
+    if (triples(t) || (!take(t, '.') && !is_symbol(t, '}'))) expected(t, "',', ';', '.' or '}'");
+}
+
+static void free_buf(void *buf) { buf_free(buf); }
+
+static Buf *namespace_of(Turtle *t, Str prefix) {
+  Buf *namespace = map_get(&t->prefixes, prefix);
+  if (namespace) return namespace;
+  arena_defer(&t->arena, free_buf, namespace = ARENA_NEW(&t->arena, Buf));
+  map_put(&t->prefixes, &t->arena, arena_str(&t->arena, prefix), namespace);
+  return namespace;
+}
+
+// Until a byte that no name has, the dot may yet prove to be part of a name or a number.
+static void check_dot(Turtle *t) {
+  if (!is_symbol(t, '.')) expected(t, "'.'");
+  Str rest = after_token(t);
+  for (const char *at = rest.ptr; at < str_end(rest); at++)
+    if (is_space(*at) || (!is_alnum(*at) && !(*at & 0x80) && !is_one_of(*at, ".:_-+%\\"))) return;
+  if (!t->piece->last) refuse(t, ERROR_TRUNCATED, "the input ends in the middle of a statement");
+}
+
+static void directive(Turtle *t, bool is_prefix) {
+  bool has_dot = t->token.kind == TOKEN_LANGUAGE;
+  advance(t);
+  Str prefix = t->token.prefix;
+  if (is_prefix && (t->token.kind != TOKEN_PREFIXED || t->token.text.len))
+    expected(t, "a prefix and a colon");
+  if (is_prefix) advance(t);
+  if (t->token.kind != TOKEN_IRI) expected(t, "an IRI in angle brackets");
+  Str iri = expand(t);
+  if (has_dot) advance(t), check_dot(t);
+  if (t->failed) return;
+  Buf *place = is_prefix ? namespace_of(t, prefix) : &t->base;
+  place->len = 0;
+  buf_add(place, iri);
+}
+
+static bool is_keyword(const Turtle *t, Str word) {
+  return t->token.kind == TOKEN_LANGUAGE
+             ? str_eq(t->token.text, word)
+             : t->token.kind == TOKEN_WORD && str_eq_nocase(t->token.text, word);
+}
+
+// Standard input has no name to tell N-Quads from TriG, so without prefixes either may be there.
+static void end_quad(Turtle *t, size_t first) {
+  if (t->piece->quads->len == first + 1 && !t->prefixes.count &&
+      (t->token.kind == TOKEN_IRI || t->token.kind == TOKEN_BLANK))
+    vec_last(t->piece->quads).graph = resource(t, "a graph");
+  check_dot(t);
+}
+
+// Stops on the statement's last token.
+static void statement(Turtle *t) {
+  size_t first = t->piece->quads->len;
+  const Term *name = NULL;
+  if (t->is_lines) {
+    const Term *subject = resource(t, "a subject");
+    const Term *predicate = verb(t);
+    state(t, subject, predicate, plain_object(t));
+    end_quad(t, first);
+  } else if (is_keyword(t, STR("prefix")) || is_keyword(t, STR("base"))) {
+    directive(t, is_keyword(t, STR("prefix")));
+  } else if (t->token.kind == TOKEN_WORD && is_keyword(t, STR("graph"))) {
+    advance(t);
+    bool is_anonymous = take(t, '[');
+    if (is_anonymous && !take(t, ']')) expected(t, "']'");
+    graph(t, is_anonymous ? new_blank(t) : resource(t, "a graph's name"));
+  } else if (is_symbol(t, '{') || (name = triples(t))) {
+    graph(t, name);
+  } else {
+    end_quad(t, first);
+  }
+}
+
+static inline Bytes16 is_nul_or_wide(Bytes16 c) { return c <= 0; }
+
+static void check_bytes(Turtle *t, Str text) {
+  Str rest = str_between(scan_until(text.ptr, str_end(text), is_nul_or_wide), str_end(text));
+  const char *bad = rest.len ? utf8_find_invalid(rest) : NULL;
+  const char *nul = rest.len && !bad ? memchr(rest.ptr, '\0', rest.len) : NULL;
+  if (!bad && !nul) return;
+  error_set(t->piece->err, ERROR_INVALID, bad ? NOT_UTF8 : "a NUL byte must be written as \\u0000");
+  t->piece->fault = bad ? bad : nul;
+  t->failed = true;
+}
+
+// Only a long string goes on past the end of a line, so no other fault that one follows can mend.
+static void explain_failure(Turtle *t) {
+  Piece *piece = t->piece;
+  Str rest = str_between(piece->fault, str_end(piece->text));
+  bool is_long = str_starts(rest, STR("\"\"\"")) || str_starts(rest, STR("'''"));
+  const char *line_end = is_long && !t->token.raw.len ? NULL : memchr(rest.ptr, '\n', rest.len);
+  if (line_end || piece->last)
+    check_bytes(t, str_between(piece->text.ptr, line_end ? line_end : str_end(rest)));
+  else if (piece->err->code != ERROR_LIMIT)
+    piece->err->code = ERROR_TRUNCATED;
+}
+
+bool turtle_read(Turtle *t, Piece *piece) {
+  size_t quads = piece->quads->len;
+  size_t blanks = t->blanks;
+  t->piece = piece;
+  t->graph = NULL;
+  t->depth = t->spent = t->failed = 0;
+  t->token = (Token){TOKEN_END, {piece->text.ptr, 0}};
+  advance(t);
+  if (t->token.kind != TOKEN_END || !piece->last) statement(t);
+  Str read = str_between(piece->text.ptr, str_end(t->token.raw));
+  if (t->failed)
+    explain_failure(t);
+  else
+    check_bytes(t, read);
+  if (t->failed) {
+    piece->quads->len = quads;
+    t->blanks = blanks;
+    return false;
+  }
+  t->reserve = MIN(budget(t) - t->spent, EXPANSION_RESERVE);
+  piece->lines = str_count(read, '\n');
+  piece->text = str_from(piece->text, read.len);
   return true;
 }

@@ -1,4 +1,4 @@
-// Turtle, TriG, N-Triples and N-Quads to quads, through serd.
+// Turtle, TriG, N-Triples and N-Quads to quads.
 #pragma once
 
 #include "syntax/format.h"

@@ -18,6 +18,6 @@ def test_the_package(installed, tmp_path):
     assert (root / "DEBIAN/conffiles").read_text() == f"/{config}\n"
 
     depends = output("dpkg-deb", "--field", package, "Depends")
-    assert "libserd-0-0" in depends and "libuv1" in depends and "-dev" not in depends
+    assert "libraptor2-0" in depends and "libuv1" in depends and "-dev" not in depends
     [binary] = root.rglob("bin/wesp")
     assert output(binary, "--version") == "wesp " + output("dpkg-deb", "-f", package, "Version")

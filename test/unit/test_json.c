@@ -91,7 +91,9 @@ static void read_split(Str text, size_t at, Buf *out) {
 static void input_may_be_split_at_any_byte(UNUSED void **state) {
   char *array = mem_printf("\xEF\xBB\xBF[%s,\n%s]", sample, sample);
   const char *const inputs[] = {
-      array, "PREFIX : <a:> # .\n:g { :s :p 1.5, '''é.\n''' ; :q [ :r :a.b ] } :h { :s :p 2. }"};
+      array, "PREFIX : <a:> # .\n:g { :s :p 1.5, '''é.\n''' ; :q [ :r :a.b ] } :h { :s :p 2. }",
+      "@prefix : <a:>. @base <a:/>. :g{:s :p (), \"\"\"\\u00e9\"\"\"@en-GB, -1.e5}:h{} :h :p :o..é. :h{:s :p 1}",
+      "<a:s> <a:p> \"1\"^^<a:t> _:g.x.\n<a:s> <a:p> \"\" <a:h> .\n"};
   for (size_t i = 0; i < COUNT_OF(inputs); i++) {
     Buf whole = {0};
     Buf split = {0};

@@ -124,7 +124,8 @@ static const Term *scan_number(Scanner *s) {
 
 // Strings and IRIs are spelled as in SPARQL.
 static const Term *scan_token(Scanner *s, TokenKind kind, const Str *namespace) {
-  Token token = lexer_next(scan_rest(s), s->arena);
+  Token token;
+  lexer_next(&token, scan_rest(s), s->arena);
   if (token.kind == TOKEN_BAD) scan_refuse(s, s->at, "%.*s", STR_ARG(token.text));
   if (token.kind != kind) return NULL;
   Term term = kind == TOKEN_STRING ? term_literal(token.text, STR_NONE)

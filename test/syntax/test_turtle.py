@@ -1,0 +1,68 @@
+"""The grammar of Turtle, TriG and N-Quads: what rdflib makes of it, and what is refused."""
+
+import pytest
+
+from support.program import wesp
+from support.results import bag, quads
+
+HEAD = "@prefix : <http://e/> . @base <http://e/a/b> .\n"
+GOOD = [
+    ":s a :C ; :p :o , :q ;; :r <c>, <../d>, <#e>, <> ; .",
+    "prefix x: <c/> BaSe <d/> x:s <p> x: . @prefix x: <http://f/> . x:s :p :a.b, :1, :c:d, :%41 .",
+    r":s :p :a\,b, :é·x, <http://e/\u00e9\U0001F600> .",
+    ":s :p 1, -2, 1.5, -0.5, true, false .",
+    r""":s :p "", 'a"b', "\t\n\\\"\u00e9", "x"@en-GB, "1"^^:t, "#" . # the end""",
+    ":s :p '''a\n'b''c''', \"\"\"\"a\" \"\"\" .",
+    "[] :p [], [ :q [ :r _:x ] ; :s _:x.y ] . [ :p 1 ] . [ :p 2 ] :q 3 .",
+    ":s :p (), (1 (2) [ :q :r ]) . (:a) :p :o . () :p :o .",
+    ":g { :s :p :o } GRAPH :h { :s :p 1 . [ :p 2 ] . } :empty {} _:g { :s :p 3 } :s :p 4 .",
+    "graph [] { :s :p 1 } [] { :s :p 2 }",
+]
+BAD = [
+    ("ttl", ":s :p :o :q .", "column 10: expected '.', not ':q'"),
+    ("ttl", ":s :p .", "column 7: expected an object, not '.'"),
+    ("ttl", ":s .", "expected a predicate"),
+    ("ttl", "[] .", "expected a predicate"),
+    ("ttl", ":s _:p :o .", "expected a predicate"),
+    ("ttl", '"s" :p :o .', "expected a subject"),
+    ("ttl", ":s :p - 1 .", "expected a number after the sign"),
+    ("ttl", ":s :p TRUE .", "expected an object"),
+    ("ttl", ":s :p ?o .", "expected an object"),
+    ("ttl", ":s :p <a b> .", "column 7: this IRI is not closed"),
+    ("ttl", r":s :p <\u0020> .", "a character that no IRI may have"),
+    ("ttl", r':s :p "\ud800" .', "column 8: this is not a valid escape"),
+    ("ttl", ':s :p "a\nb" .', "this string is not closed"),
+    ("ttl", ':s :p "a"^^"b" .', "expected an IRI"),
+    ("ttl", ':s :p "a"@e1 .', "this is not a language tag"),
+    ("ttl", ":s :p [ :q :r .", "expected ',', ';' or ']'"),
+    ("ttl", ":s :p (1", "the input ends in the middle"),
+    ("ttl", "@prefix a:b <c> .", "expected a prefix and a colon"),
+    ("ttl", "@prefix a: :c .", "expected an IRI in angle brackets"),
+    ("trig", ":g { :h { :s :p :o } }", "expected ',', ';', '.' or '}'"),
+    ("trig", "GRAPH { :s :p :o }", "expected a graph's name"),
+    ("nq", "<a:s> a <a:o> .", "expected a predicate"),
+    ("nq", "<a:s> <a:p> 1 .", "expected an object"),
+    ("nq", "<a:s> <a:p> <o> .", "'o' is not a valid absolute IRI"),
+    ("nq", "<a:s> <a:p> <a:o>, <a:q> .", "expected '.'"),
+    ("nq", "<a:s> <a:p> <a:o> <a:g> <a:h> .", "expected '.'"),
+]
+
+
+@pytest.mark.parametrize("text", GOOD)
+def test_it_means_what_rdflib_takes_it_to(text, write):
+    ours = wesp("convert", write("t.trig", HEAD + text)).stdout
+    assert bag(quads(data=ours, format="nquads")) == bag(quads(data=HEAD + text, format="trig"))
+
+
+def test_a_number_keeps_its_spelling(write):
+    numbers = {"+01": "integer", "-.50": "decimal", "1.e0": "double", "+.1E-2": "double"}
+    ours = wesp("convert", write("t.ttl", f"{HEAD}:s :p {','.join(numbers)}.")).stdout
+    assert [line.split()[2] for line in ours.splitlines()] == [
+        f'"{text}"^^<http://www.w3.org/2001/XMLSchema#{kind}>' for text, kind in numbers.items()]
+
+
+@pytest.mark.parametrize("ending, text, message", BAD)
+def test_a_fault_is_named(ending, text, message, write):
+    head = "\n" if ending == "nq" else HEAD
+    refusal = wesp("convert", write(f"t.{ending}", head + text), status=1).stderr
+    assert "line 2" in refusal and message in refusal
