@@ -10,6 +10,7 @@
 #define HANDSHAKE_DEADLINE (10 * SECOND)
 #define PING_AFTER (20 * SECOND)
 #define MAX_MESSAGE HTTP_MAX_BODY
+#define MAX_UNWANTED (64 * KIB)
 #define MAX_UNREAD_PONGS 10000
 
 typedef struct {
@@ -20,7 +21,7 @@ struct WebSocket {
   Connection *connection;
   const WebSocketEvents *events;
   void *self;
-  bool is_client, pinged, paused;
+  bool is_client, pinged, paused, only_listens;
   wslay_event_context_ptr frames; // made on first use, since most subscribers never send
   Str incoming;
   Message *handshake; // while a client waits for it
@@ -98,7 +99,8 @@ static wslay_event_context_ptr frames_of(WebSocket *socket) {
   if ((socket->is_client ? wslay_event_context_client_init
                          : wslay_event_context_server_init)(&socket->frames, &callbacks, socket))
     abort();
-  wslay_event_config_set_max_recv_msg_length(socket->frames, MAX_MESSAGE);
+  wslay_event_config_set_max_recv_msg_length(socket->frames,
+                                             socket->only_listens ? MAX_UNWANTED : MAX_MESSAGE);
   return socket->frames;
 }
 
@@ -244,6 +246,8 @@ WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol, const 
   arena_free(&arena);
   return socket;
 }
+
+void websocket_expect_nothing(WebSocket *socket) { socket->only_listens = true; }
 
 Connection *websocket_connection(const WebSocket *socket) { return socket->connection; }
 

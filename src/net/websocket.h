@@ -32,3 +32,5 @@ void websocket_close(WebSocket *socket, int code, const char *reason);
 // Appends the header of a server's frame. Such frames are the same for every client, so they can be
 // made once and written to each connection as they are.
 void websocket_frame_header(Buf *out, size_t size, bool binary);
+// For a new socket whose peer has no right to send: only a small message is read at all.
+void websocket_expect_nothing(WebSocket *socket);

@@ -75,6 +75,14 @@ def test_websocket_message(source, dial):
     assert client.recv_frame().data[:2] == (1009).to_bytes(2, "big")
 
 
+def test_websocket_message_of_a_reader(start_node):
+    node = start_node("streams: {in: }\nusers: {anonymous: {read: all}}")
+    url = node.url.replace("http", "ws") + "/streams/in/ws"
+    with contextlib.closing(websocket.create_connection(url, timeout=20)) as client:
+        client.sock.sendall(b"\x81\xff" + MIB.to_bytes(8, "big") + b"maskdata")
+        assert client.recv_frame().data[:2] == (1009).to_bytes(2, "big")
+
+
 def test_pings_whose_answers_are_not_read(source, dial):
     client = subscribe(source, dial, "/streams/in/ws")
     with pytest.raises(ConnectionError):
