@@ -13,7 +13,7 @@ add_project_arguments(
 )
 
 libraries = []
-foreach name : ['m', 'http_parser', 'wslay', 'csv']
+foreach name : ['m', 'http_parser', 'csv']
   libraries += cc.find_library(name)
 endforeach
 foreach name : [

@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include "base/scan.h"
+
 #include <utf8proc.h>
 
 size_t utf8_decode(Str s, uint32_t *code) {
@@ -16,11 +18,16 @@ bool utf8_encode(Buf *out, uint32_t code) {
   return true;
 }
 
+static inline Bytes16 is_wide(Bytes16 c) { return c < 0; }
+
 const char *utf8_find_invalid(Str s) {
   for (size_t i = 0; i < s.len;) {
     uint32_t code = 0;
-    size_t size = s.ptr[i] & 0x80 ? utf8_decode(str_from(s, i), &code) : 1;
-    if (!size) return s.ptr + i;
+    Str rest = str_from(s, i);
+    size_t size = rest.ptr[0] & 0x80
+                      ? utf8_decode(rest, &code)
+                      : (size_t)(scan_until(rest.ptr, str_end(s), is_wide) - rest.ptr);
+    if (!size) return rest.ptr;
     i += size;
   }
   return NULL;

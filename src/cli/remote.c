@@ -62,8 +62,12 @@ bool remote_check(const Remote *remote, Error *err) {
 const Arrival *remote_take(Remote *remote) {
   if (!remote->queue.len) return NULL;
   buf_free(&remote->taken.text);
-  remote->taken = remote->queue.items[0];
-  vec_remove(&remote->queue, 0, 1);
+  remote->taken = remote->queue.items[remote->first];
+  remote->queue.items[remote->first++].text = (Buf){0};
+  if (2 * remote->first >= remote->queue.len) {
+    vec_remove(&remote->queue, 0, remote->first);
+    remote->first = 0;
+  }
   remote->queued -= remote->taken.text.len;
   consumer_set_reading(remote->consumer, remote->queued < MAX_QUEUED);
   return &remote->taken;

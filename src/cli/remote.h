@@ -26,6 +26,7 @@ typedef struct {
   Reader *reader;
   Shacl *template;
   Arrival taken;
+  size_t first;  // in `queue`, that has not been taken
   size_t queued; // bytes
 } Remote;
 

@@ -128,7 +128,7 @@ static void send_parts(Connection *connection, const Str *parts, size_t count) {
   bool blocked = connection_is_blocked(connection);
   size_t sent = 0;
   uv_buf_t buffers[4];
-  if (!blocked && count <= COUNT_OF(buffers)) {
+  if (!blocked && !connection->waiting.len && count <= COUNT_OF(buffers)) {
     for (size_t i = 0; i < count; i++) buffers[i] = (uv_buf_t){(char *)parts[i].ptr, parts[i].len};
     int status = uv_try_write((uv_stream_t *)&connection->tcp, buffers, (unsigned)count);
     if (status != UV_EAGAIN && failed(connection, status)) return;
@@ -155,6 +155,17 @@ void connection_write(Connection *connection, const Str *parts, size_t count) {
   }
   for (size_t i = 0; i < count; i++) tls_send(connection->tls, parts[i]);
   send_encrypted(connection);
+}
+
+void connection_write_soon(Connection *connection, Str bytes) {
+  if (connection->finishing || connection->closing) return;
+  if (connection->tls) {
+    tls_send(connection->tls, bytes);
+    tls_take_output(connection->tls, &connection->waiting);
+  } else {
+    buf_add(&connection->waiting, bytes);
+  }
+  connection_yield(connection);
 }
 
 void connection_secure(Connection *connection, Tls *tls) { connection->tls = tls; }

@@ -29,6 +29,9 @@ void connection_hand_over(Connection *connection, const ConnectionEvents *events
 
 // Sends what the socket takes at once, and keeps a copy of the rest.
 void connection_write(Connection *connection, const Str *parts, size_t count);
+// For many small pieces: they go in one write on the next turn, or with an earlier
+// connection_write.
+void connection_write_soon(Connection *connection, Str bytes);
 // Whether earlier writes are still waiting, or it is closing.
 bool connection_is_blocked(const Connection *connection);
 // Asks for `drained` on a later turn even if nothing is waiting.

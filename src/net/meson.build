@@ -1,6 +1,7 @@
 core_sources += files(
   'connection.c',
   'fetch.c',
+  'frames.c',
   'jetstream.c',
   'message.c',
   'mqtt.c',

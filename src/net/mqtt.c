@@ -79,6 +79,16 @@ static void settle(Mqtt *mqtt, int status) {
   if (wanted != mqtt->watched) uv_poll_start(mqtt->poll, mqtt->watched = wanted, on_socket);
 }
 
+// The library writes each packet by itself, so the kernel is told to gather them.
+static int write_packets(const Mqtt *mqtt) {
+  if (!mosquitto_want_write(mqtt->client)) return 0;
+  setsockopt(mosquitto_socket(mqtt->client), IPPROTO_TCP, TCP_CORK, &(int){true}, sizeof(int));
+  int outcome = mosquitto_loop_write(mqtt->client, 1);
+  if (!outcome)
+    setsockopt(mosquitto_socket(mqtt->client), IPPROTO_TCP, TCP_CORK, &(int){false}, sizeof(int));
+  return outcome;
+}
+
 static void on_socket(uv_poll_t *poll, int status, int events) {
   Mqtt *mqtt = poll->data;
   int outcome = 0;
@@ -89,7 +99,7 @@ static void on_socket(uv_poll_t *poll, int status, int events) {
     outcome = mosquitto_loop_read(mqtt->client, 1);
     if (errno == EAGAIN || mqtt->paused) break;
   }
-  if (!outcome && mqtt->poll) outcome = mosquitto_loop_write(mqtt->client, 1);
+  if (!outcome && mqtt->poll) outcome = write_packets(mqtt);
   if (!outcome && status < 0) outcome = MOSQ_ERR_CONN_LOST;
   settle(mqtt, outcome);
 }

@@ -1,11 +1,11 @@
 #include "net/websocket.h"
 
 #include "base/random.h"
+#include "net/frames.h"
 
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdio.h>
-#include <wslay/wslay.h>
 
 #define HANDSHAKE_DEADLINE (10 * SECOND)
 #define PING_AFTER (20 * SECOND)
@@ -21,9 +21,8 @@ struct WebSocket {
   Connection *connection;
   const WebSocketEvents *events;
   void *self;
-  bool is_client, pinged, paused, only_listens;
-  wslay_event_context_ptr frames; // made on first use, since most subscribers never send
-  Str incoming;
+  bool is_client, pinged, paused, is_closing;
+  FrameReader frames;
   Message *handshake; // while a client waits for it
   Key expected;
   int unread_pongs, code;
@@ -44,83 +43,46 @@ static Key answer_to(Str key) {
   return base64(digest, sizeof digest);
 }
 
-void websocket_frame_header(Buf *out, size_t size, bool binary) {
-  int extra = size < 126 ? 0 : size <= UINT16_MAX ? 2 : 8;
-  buf_add_char(out, (char)(0x80 | (binary ? WSLAY_BINARY_FRAME : WSLAY_TEXT_FRAME)));
-  buf_add_char(out, (char)(!extra ? size : extra == 2 ? 126 : 127));
-  while (extra--) buf_add_char(out, (char)(size >> 8 * extra));
+static void send_frame(const WebSocket *socket, Opcode opcode, Str data) {
+  Buf frame = {0};
+  frame_write(&frame, opcode, data, socket->is_client);
+  if (opcode == FRAME_TEXT)
+    connection_write_soon(socket->connection, buf_str(&frame));
+  else
+    connection_write(socket->connection, &(Str){frame.ptr, frame.len}, 1);
+  buf_free(&frame);
 }
 
-static ssize_t give_bytes(wslay_event_context_ptr frames, uint8_t *buffer, size_t room,
-                          UNUSED int flags, void *self) {
-  WebSocket *socket = self;
-  size_t size = MIN(room, socket->incoming.len);
-  if (!size) {
-    wslay_event_set_error(frames, WSLAY_ERR_WOULDBLOCK);
-    return -1;
-  }
-  memcpy(buffer, socket->incoming.ptr, size);
-  socket->incoming = str_from(socket->incoming, size);
-  return (ssize_t)size;
-}
-
-static ssize_t send_bytes(UNUSED wslay_event_context_ptr frames, const uint8_t *bytes, size_t size,
-                          UNUSED int flags, void *self) {
-  connection_write(((WebSocket *)self)->connection, &(Str){(const char *)bytes, size}, 1);
-  return (ssize_t)size;
-}
-
-static int make_mask(UNUSED wslay_event_context_ptr frames, uint8_t *mask, size_t size,
-                     UNUSED void *self) {
-  random_bytes(mask, size);
-  return 0;
-}
-
-static void on_frame(UNUSED wslay_event_context_ptr frames,
-                     const struct wslay_event_on_msg_recv_arg *frame, void *self) {
-  WebSocket *socket = self;
-  Str data = {(const char *)frame->msg, frame->msg_length};
-  if (!wslay_is_ctrl_frame(frame->opcode))
-    socket->events->message(socket->self, data, frame->opcode == WSLAY_BINARY_FRAME);
-  if (frame->opcode == WSLAY_PING)
-    socket->unread_pongs = connection_is_blocked(socket->connection) ? socket->unread_pongs + 1 : 0;
-  if (socket->unread_pongs > MAX_UNREAD_PONGS)
-    connection_abort(socket->connection, "it pings and does not read");
-  if (frame->opcode != WSLAY_CONNECTION_CLOSE) return;
-  socket->code = frame->status_code;
-  if (data.len > 2)
-    snprintf(socket->reason, sizeof socket->reason, "%.*s", STR_ARG(str_from(data, 2)));
-}
-
-static wslay_event_context_ptr frames_of(WebSocket *socket) {
-  static const struct wslay_event_callbacks callbacks = {give_bytes, send_bytes, make_mask,
-                                                         .on_msg_recv_callback = on_frame};
-  if (socket->frames) return socket->frames;
-  if ((socket->is_client ? wslay_event_context_client_init
-                         : wslay_event_context_server_init)(&socket->frames, &callbacks, socket))
-    abort();
-  wslay_event_config_set_max_recv_msg_length(socket->frames,
-                                             socket->only_listens ? MAX_UNWANTED : MAX_MESSAGE);
-  return socket->frames;
-}
-
-// Sends the control frames that are queued, and hangs up once the closing one has gone.
-static void send_control(WebSocket *socket) {
-  if (wslay_event_send(socket->frames) || wslay_event_get_close_sent(socket->frames))
-    connection_finish(socket->connection);
-}
+void websocket_send(WebSocket *socket, Str text) { send_frame(socket, FRAME_TEXT, text); }
 
 void websocket_close(WebSocket *socket, int code, const char *reason) {
-  Str text = str_shorten(str_of(reason), 123);
-  wslay_event_queue_close(frames_of(socket), (uint16_t)code, (const uint8_t *)text.ptr, text.len);
-  send_control(socket);
+  if (socket->is_closing) return;
+  socket->is_closing = true;
+  Buf data = {0};
+  if (code)
+    buf_printf(&data, "%c%c%.*s", code >> 8, code, STR_ARG(str_shorten(str_of(reason), 123)));
+  if (!socket->handshake) send_frame(socket, FRAME_CLOSE, buf_str(&data));
+  connection_finish(socket->connection);
+  buf_free(&data);
 }
 
-void websocket_send(WebSocket *socket, Str text) {
-  wslay_event_queue_msg(
-      frames_of(socket),
-      &(struct wslay_event_msg){WSLAY_TEXT_FRAME, (const uint8_t *)text.ptr, text.len});
-  send_control(socket);
+static void answer_ping(WebSocket *socket, Str data) {
+  socket->unread_pongs = connection_is_blocked(socket->connection) ? socket->unread_pongs + 1 : 0;
+  if (socket->unread_pongs > MAX_UNREAD_PONGS)
+    connection_abort(socket->connection, "it pings and does not read");
+  else
+    send_frame(socket, FRAME_PONG, data);
+}
+
+static void on_frame(WebSocket *socket, Frame frame) {
+  if (frame.opcode < FRAME_CLOSE)
+    socket->events->message(socket->self, frame.data, frame.opcode == FRAME_BINARY);
+  if (frame.opcode == FRAME_PING) answer_ping(socket, frame.data);
+  if (frame.opcode != FRAME_CLOSE) return;
+  if (!frame.close_code) socket->code = frame_close_code(frame.data);
+  snprintf(socket->reason, sizeof socket->reason, "%.*s",
+           STR_ARG(str_from(frame.data, socket->code ? 2 : 0)));
+  websocket_close(socket, frame.close_code ? frame.close_code : socket->code, socket->reason);
 }
 
 static bool read_handshake(WebSocket *socket, Str *bytes) {
@@ -150,11 +112,8 @@ static void on_received(void *self, Str bytes) {
   if (socket->handshake && !read_handshake(socket, &bytes)) return;
   socket->pinged = false;
   connection_set_deadline(socket->connection, PING_AFTER);
-  socket->incoming = bytes;
-  if (wslay_event_recv(frames_of(socket)))
-    connection_abort(socket->connection, "the WebSocket frames are not valid");
-  else
-    send_control(socket);
+  for (Frame frame; !socket->is_closing && frames_next(&socket->frames, &bytes, &frame);)
+    on_frame(socket, frame);
 }
 
 static void on_drained(void *self) {
@@ -172,16 +131,13 @@ static void on_expired(void *self) {
   }
   socket->pinged = socket->is_client;
   connection_set_deadline(socket->connection, PING_AFTER);
-  // A client's frames are masked; with no payload, any mask will do.
-  if (!connection_is_blocked(socket->connection))
-    connection_write(socket->connection,
-                     socket->is_client ? &STR("\x89\x80wesp") : &STR("\x89\x00"), 1);
+  if (!connection_is_blocked(socket->connection)) send_frame(socket, FRAME_PING, STR(""));
 }
 
 static void on_closed(void *self, const char *reason) {
   WebSocket *socket = self;
   socket->events->closed(socket->self, socket->code, socket->reason[0] ? socket->reason : reason);
-  if (socket->frames) wslay_event_context_free(socket->frames);
+  frames_free(&socket->frames);
   if (socket->handshake) message_free(socket->handshake);
   free(socket->handshake);
   free(socket);
@@ -206,7 +162,8 @@ WebSocket *websocket_accept(Request *request, const char *protocol, const WebSoc
   reply_header(request, "Sec-WebSocket-Accept", "%s", answer_to(key).text);
   if (protocol) reply_header(request, "Sec-WebSocket-Protocol", "%s", protocol);
   WebSocket *socket = NEW(WebSocket);
-  *socket = (WebSocket){reply_and_take_over(request, 101), events, .self = self};
+  *socket =
+      (WebSocket){reply_and_take_over(request, 101), events, self, .frames = {true, MAX_MESSAGE}};
   connection_hand_over(socket->connection, &connection_events, socket);
   connection_set_deadline(socket->connection, PING_AFTER);
   return socket;
@@ -226,6 +183,7 @@ WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol, const 
   *socket = (WebSocket){.events = events,
                         .self = self,
                         .is_client = true,
+                        .frames = {false, MAX_MESSAGE},
                         .handshake = NEW(Message),
                         .expected = answer_to(str_of(key.text))};
   message_start(socket->handshake, HTTP_RESPONSE);
@@ -247,7 +205,7 @@ WebSocket *websocket_dial(uv_loop_t *loop, Str url, const char *protocol, const 
   return socket;
 }
 
-void websocket_expect_nothing(WebSocket *socket) { socket->only_listens = true; }
+void websocket_expect_nothing(WebSocket *socket) { socket->frames.limit = MAX_UNWANTED; }
 
 Connection *websocket_connection(const WebSocket *socket) { return socket->connection; }
 

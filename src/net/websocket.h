@@ -1,4 +1,4 @@
-// WebSocket, both ends, with wslay reading the frames. A peer that stays silent is pinged and, if
+// WebSocket, both ends. A peer that stays silent is pinged and, if
 // it does not answer, dropped. As with a Connection, `closed` is called once, and then it is freed.
 #pragma once
 
@@ -28,9 +28,5 @@ Connection *websocket_connection(const WebSocket *socket);
 void websocket_set_reading(WebSocket *socket, bool reading);
 void websocket_send(WebSocket *socket, Str text);
 void websocket_close(WebSocket *socket, int code, const char *reason);
-
-// Appends the header of a server's frame. Such frames are the same for every client, so they can be
-// made once and written to each connection as they are.
-void websocket_frame_header(Buf *out, size_t size, bool binary);
 // For a new socket whose peer has no right to send: only a small message is read at all.
 void websocket_expect_nothing(WebSocket *socket);

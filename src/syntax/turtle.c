@@ -2,7 +2,6 @@
 #include "syntax/turtle.h"
 
 #include "base/map.h"
-#include "base/scan.h"
 #include "base/utf8.h"
 #include "rdf/iri.h"
 #include "rdf/vocab.h"
@@ -310,12 +309,9 @@ static void statement(Turtle *t) {
   }
 }
 
-static inline Bytes16 is_nul_or_wide(Bytes16 c) { return c <= 0; }
-
 static void check_bytes(Turtle *t, Str text) {
-  Str rest = str_between(scan_until(text.ptr, str_end(text), is_nul_or_wide), str_end(text));
-  const char *bad = rest.len ? utf8_find_invalid(rest) : NULL;
-  const char *nul = rest.len && !bad ? memchr(rest.ptr, '\0', rest.len) : NULL;
+  const char *bad = utf8_find_invalid(text);
+  const char *nul = memchr(text.ptr, '\0', text.len);
   if (!bad && !nul) return;
   error_set(t->piece->err, ERROR_INVALID, bad ? NOT_UTF8 : "a NUL byte must be written as \\u0000");
   t->piece->fault = bad ? bad : nul;

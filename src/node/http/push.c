@@ -2,6 +2,7 @@
 // its socket has taken the last, so a slow one costs no memory and loses nothing.
 #include "node/http/routes.h"
 
+#include "net/frames.h"
 #include "net/websocket.h"
 #include "node/sequencer.h"
 
@@ -63,7 +64,7 @@ static void dismiss(Subscriber *subscriber, int code, const char *reason) {
 
 static void frame_line(Buf *out, Framing framing, int64_t position, Str line) {
   if (framing == AS_FRAMES) {
-    websocket_frame_header(out, line.len, false);
+    frame_write_header(out, FRAME_TEXT, line.len);
     buf_add(out, line);
     return;
   }
@@ -86,7 +87,7 @@ static void frame_elements(Buf *out, const Subscriber *subscriber, const Batch *
 static void frame_envelope(Buf *out, Subscriber *subscriber, Envelope envelope, Str text) {
   Buf line = {0};
   envelope_write(&line, &envelope);
-  websocket_frame_header(out, line.len + text.len, true);
+  frame_write_header(out, FRAME_BINARY, line.len + text.len);
   buf_add(out, buf_str(&line));
   buf_add(out, text);
   buf_free(&line);
