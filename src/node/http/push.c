@@ -274,7 +274,8 @@ bool get_websocket(const Exchange *x, Error *err) {
     subscriber_free(subscriber, NULL);
     return true;
   }
-  if (!caller_may(&x->caller, RIGHT_WRITE, x->name)) websocket_expect_nothing(subscriber->socket);
+  if (!caller_may(&x->caller, RIGHT_WRITE, stream_name(subscriber->stream)))
+    websocket_expect_nothing(subscriber->socket);
   subscriber->connection = websocket_connection(subscriber->socket);
   subscriber->framing = negotiated ? AS_ENVELOPES : AS_FRAMES;
   Buf greeting = {0};
