@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *file_label(const char *path) { return strcmp(path, "-") ? path : "standard input"; }
@@ -69,4 +70,13 @@ char *file_beside(const char *file, const char *path) {
   const char *slash = strrchr(file, '/');
   if (!slash || path[0] == '/') return mem_strdup(path);
   return mem_printf("%.*s/%s", (int)(slash - file), file, path);
+}
+
+void file_make_folders(const char *file) {
+  char *path = mem_strdup(file);
+  for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = '\0';
+    mkdir(path, 0700);
+  }
+  free(path);
 }

@@ -17,5 +17,7 @@ MUST_USE int file_temporary(Error *err);
 const char *file_temporary_folder(void);
 // `path` as seen from the folder that holds `file`. The caller frees it.
 MUST_USE char *file_beside(const char *file, const char *path);
+// Makes the folders that lead to a file, for the owner alone. Opening it tells whether that worked.
+void file_make_folders(const char *file);
 // What messages call a path.
 const char *file_label(const char *path);

@@ -9,6 +9,11 @@ void pack_int(Buf *out, int64_t value) {
   buf_add_char(out, (char)bits);
 }
 
+void pack_wide(Buf *out, Int128 value) {
+  pack_int(out, (int64_t)(value >> 64));
+  pack_int(out, (int64_t)value);
+}
+
 void pack_str(Buf *out, Str text) {
   pack_int(out, (int64_t)text.len);
   buf_add(out, text);
@@ -27,6 +32,11 @@ int64_t unpack_int(Unpacker *in) {
   }
   give_up(in);
   return 0;
+}
+
+Int128 unpack_wide(Unpacker *in) {
+  Uint128 high = (uint64_t)unpack_int(in);
+  return (Int128)(high << 64 | (uint64_t)unpack_int(in));
 }
 
 Str unpack_str(Unpacker *in) {

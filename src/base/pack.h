@@ -4,6 +4,7 @@
 #include "base/buf.h"
 
 void pack_int(Buf *out, int64_t value);
+void pack_wide(Buf *out, Int128 value);
 void pack_str(Buf *out, Str text);
 
 // Start from {BYTES}. Past the end or on bad bytes it gives zeros, and `failed` says so.
@@ -13,6 +14,7 @@ typedef struct {
 } Unpacker;
 
 int64_t unpack_int(Unpacker *in);
+Int128 unpack_wide(Unpacker *in);
 // It borrows from the bytes.
 Str unpack_str(Unpacker *in);
 

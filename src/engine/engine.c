@@ -91,6 +91,7 @@ Engine *engine_new(const Query *const *queries, size_t count, const EngineOption
   engine->plan = (Plan){{&engine->arena, &engine->meter},
                         &engine->ev,
                         options->service,
+                        options->supplier,
                         .runs_once = options->once || !query_is_continuous(queries[0]),
                         .tumbles = windows_tumble(queries, count),
                         .never_runs = options->never_runs};
@@ -167,16 +168,26 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
   }
 }
 
-void engine_push_all(Engine *engine, size_t input, const Element *elements, size_t count,
-                     int64_t position) {
+static inline void push_many(Engine *engine, size_t input, const Element *elements, size_t count,
+                             int64_t first, const int64_t *positions) {
   enum { GROUP = 16 };
   for (size_t i = 0; i < count; i++) {
     if (i % GROUP == 0)
       VEC_EACH(window, &engine->timeline.windows)
         if (window->spec.input == input)
           tap_set_warm(&window->matcher, &engine->dictionary, elements + i, MIN(count - i, GROUP));
-    engine_push(engine, input, &elements[i], position + (int64_t)i);
+    engine_push(engine, input, &elements[i], positions ? positions[i] : first + (int64_t)i);
   }
+}
+
+void engine_push_all(Engine *engine, size_t input, const Element *elements, size_t count,
+                     int64_t position) {
+  push_many(engine, input, elements, count, position, NULL);
+}
+
+void engine_push_at(Engine *engine, size_t input, const Element *elements, size_t count,
+                    const int64_t *positions) {
+  push_many(engine, input, elements, count, 0, positions);
 }
 
 void engine_pass(Engine *engine, size_t input, int64_t position) {
@@ -287,6 +298,7 @@ StepResult engine_step(Engine *engine, Error *err) {
 const Solutions *engine_solutions(const Engine *engine, size_t query) {
   return &engine->outputs.items[query].solutions;
 }
+bool engine_is_holding(const Engine *engine) { return engine->timeline.holding; }
 Watermark engine_watermark(const Engine *engine) { return timeline_watermark(&engine->timeline); }
 const Checkpoint *engine_checkpoint(Engine *engine) {
   return timeline_checkpoint(&engine->timeline);

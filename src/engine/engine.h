@@ -20,6 +20,7 @@ typedef struct {
   Time now;
   uint32_t recorded_inputs; // a bit for each whose forecasts can be waited for, as a file's can
   bool never_runs;          // see Plan
+  Supplier supplier;        // for a query that merges partitions
 } EngineOptions;
 
 // The queries have the same windows and ontology, and share whatever else they have in common. They
@@ -40,6 +41,9 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
 // The same for consecutive elements, and faster.
 void engine_push_all(Engine *engine, size_t input, const Element *elements, size_t count,
                      int64_t position);
+// And for elements with gaps between their positions.
+void engine_push_at(Engine *engine, size_t input, const Element *elements, size_t count,
+                    const int64_t *positions);
 // Says that nothing before this position is still to come.
 void engine_pass(Engine *engine, size_t input, int64_t position);
 // Says that every input has ended.
@@ -56,6 +60,8 @@ MUST_USE StepResult engine_step(Engine *engine, Error *err);
 // One query's part of the last report, valid until the engine is next given anything or stepped.
 const Solutions *engine_solutions(const Engine *engine, size_t query);
 
+// Whether a window held an element at the last report.
+bool engine_is_holding(const Engine *engine);
 // No report stamped before it remains to be made.
 Watermark engine_watermark(const Engine *engine);
 const Checkpoint *engine_checkpoint(Engine *engine);

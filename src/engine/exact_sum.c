@@ -55,16 +55,28 @@ static bool add_near(ExactSum *sum, Binary term, Weight weight) {
   return true;
 }
 
+static Int128 *digits_from(ExactSum *sum, int place, Meter *meter) {
+  if (place < sum->first || place + 3 > sum->first + sum->count) cover(sum, place, meter);
+  return sum->digits + (place - sum->first);
+}
+
+static void add_far(ExactSum *sum, Binary term, Weight weight, Meter *meter) {
+  add_to_digits(digits_from(sum, term.exponent / 32, meter), term, weight);
+}
+
+// One of four terms that add up to `near`.
+static Binary quarter_of(const ExactSum *sum, int i) {
+  return (Binary){i < 3 ? (uint32_t)(sum->near >> 32 * i) : (int64_t)(sum->near >> 96),
+                  sum->scale + 32 * i};
+}
+
 void exact_sum_add(ExactSum *sum, double value, Weight weight, Meter *meter) {
   if (UNLIKELY(!isfinite(value))) {
     *(isnan(value) ? &sum->nans : &sum->infinities[value < 0]) += (int32_t)weight;
     return;
   }
   Binary term = binary_of(value);
-  if (!term.mantissa || add_near(sum, term, weight)) return;
-  int place = term.exponent / 32;
-  if (place < sum->first || place + 3 > sum->first + sum->count) cover(sum, place, meter);
-  add_to_digits(sum->digits + (place - sum->first), term, weight);
+  if (term.mantissa && !add_near(sum, term, weight)) add_far(sum, term, weight, meter);
 }
 
 // Settles the carries of `sign` times the number. False if that is negative.
@@ -96,9 +108,7 @@ static double round_digits(const Int128 *loose, int first, int count) {
 
 static double sum_of_all(const ExactSum *sum, double extra) {
   Binary terms[5] = {[4] = extra == 0 ? (Binary){0, sum->scale} : binary_of(extra)};
-  for (int i = 0; i < 4; i++)
-    terms[i] = (Binary){i < 3 ? (uint32_t)(sum->near >> 32 * i) : (int64_t)(sum->near >> 96),
-                        sum->scale + 32 * i};
+  for (int i = 0; i < 4; i++) terms[i] = quarter_of(sum, i);
   int first = MIN(sum->scale, terms[4].exponent) / 32;
   int end = MAX(terms[3].exponent, terms[4].exponent) / 32 + 3;
   if (sum->count) first = MIN(first, sum->first), end = MAX(end, sum->first + sum->count);
@@ -145,6 +155,27 @@ double exact_sum_spread(const ExactSum *sum, const ExactSum *squares, Weight cou
   exact_sum_free(&result, meter);
   // What is left below the parts' precision is their rounding, not the data's spread.
   return value < q[0] * (double)count * 0x1p-100 ? 0 : value;
+}
+
+void exact_sum_save(const ExactSum *sum, Buf *out) {
+  const int64_t fields[] = {sum->nans,  sum->infinities[0], sum->infinities[1],
+                            sum->scale, sum->first,         sum->count};
+  for (size_t i = 0; i < COUNT_OF(fields); i++) pack_int(out, fields[i]);
+  for (int i = 0; i < sum->count; i++) pack_wide(out, sum->digits[i]);
+  pack_wide(out, sum->near);
+}
+
+void exact_sum_merge(ExactSum *sum, Unpacker *in, Weight weight, Meter *meter) {
+  sum->nans += (int32_t)(unpack_int(in) * weight);
+  for (size_t i = 0; i < 2; i++) sum->infinities[i] += (int32_t)(unpack_int(in) * weight);
+  ExactSum other = {.scale = (int16_t)unpack_int(in)};
+  int first = (int)unpack_int(in);
+  for (int i = 0, count = (int)unpack_int(in); i < count; i++) {
+    int place = first + MIN(i, count - 3); // so that it covers no more digits than the other did
+    digits_from(sum, place, meter)[first + i - place] += unpack_wide(in) * weight;
+  }
+  other.near = unpack_wide(in);
+  for (int i = 0; other.near && i < 4; i++) add_far(sum, quarter_of(&other, i), weight, meter);
 }
 
 void exact_sum_free(ExactSum *sum, Meter *meter) {

@@ -2,6 +2,7 @@
 // leave no trace: after 1e18 has left a window, the sum of what remains is right.
 #pragma once
 
+#include "base/pack.h"
 #include "engine/rows.h"
 
 // Terms of about the size of the first are added in one machine integer. The rest go to a
@@ -19,4 +20,7 @@ void exact_sum_add(ExactSum *sum, double value, Weight weight, Meter *meter);
 double exact_sum_value(const ExactSum *sum, double extra);
 // count × (the sum of `squares`) - `sum` squared, which is count² × the variance.
 double exact_sum_spread(const ExactSum *sum, const ExactSum *squares, Weight count, Meter *meter);
+void exact_sum_save(const ExactSum *sum, Buf *out);
+// Adds a sum that was saved.
+void exact_sum_merge(ExactSum *sum, Unpacker *in, Weight weight, Meter *meter);
 void exact_sum_free(ExactSum *sum, Meter *meter);

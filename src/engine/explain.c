@@ -1,6 +1,7 @@
 #include "engine/explain.h"
 
 #include "query/lineage.h"
+#include "query/partition.h"
 #include "rdf/time.h"
 #include "syntax/json.h"
 
@@ -53,6 +54,49 @@ static void write_origins(Buf *out, const char *verb, const Origins *origins) {
   }
 }
 
+// How it would run if its streams were partitioned by a predicate, or with NULL by any other.
+typedef struct {
+  const Term *key;
+  Split split;
+} Prospect;
+
+typedef VEC(Prospect) Prospects;
+
+static Split split_by(const Query *query, Str key, Arena *arena) {
+  Str keys[QUERY_MAX_WINDOWS];
+  for (size_t i = 0; i < COUNT_OF(keys); i++) keys[i] = key;
+  return split_query(query, keys, arena);
+}
+
+static Prospects find_prospects(const Query *query, const Plan *plan, Arena *arena) {
+  enum { MOST = 32 };
+  Prospects prospects = {0};
+  Split usual = split_by(query, STR_NONE, arena);
+  TermSet tried = {0};
+  VEC_EACH(tap, &plan->taps) {
+    const Term *key = (*tap)->spec.constants[AT_PREDICATE];
+    size_t count = tried.terms.len;
+    if (!key || !(*tap)->spec.source.windows || count == MOST || term_set_add(&tried, key) < count)
+      continue;
+    Split split = split_by(query, key->text, arena);
+    if (strcmp(split.why, usual.why) != 0) arena_push(arena, &prospects, (Prospect){key, split});
+  }
+  term_set_free(&tried);
+  arena_push(arena, &prospects, (Prospect){NULL, usual});
+  return prospects;
+}
+
+static void write_prospects(Buf *out, Prospects prospects) {
+  buf_add_text(out, "\nOn partitioned streams\n");
+  VEC_EACH(prospect, &prospects) {
+    if (prospect->key)
+      buf_printf(out, "  by <%.*s>", STR_ARG(prospect->key->text));
+    else
+      buf_printf(out, "  by any %spredicate", prospects.len > 1 ? "other " : "");
+    buf_printf(out, ": %s, because %s\n", spread_name(prospect->split.spread), prospect->split.why);
+  }
+}
+
 void explain_as_text(Buf *out, const Query *query, const Plan *plan) {
   Arena arena = {0};
   buf_printf(out, "%s, %s\n%s", query->unit ? "Rules" : forms[query->form],
@@ -69,6 +113,7 @@ void explain_as_text(Buf *out, const Query *query, const Plan *plan) {
   write_tree(out, plan->root, 0, written);
   for (size_t i = plan->ops.len; i > 0; i--)
     if (!written[i]) write_tree(out, plan->ops.items[i - 1], 0, written);
+  if (query_is_continuous(query)) write_prospects(out, find_prospects(query, plan, &arena));
   Derivations outputs = lineage_of(query, &arena);
   if (outputs.len) buf_add_text(out, "\nLineage\n");
   VEC_EACH(output, &outputs) {
@@ -110,6 +155,15 @@ static json_t *plan_json(const Plan *plan) {
   return ops;
 }
 
+static json_t *prospects_json(Prospects prospects) {
+  json_t *list = json_array();
+  VEC_EACH(prospect, &prospects)
+    json_array_append_new(
+        list, json_pack("{so ss ss}", "by", json_of(prospect->key ? prospect->key->text : STR_NONE),
+                        "plan", spread_name(prospect->split.spread), "why", prospect->split.why));
+  return list;
+}
+
 static json_t *origins_json(const Origins *origins) {
   json_t *list = json_array();
   VEC_EACH(origin, origins)
@@ -143,6 +197,8 @@ void explain_as_json(Buf *out, const Query *query, const Plan *plan) {
   json_t *json = json_pack("{ss ss* so so}", "form", forms[query->form], "emit",
                            query_is_continuous(query) ? emits[query->emit] : NULL, "windows",
                            windows_json(query), "plan", plan_json(plan));
+  if (query_is_continuous(query))
+    json_object_set_new(json, "partitions", prospects_json(find_prospects(query, plan, &arena)));
   json_object_update_new(json, derivations_json(&outputs));
   write_json_document(out, json);
   arena_free(&arena);

@@ -5,6 +5,9 @@
 
 #include "net/nats.h"
 
+// Servers that are starting take a while to find each other.
+#define JET_START_PATIENCE (20 * SECOND)
+
 typedef struct {
   Bus *bus;
   Time patience;
@@ -48,7 +51,7 @@ typedef struct {
 
 // Stores the items side by side. One that is not fenced may be stored twice. On failure, those
 // whose sequence is still 0 may or may not have been stored.
-MUST_USE bool jet_put(Jet jet, JetItem *items, size_t count, Error *err);
+bool jet_put(Jet jet, JetItem *items, size_t count, Error *err);
 // Fills in the data of items from their stream and sequence, from any replica. One that is gone
 // stays absent.
 MUST_USE bool jet_fetch(Jet jet, JetItem *items, size_t count, Error *err);

@@ -153,8 +153,10 @@ void broker_free(Broker *broker) {
 
 bool broker_publish(Broker *broker, Stream *stream, bool wanted, Error *err) {
   Outlet *outlet = outlet_find(stream, CURSOR_NAME);
-  if (outlet) return wanted || outlet_remove(outlet, err);
   Cursor *cursor = log_find_cursor(stream->log, CURSOR_NAME);
+  // Only a log's holder decides, or workers that disagree would undo each other without end.
+  if (!stream->log->held && (outlet || !cursor || !wanted)) return true;
+  if (outlet) return wanted || outlet_remove(outlet, err);
   if (!wanted) return !cursor || log_remove_cursor(stream->log, cursor, err);
   Topic *topic = NEW(Topic);
   if (!outlet_open(&topic->outlet, stream, CURSOR_NAME, "", on_committed, err)) {

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "net/connection.h"
+#include "net/nats.h"
 #include "node/boards.h"
 #include "node/config_reading.h"
 #include "node/yaml_file.h"
@@ -141,6 +142,11 @@ static bool read_broker(Reading *reading, const yaml_node_t *value, void *field,
          broker_check(str_of(*(const char **)field), false, err);
 }
 
+static bool read_cluster(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
+  return read_text_value(reading, value, field, err) &&
+         bus_check_urls(str_of(*(const char **)field), err);
+}
+
 static bool read_tls(Reading *reading, const yaml_node_t *value, UNUSED void *field, Error *err) {
   static const Key keys[] = {{"certificate", read_path, offsetof(Config, tls.certificate)},
                              {"key", read_path, offsetof(Config, tls.key)},
@@ -179,11 +185,20 @@ bool read_name_list(Reading *reading, const yaml_node_t *value, void *field, Err
   return true;
 }
 
+static bool read_partition(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
+                           void *settings, Error *err) {
+  Str name = arena_concat(&reading->config->arena, STR(PARTITION "."), text_of_node(key));
+  Str text;
+  return scalar(reading, value, &text, err) && settings_set(settings, name, text, err);
+}
+
 static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
                          void *self, Error *err) {
   StreamConfig *stream = self;
   Str text = STR_NONE;
   Str name = text_of_node(key);
+  if (str_is(name, PARTITION) && value->type == YAML_MAPPING_NODE)
+    return each_member(reading, value, read_partition, &stream->settings, err);
   if (str_is(name, "ontology")) return read_path(reading, value, &stream->ontology_file, err);
   const char **file = str_is(name, "query") || str_is(name, "rules") ? &stream->query_file
                       : str_is(name, "mapping")                      ? &stream->mapping_file
@@ -282,6 +297,7 @@ static const Key top_keys[] = {
     KEY(streams, read_streams),
     KEY(graphs, read_graphs),
     KEY(mqtt, read_broker),
+    KEY(cluster, read_cluster),
     KEY(tls, read_tls),
     KEY(users, read_users),
     KEY(tokens, read_upstream_tokens),

@@ -21,7 +21,7 @@ bool feed_load(Feed *feed, const Caller *caller, const Stream *stream, int64_t e
   return true;
 }
 
-static const Element *elements_of(Feed *feed, const Batch *batch, Error *err) {
+const Element *feed_parse(Feed *feed, const Batch *batch, Error *err) {
   static const TimeRules as_written = {0};
   static const Element none = {0};
   if (batch->parsed) return batch->elements;
@@ -48,7 +48,7 @@ bool feed_give(Feed *feed, Engine *engine, size_t input, bool timed, Error *err)
   if (timed) engine_advance(engine, input, portion.mark);
   Batch *batch = portion.batch;
   if (!batch) return true;
-  const Element *elements = elements_of(feed, batch, err);
+  const Element *elements = feed_parse(feed, batch, err);
   if (elements && batch->view_of)
     give_visible(feed, engine, input, portion);
   else if (elements)

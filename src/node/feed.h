@@ -28,4 +28,6 @@ MUST_USE bool feed_load(Feed *feed, const Caller *caller, const Stream *stream, 
 static inline bool feed_is_empty(const Feed *feed) { return feed->given == feed->portions.len; }
 // On any thread: gives the engine the next portion, with its watermark if `timed`.
 MUST_USE bool feed_give(Feed *feed, Engine *engine, size_t input, bool timed, Error *err);
+// They last until the next batch is parsed.
+MUST_USE const Element *feed_parse(Feed *feed, const Batch *batch, Error *err);
 void feed_free(Feed *feed);

@@ -74,7 +74,7 @@ bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
   bool ok = store_write_graph(graphs->store, name, graph ? buf_str(&text) : STR_NONE, err) &&
             graphs_refresh(graphs, err);
   buf_free(&text);
-  // In a cluster, another node may have replaced it meanwhile.
+  // Workers all load the stored text, so that they agree on its blank nodes.
   StaticGraph *entry =
       ok && graph && !graphs->config->cluster ? graphs_find(graphs, str_of(name)) : NULL;
   if (entry) entry->graph = graph_retain(graph);
@@ -89,11 +89,12 @@ static bool reconcile(Graphs *graphs, const char *name, Error *err) {
   Buf text = {0};
   bool ok = !entry || store_read_graph(graphs->store, &entry->version, &stored, err);
   if (wanted) serialise(graphs, name, wanted->graph, &text);
-  bool changed = wanted ? !str_eq(buf_str(&stored), buf_str(&text))
-                        : str_starts(buf_str(&stored), STR(CONFIGURED_MARK));
+  bool changed =
+      wanted ? !str_eq(buf_str(&stored), buf_str(&text))
+             : !graphs->config->cluster && str_starts(buf_str(&stored), STR(CONFIGURED_MARK));
   if (ok && changed)
     ok = graphs_put(graphs, name, wanted ? wanted->graph : NULL, err);
-  else if (wanted && entry && !entry->graph)
+  else if (wanted && entry && !entry->graph && !graphs->config->cluster)
     entry->graph = graph_retain(wanted->graph);
   buf_free(&stored);
   buf_free(&text);
@@ -202,10 +203,17 @@ bool graphs_have_old(const Graphs *graphs) {
 }
 
 void graphs_prune(Graphs *graphs, const int64_t *epochs, size_t count) {
+  // Another worker's query may be moving to a later epoch, and it may not have said so yet.
+  bool is_shared = graphs->config->cluster;
+  if (is_shared && clock_steady() - graphs->pruned < MINUTE) return;
+  int64_t settled = is_shared ? graphs->settled : INT64_MAX - 1;
+  graphs->pruned = clock_steady();
+  graphs->settled = graphs->epoch;
   for (size_t i = graphs->entries.len; i-- > 0;) {
     StaticGraph *entry = &graphs->entries.items[i];
-    bool needed = graph_is_current(entry);
-    for (size_t e = 0; e < count; e++) needed |= was_current(entry, epochs[e]);
+    bool needed = entry->version.until > settled;
+    for (size_t e = 0; e < count; e++)
+      needed |= is_shared ? entry->version.until > epochs[e] : was_current(entry, epochs[e]);
     Error err;
     if (needed || !store_forget_graph(graphs->store, &entry->version, &err)) continue;
     entry_free(entry);

@@ -17,6 +17,8 @@ typedef struct {
   const char *base;
   VEC(StaticGraph) entries;
   int64_t epoch;
+  Time pruned;     // last, by the steady clock
+  int64_t settled; // the epoch then
 } Graphs;
 
 static inline bool graph_is_current(const StaticGraph *entry) {

@@ -93,17 +93,16 @@ static bool append(Inlet *inlet, Letter *letter, void (*retry)(void *self)) {
                    .self = inlet};
   inlet->unanswered++;
   if (intake.parsed && stream_take(stream, &intake, &letter->receipt, &err)) return true;
+  if (intake.parsed && err.code == ERROR_SYSTEM) { // it is the store that failed, not the message
+    inlet->unanswered--;
+    inlet->failures--;
+    return true;
+  }
 
   letter->refusal = mem_copy(&err, sizeof err);
   rejects_add(stream, inlet->source,
               buf_str(letter->parsed ? &letter->parsed->source : &letter->text), &err);
-  Watermark mark = stream->log->head.mark;
-  log_append(stream->log, &(Append){.before = mark,
-                                    .after = mark,
-                                    .arrival = clock_wall(),
-                                    .progress = letter->progress,
-                                    .done = on_stored,
-                                    .self = inlet});
+  stream_pass(stream, &intake);
   return true;
 }
 

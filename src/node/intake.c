@@ -1,8 +1,9 @@
 // Taking elements in: checking, de-duplicating, naming, stamping and serialising them.
 #include "node/stream.h"
 
+#include "base/random.h"
+#include "node/cluster/forward.h"
 #include "node/node.h"
-#include "node/rejects.h"
 #include "node/task.h"
 #include "node/template.h"
 #include "rdf/time.h"
@@ -11,68 +12,6 @@
 #include <inttypes.h>
 
 #define DIGEST_SIZE 16 // hexadecimal digits, which precede the reply that is kept for a key
-
-// Whether each line is by itself an element with a name and a time.
-static bool is_line_for_line(const Elements *elements, Str text) {
-  for (size_t i = 0; i < elements->list.len; i++) {
-    const Element *element = &elements->list.items[i];
-    if (element->line != i + 1 || element->time == NO_TIME || element->name->kind != TERM_IRI ||
-        !str_ends(str_cut(&text, '\n'), STR("]}")))
-      return false;
-  }
-  return text.ptr && !text.len;
-}
-
-Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err) {
-  static const TimeRules as_written = {0};
-  if (!stream->copy_reader)
-    stream->copy_reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
-  Parsed *parsed = parsed_new();
-  parsed->is_verbatim = !stream->time_rules.predicate.ptr &&
-                        reader_read_all(stream->copy_reader, FORMAT_JSONLD, buf_str(source),
-                                        &parsed->elements, err) &&
-                        is_line_for_line(&parsed->elements, buf_str(source));
-  if (!parsed->is_verbatim) {
-    parsed_release(parsed);
-    return stream_parse(stream, FORMAT_JSONLD, source, err);
-  }
-  parsed->source = *source;
-  *source = (Buf){0};
-  return parsed;
-}
-
-static bool reject_record(void *self, Str record, const Error *reason) {
-  Stream *stream = self;
-  if (stream->unanswered_source) rejects_add(stream, stream->unanswered_source, record, reason);
-  return stream->unanswered_source;
-}
-
-// What does not say that it is RDF goes through the stream's mapping, if it has one.
-static Reader *reader_for(Stream *stream, Format format, Error *err) {
-  if (format || !stream->settings.mapping) {
-    if (!stream->reader)
-      stream->reader = reader_new(format, str_of(stream->url),
-                                  contexts_loader(&stream->node->contexts), &stream->time_rules);
-    return stream->reader;
-  }
-  Mapping *mapping = stream->lifter ? NULL : stream_compile_mapping(stream, err);
-  if (mapping) mapping_on_refusal(mapping, reject_record, stream);
-  if (mapping) stream->lifter = mapping_reader(mapping, 0, &stream->time_rules, err);
-  mapping_release(mapping);
-  return stream->lifter;
-}
-
-Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err) {
-  Reader *reader = reader_for(stream, format, err);
-  Parsed *parsed = parsed_new();
-  if (!reader || !reader_read_all(reader, format, buf_str(source), &parsed->elements, err)) {
-    parsed_release(parsed);
-    return NULL;
-  }
-  parsed->source = *source;
-  *source = (Buf){0};
-  return parsed;
-}
 
 static bool check_size(const Stream *stream, const Element *element, Error *err) {
   size_t bound = ELEMENT_OVERHEAD + element->name->text.len;
@@ -107,8 +46,11 @@ static bool check(Stream *stream, const Intake *intake, Time now, Error *err) {
          !element_check_skew(element, now, stream->settings.max_skew, err)) ||
         !check_size(stream, element, err))
       return false;
-  if (intake->envelope || stream->remembers) return true;
-  stream->remembers = log_recall(stream->log, &stream->repeats, err);
+  return true;
+}
+
+static bool recall(Stream *stream, Error *err) {
+  if (!stream->remembers) stream->remembers = log_recall(stream->log, &stream->repeats, err);
   if (!stream->remembers) repeats_free(&stream->repeats);
   return stream->remembers;
 }
@@ -122,39 +64,59 @@ static void count_lateness(const Stream *stream, Time time, Time watermark, Rece
   receipt->missed += missed;
 }
 
-// Leaves in the list only the elements that are new, and returns their stamps.
-static Stamp *drop_repeats(Stream *stream, Elements *elements, bool trusted, Time arrival) {
-  enum { AHEAD = 8 };
-  Element *list = elements->list.items;
-  size_t count = elements->list.len;
-  Stamp *stamps = arena_alloc(&elements->arena, count * sizeof *stamps);
-  for (size_t i = 0; i < count; i++) {
-    bool can_repeat = list[i].time != NO_TIME && !trusted && stream->settings.dedup;
-    if (list[i].time == NO_TIME) list[i].time = arrival;
-    stamps[i] = (Stamp){list[i].time, can_repeat ? element_fingerprint(&list[i]) : 0};
-  }
-  elements->list.len = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (i + AHEAD < count) repeats_prefetch(&stream->repeats, stamps[i + AHEAD]);
-    if (!trusted && !repeats_add(&stream->repeats, stamps[i])) continue;
-    stamps[elements->list.len] = stamps[i];
-    list[elements->list.len++] = list[i];
+// Also gives its arrival to an element that has no time.
+static Stamp *make_stamps(const Stream *stream, Elements *elements, bool trusted, Time arrival) {
+  Stamp *stamps = arena_alloc(&elements->arena, elements->list.len * sizeof *stamps);
+  for (size_t i = 0; i < elements->list.len; i++) {
+    Element *element = &elements->list.items[i];
+    bool can_repeat = element->time != NO_TIME && !trusted && stream->settings.dedup;
+    if (element->time == NO_TIME) element->time = arrival;
+    stamps[i] = (Stamp){element->time, can_repeat ? element_fingerprint(element) : 0};
   }
   return stamps;
 }
 
-static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps, Batches *batches) {
+// Keeps the stamps that are new, with their `elements`, and lists the places of the rest in
+// `dropped`. Either may be NULL.
+static size_t drop_repeats(Stream *stream, Stamp *stamps, size_t count, Element *elements,
+                           Buf *dropped) {
+  enum { AHEAD = 8 };
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (i + AHEAD < count) repeats_prefetch(&stream->repeats, stamps[i + AHEAD]);
+    if (!repeats_add(&stream->repeats, stamps[i])) {
+      if (dropped) pack_int(dropped, (int64_t)i);
+      continue;
+    }
+    if (elements) elements[kept] = elements[i];
+    stamps[kept++] = stamps[i];
+  }
+  return kept;
+}
+
+// With a `placeholder`, that stands for the position in a name that is minted.
+static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
+                      int64_t placeholder, Batches *batches) {
   Elements *elements = &parsed->elements;
   Writer writer = {.format = FORMAT_JSONLD};
   Str lines = buf_str(&parsed->source);
-  bool has_restricted_subscribers = stream->subscribers.first && stream->node->config->has_users;
+  size_t partitions = stream->node->cluster && stream->settings.partitions > 1
+                          ? (size_t)stream->settings.partitions
+                          : 0;
+  Term key = term_iri(str_of(stream->settings.partition_by));
+  bool is_shared = !placeholder && ((stream->readers.len && !partitions) ||
+                                    (stream->subscribers.first && stream->node->config->has_users));
   for (size_t i = 0; i < elements->list.len; i++) {
     Element *element = &elements->list.items[i];
-    if (element->name->kind == TERM_BLANK)
-      element_rename(element, element_mint(str_of(stream->url), stream->log->head.next + (int64_t)i,
-                                           &elements->arena));
-    Batch *batch = batches_open(batches, 0);
-    if (!batch->stamps.len && (stream->readers.len || has_restricted_subscribers)) {
+    Batch *batch = batches_open(batches, partitions);
+    if (partitions)
+      vec_push(&batch->partition_of, (uint8_t)partition_of(element, &key, partitions));
+    if (element->name->kind == TERM_BLANK) {
+      int64_t position = placeholder ? placeholder : stream->log->head.next + (int64_t)i;
+      element_rename(element, element_mint(str_of(stream->url), position, &elements->arena));
+      batch->placeholder = placeholder;
+    }
+    if (!batch->stamps.len && is_shared) {
       batch->parsed = parsed_retain(parsed);
       batch->elements = element;
     }
@@ -170,74 +132,147 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
   writer_free(&writer);
 }
 
-static void append_new(Stream *stream, const Intake *intake, Instant now, Append *append,
-                       Receipt *receipt) {
-  Elements *elements = &intake->parsed->elements;
-  Timekeeper *keeper = &stream->keeper;
-  size_t offered = elements->list.len;
-  append->before = intake->envelope ? intake->envelope->before : keeper->mark;
-  const Stamp *stamps =
-      drop_repeats(stream, elements, intake->envelope != NULL, MAX(now.wall, append->before.time));
-  serialise(stream, intake->parsed, stamps, &append->batches);
+// These two make the batches of an append, and return how many elements were offered.
 
-  *receipt = (Receipt){.accepted = (int64_t)elements->list.len,
-                       .duplicates = (int64_t)(offered - elements->list.len)};
-  Time earliest = TIME_MAX;
-  Time latest = TIME_MIN;
-  VEC_EACH(element, &elements->list) {
-    earliest = MIN(earliest, element->time);
-    latest = MAX(latest, element->time);
-    count_lateness(stream, element->time, append->before.time, receipt);
-  }
-  // A forecast's stream keeps the time at which it is told, and not the time that it is told about.
-  if (stream->settings.forecast) earliest = latest = now.wall;
-  if (elements->list.len && !intake->envelope) timekeeper_take(keeper, earliest, latest, now);
-  if (intake->until > TIME_MIN) keeper->mark.time = MAX(keeper->mark.time, intake->until + 1);
-  append->after = intake->envelope ? intake->envelope->after : keeper->mark;
+static size_t batch_parsed(Stream *stream, const Intake *intake, Time arrival, Batches *batches) {
+  Elements *elements = &intake->parsed->elements;
+  size_t offered = elements->list.len;
+  Stamp *stamps = make_stamps(stream, elements, intake->envelope != NULL, arrival);
+  if (!intake->envelope)
+    elements->list.len = drop_repeats(stream, stamps, offered, elements->list.items, NULL);
+  serialise(stream, intake->parsed, stamps, 0, batches);
+  return offered;
 }
 
-bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
-  Instant now = instant_now();
-  stream_recover(stream);
-  Log *log = stream->log;
-  // Even a request that adds nothing is answered after a commit, since what it repeats may not be
-  // on disk yet.
-  Append append = {.before = log->head.mark,
-                   .after = log->head.mark,
-                   .arrival = now.wall,
-                   .progress = intake->progress,
-                   .done = intake->done,
-                   .self = intake->self};
-  char *earlier = NULL;
-  bool ok = !intake->key || log_find_reply(log, intake->key, &earlier, err);
-  ok =
-      earlier ||
-      (ok && check(stream, intake, now.wall, err) && template_enforce(stream, intake, reply, err) &&
-       (!stream->settings.replaces_graphs ||
-        graphs_take(&stream->node->graphs, stream_name(stream), &intake->parsed->elements, err)));
+static size_t batch_staged(Stream *stream, const Batches *staged, Batches *batches) {
+  size_t offered = 0;
+  VEC_EACH(entry, staged) {
+    Batch *batch = *entry;
+    offered += batch->stamps.len;
+    batch->stamps.len =
+        drop_repeats(stream, batch->stamps.items, batch->stamps.len, NULL, &batch->dropped);
+    if (batch->stamps.len) vec_push(batches, batch_retain(batch));
+  }
+  return offered;
+}
+
+static Receipt append_new(Stream *stream, const Intake *intake, Instant now, Append *append) {
+  Timekeeper *keeper = &stream->keeper;
+  append->before = intake->envelope ? intake->envelope->before : keeper->mark;
+  size_t offered = intake->staged ? batch_staged(stream, intake->staged, &append->batches)
+                                  : batch_parsed(stream, intake, MAX(now.wall, append->before.time),
+                                                 &append->batches);
+  Receipt receipt = {0};
+  Time earliest = TIME_MAX;
+  Time latest = TIME_MIN;
+  VEC_EACH(batch, &append->batches) {
+    receipt.accepted += (int64_t)(*batch)->stamps.len;
+    VEC_EACH(stamp, &(*batch)->stamps) {
+      earliest = MIN(earliest, stamp->time);
+      latest = MAX(latest, stamp->time);
+      count_lateness(stream, stamp->time, append->before.time, &receipt);
+    }
+  }
+  receipt.duplicates = (int64_t)offered - receipt.accepted;
+  // A forecast's stream keeps the time at which it is told, and not the time that it is told about.
+  if (stream->settings.forecast) earliest = latest = now.wall;
+  if (receipt.accepted && !intake->envelope) timekeeper_take(keeper, earliest, latest, now);
+  if (intake->until > TIME_MIN) keeper->mark.time = MAX(keeper->mark.time, intake->until + 1);
+  append->after = intake->envelope ? intake->envelope->after : keeper->mark;
+  return receipt;
+}
+
+// Even a request that adds nothing is answered after a commit, since what it repeats may not be
+// stored yet.
+static Append append_of(const Stream *stream, const Intake *intake) {
+  Watermark mark = stream->log->head.mark;
+  return (Append){.before = mark,
+                  .after = mark,
+                  .arrival = clock_wall(),
+                  .progress = intake->progress,
+                  .addressee = intake->sender,
+                  .done = intake->done,
+                  .self = intake->self};
+}
+
+// `earlier` is what was remembered for its key, or NULL.
+static bool commit(Stream *stream, const Intake *intake, const char *earlier, Buf *reply,
+                   Error *err) {
   char digest[DIGEST_SIZE + 1];
   snprintf(digest, sizeof digest, "%016" PRIx64, intake->digest);
+  if (earlier && strncmp(earlier, digest, DIGEST_SIZE) != 0)
+    return fail(err, ERROR_CONFLICT, "this Idempotency-Key was used for a different request");
+  stream_recover(stream);
+  if (!earlier && !intake->envelope && !recall(stream, err)) return false;
+  Append append = append_of(stream, intake);
   char *remembered = NULL;
   if (earlier) {
-    ok = !strncmp(earlier, digest, DIGEST_SIZE) ||
-         fail(err, ERROR_CONFLICT, "this Idempotency-Key was used for a different request");
-    if (ok) buf_add_text(reply, earlier + DIGEST_SIZE);
-  } else if (ok) {
-    Receipt r;
-    append_new(stream, intake, now, &append, &r);
+    buf_add_text(reply, earlier + DIGEST_SIZE);
+  } else {
+    Receipt r = append_new(stream, intake, (Instant){append.arrival, clock_steady()}, &append);
+    size_t start = reply->len;
     buf_printf(reply,
                "{\"accepted\":%" PRId64 ",\"duplicates\":%" PRId64 ",\"late\":%" PRId64
                ",\"missed\":%" PRId64 ",\"next\":%" PRId64 "}\n",
-               r.accepted, r.duplicates, r.late, r.missed, log->head.next + r.accepted);
+               r.accepted, r.duplicates, r.late, r.missed, stream->log->head.next + r.accepted);
     append.key = intake->key;
-    append.reply = remembered = intake->key ? mem_printf("%s%s", digest, buf_text(reply)) : NULL;
+    append.reply = remembered =
+        intake->key ? mem_printf("%s%s", digest, buf_text(reply) + start) : NULL;
     const Receipt *t = &stream->totals;
     stream->totals = (Receipt){
         .duplicates = t->duplicates + r.duplicates, t->late + r.late, t->missed + r.missed};
   }
-  if (ok) log_append(log, &append);
+  append.note = buf_str(reply);
+  log_append(stream->log, &append);
   free(remembered);
+  return true;
+}
+
+// What a stream's own origin brings is never passed on: the worker that holds it has that origin.
+static bool is_forwarded(const Stream *stream) {
+  return !stream->settings.from && (!stream->log->held || forwarder_is_busy(stream->forwarder));
+}
+
+static void forward(Stream *stream, const Intake *intake, Buf *reply) {
+  Time arrival = MAX(clock_wall(), stream->log->head.mark.time);
+  const Stamp *stamps = make_stamps(stream, &intake->parsed->elements, false, arrival);
+  int64_t placeholder = 0;
+  random_bytes(&placeholder, sizeof placeholder);
+  Batches batches = {0};
+  serialise(stream, intake->parsed, stamps, (placeholder & INT64_MAX) | (int64_t)1 << 62, &batches);
+  forwarder_add(stream, intake, &batches, reply);
+}
+
+static bool admit(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
+  return check(stream, intake, clock_wall(), err) && template_enforce(stream, intake, reply, err) &&
+         (!stream->settings.replaces_graphs ||
+          graphs_take(&stream->node->graphs, stream_name(stream), &intake->parsed->elements, err));
+}
+
+bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
+  bool forwards = is_forwarded(stream);
+  char *earlier = NULL;
+  bool ok = (forwards || !intake->key || log_find_reply(stream->log, intake->key, &earlier, err)) &&
+            (earlier || admit(stream, intake, reply, err));
+  if (ok && forwards) forward(stream, intake, reply);
+  ok = ok && (forwards || commit(stream, intake, earlier, reply, err));
   free(earlier);
   parsed_release(intake->parsed);
   return ok;
+}
+
+bool stream_take_staged(Stream *stream, const Intake *intake, Buf *note, Error *err) {
+  char *earlier = NULL;
+  bool ok = (!intake->key || log_find_reply(stream->log, intake->key, &earlier, err)) &&
+            commit(stream, intake, earlier, note, err);
+  free(earlier);
+  return ok;
+}
+
+void stream_pass(Stream *stream, const Intake *intake) {
+  Append append = append_of(stream, intake);
+  if (is_forwarded(stream))
+    forwarder_add(stream, intake, &append.batches, NULL);
+  else
+    log_append(stream->log, &append);
 }

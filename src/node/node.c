@@ -1,6 +1,8 @@
 #include "node/node.h"
 
 #include "base/log.h"
+#include "node/cluster/forward.h"
+#include "node/cluster/share.h"
 #include "node/http/routes.h"
 #include "node/inlet.h"
 #include "node/mirror.h"
@@ -55,7 +57,7 @@ bool node_start_stream(Node *node, Stream *stream, Error *err) {
                                                           RIGHT_READ_ALL, stream_name(stream)));
   bool ok = broker_publish(node->broker, stream, to_broker, err) && observers_start(stream, err);
   if (stream->settings.query && !stream->task) task_start(stream);
-  if (stream->settings.from && !stream->mirror && !stream->player) {
+  if (stream->settings.from && stream->log->held && !stream->mirror && !stream->player) {
     if (settings_are_from_file(&stream->settings))
       player_start(stream);
     else
@@ -64,10 +66,27 @@ bool node_start_stream(Node *node, Stream *stream, Error *err) {
   return ok;
 }
 
-static void stop_origin(Stream *stream) {
+void node_stop_origin(Stream *stream) {
   task_free(stream->task);
   mirror_free(stream->mirror);
   player_free(stream->player);
+}
+
+void node_change_duty(Stream *stream) {
+  Node *node = stream->node;
+  stream->duty.is_own = stream->log->held;
+  stream->duty.senders.len = 0;
+  mem_replace(&stream->duty.trouble, NULL);
+  node_stop_origin(stream);
+  stream_start_afresh(stream);
+  outlets_resume(stream);
+  // It is its query that starts a copy of a remote input.
+  if (stream_is_hidden(stream) && stream->readers.len) {
+    stream = stream->readers.items[0]->output;
+    task_free(stream->task);
+  }
+  Error err;
+  if (!node_start_stream(node, stream, &err)) log_line("%s: %s", stream_name(stream), err.message);
 }
 
 static void close_outlets(Stream *stream) {
@@ -75,9 +94,13 @@ static void close_outlets(Stream *stream) {
     CONTAINER_OF(link, Outlet, link)->close(CONTAINER_OF(link, Outlet, link));
 }
 
-static bool remove_stream(Node *node, size_t index, Error *err) {
+bool node_remove_stream(Node *node, size_t index, Error *err) {
   Stream *stream = node->streams.items[index];
-  stop_origin(stream);
+  node_stop_origin(stream);
+  while (stream->readers.len) task_free(stream->readers.items[0]);
+  if (node->cluster) shares_dismiss(node->cluster, stream);
+  forwarder_free(stream->forwarder);
+  stream->forwarder = NULL;
   close_outlets(stream);
   publishers_dismiss(stream, "the stream was deleted");
   if (!log_delete(stream->log, err)) return false;
@@ -91,24 +114,30 @@ static bool remove_hidden(Node *node, const char *owner, bool even_rejects, Erro
   for (size_t i = node->streams.len; i-- > 0;) {
     Str name = str_of(stream_name(node->streams.items[i]));
     if (!even_rejects && str_ends(name, STR(REJECTS_SUFFIX))) continue;
-    if (str_is(str_cut(&name, '/'), owner) && name.ptr && !remove_stream(node, i, err))
+    if (str_is(str_cut(&name, '/'), owner) && name.ptr && !node_remove_stream(node, i, err))
       return false;
   }
   return true;
 }
 
 Stream *node_define(Node *node, const char *name, Settings *settings, bool configured, Error *err) {
+  if (node->cluster && !store_provide(node->store, (size_t)settings->partitions, err)) return NULL;
   Stream *stream = node_find_stream(node, str_of(name));
   bool anew = !stream || !settings_have_same_origin(&stream->settings, settings) ||
               (stream->task && stream->task->stopped);
   if (stream &&
       (anew || (stream->settings.from && !json_equal(stream->settings.given, settings->given))))
-    stop_origin(stream);
+    node_stop_origin(stream);
   if (anew && !remove_hidden(node, name, false, err)) return NULL;
   if (stream) return stream_redefine(stream, settings, configured, anew, err) ? stream : NULL;
   stream = stream_create(node, name, settings, configured, err);
-  if (stream) vec_push(&node->streams, stream);
-  return stream;
+  if (!stream) return NULL;
+  vec_push(&node->streams, stream);
+  stream->configured = configured;
+  // Another worker may just have made it, differently.
+  return json_equal(stream->settings.given, settings->given)
+             ? stream
+             : node_define(node, name, settings, configured, err);
 }
 
 Stream *node_define_stream(Node *node, const char *name, Settings *settings, Error *err) {
@@ -123,17 +152,18 @@ bool node_delete_stream(Node *node, Stream *stream, Error *err) {
   if (stream->readers.len)
     return fail(err, ERROR_CONFLICT, "the query '%s' reads '%s'; delete that first",
                 stream_name(stream->readers.items[0]->output), stream_name(stream));
-  stop_origin(stream);
+  node_stop_origin(stream);
   if (!remove_hidden(node, stream_name(stream), true, err)) return false;
   size_t index = 0;
   while (node->streams.items[index] != stream) index++;
-  return remove_stream(node, index, err);
+  return node_remove_stream(node, index, err);
 }
 
 static void on_tick(uv_timer_t *timer) {
   Node *node = timer->data;
   Instant now = instant_now();
   bool whole_second = ++node->ticks % TICKS_PER_SECOND == 0;
+  if (node->cluster) cluster_tick(node->cluster);
   for (size_t i = 0; i < node->streams.len; i++)
     stream_tick(node->streams.items[i], now, whole_second);
   tasks_tick(node, now, whole_second);
@@ -141,8 +171,9 @@ static void on_tick(uv_timer_t *timer) {
 }
 
 static bool open_streams(Node *node, Error *err) {
-  node->store = store_open(node->config->data, node->loop, err);
-  bool ok = node->store != NULL;
+  bool ok = node->config->cluster
+                ? cluster_join(node, err)
+                : (node->store = store_open(node->config->data, node->loop, err)) != NULL;
   for (size_t i = 0; ok && i < store_logs(node->store)->len; i++) {
     Stream *stream = stream_open(node, store_logs(node->store)->items[i], err);
     if (stream) vec_push(&node->streams, stream);
@@ -174,6 +205,7 @@ Node *node_start(uv_loop_t *loop, const Config *config, Error *err) {
     return NULL;
   }
 
+  if (node->cluster) cluster_start(node->cluster);
   uv_timer_start(&node->ticker, on_tick, TICK_MS, TICK_MS);
   return node;
 }
@@ -192,12 +224,13 @@ static bool is_drained(const Stream *stream) {
   }
   const Log *log = stream->log;
   bool is_busy = stream->task && stream->task->runner && runner_is_busy(stream->task->runner);
-  return !is_busy && log->head.next == log->durable.next &&
+  return !is_busy && !forwarder_is_busy(stream->forwarder) && log->head.next == log->durable.next &&
          watermark_eq(log->head.mark, log->durable.mark) && subscribers_are_current(stream);
 }
 
 static void on_draining(uv_timer_t *timer) {
   Node *node = timer->data;
+  if (node->cluster) cluster_tick(node->cluster);
   bool drained = server_drain(node->server);
   VEC_EACH(stream, &node->streams) drained = drained && is_drained(*stream);
   if (drained || clock_steady() > node->drain_deadline) node_stop(node);
@@ -205,6 +238,7 @@ static void on_draining(uv_timer_t *timer) {
 
 void node_drain(Node *node) {
   node->drain_deadline = clock_steady() + DRAIN_DEADLINE;
+  if (node->cluster) node->cluster->is_leaving = true;
   VEC_EACH(stream, &node->streams)
     if ((*stream)->mirror) mirror_pause((*stream)->mirror);
   uv_timer_start(&node->ticker, on_draining, 0, 10);
@@ -214,11 +248,12 @@ void node_stop(Node *node) {
   node->stopping = true;
   // Handles close in reverse order, so consumers are done with the fetcher by the time this is.
   uv_close((uv_handle_t *)&node->ticker, on_stopped);
-  VEC_EACH(stream, &node->streams) stop_origin(*stream);
+  VEC_EACH(stream, &node->streams) node_stop_origin(*stream);
   VEC_EACH(stream, &node->streams) {
     inlets_abandon(*stream);
     close_outlets(*stream);
   }
+  if (node->cluster) cluster_stop(node->cluster);
   broker_free(node->broker);
   contexts_free(&node->contexts);
   answers_cancel(node);
@@ -232,4 +267,5 @@ void node_stop(Node *node) {
   VEC_EACH(stream, &node->streams) stream_free(*stream);
   vec_free(&node->streams);
   graphs_free(&node->graphs);
+  if (node->cluster) cluster_free(node->cluster);
 }

@@ -16,6 +16,7 @@ typedef struct Node {
   char *base; // its URL, without a final slash
   bool on_loopback;
   Store *store;
+  struct Cluster *cluster; // or NULL
   Server *server;
   Fetcher *fetcher;
   Broker *broker; // or NULL
@@ -59,3 +60,10 @@ MUST_USE Stream *node_define(Node *node, const char *name, Settings *settings, b
                              Error *err);
 MUST_USE bool node_start_stream(Node *node, Stream *stream, Error *err);
 MUST_USE bool node_configure(Node *node, Error *err);
+
+// For a cluster.
+void node_stop_origin(Stream *stream);
+// The queries that read it are stopped too, until node_start_stream.
+MUST_USE bool node_remove_stream(Node *node, size_t index, Error *err);
+// Starts or stops what only the holder of a stream's log does.
+void node_change_duty(Stream *stream);

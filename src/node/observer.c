@@ -86,6 +86,7 @@ bool observers_start(Stream *stream, Error *err) {
     if (str_starts(str_of(cursor->name), STR(OBSERVER_PREFIX)) &&
         !observer_add(stream, cursor->name, cursor->detail, err))
       return false;
+  if (!stream->log->held) return true;
   const char *wanted = stream->settings.webhook;
   const Cursor *known = log_find_cursor(stream->log, CONFIGURED);
   if (known && !str_is(str_of(wanted), known->detail) &&

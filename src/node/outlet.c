@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "node/node.h"
 
 bool outlet_open(Outlet *outlet, Stream *stream, const char *name, const char *detail,
                  void (*send)(LogWatcher *watcher), Error *err) {
@@ -17,10 +18,28 @@ bool outlet_open(Outlet *outlet, Stream *stream, const char *name, const char *d
   return true;
 }
 
-void outlet_save(Outlet *outlet) {
+// On a worker that does not hold the log, it is the outlet that follows the cursor.
+static void save(Outlet *outlet, bool follows) {
   Log *log = outlet->stream->log;
   Cursor *cursor = log_find_cursor(log, outlet->name);
-  if (cursor) log_move_cursor(log, cursor, outlet->settled);
+  if (cursor && follows) {
+    outlet->settled = cursor->position;
+    outlet_rewind(outlet);
+  } else if (cursor) {
+    log_move_cursor(log, cursor, outlet->settled);
+  }
+}
+
+void outlets_save(Stream *stream) {
+  LIST_EACH(link, &stream->outlets) save(CONTAINER_OF(link, Outlet, link), !stream->log->held);
+}
+
+void outlets_resume(Stream *stream) {
+  LIST_EACH(link, &stream->outlets) {
+    Outlet *outlet = CONTAINER_OF(link, Outlet, link);
+    save(outlet, true);
+    outlet->watcher.changed(&outlet->watcher);
+  }
 }
 
 void outlet_rewind(Outlet *outlet) {
@@ -31,7 +50,7 @@ void outlet_rewind(Outlet *outlet) {
 }
 
 void outlet_close(Outlet *outlet) {
-  outlet_save(outlet);
+  save(outlet, !outlet->stream->log->held);
   outlet_rewind(outlet);
   list_remove(&outlet->link);
   list_remove(&outlet->watcher.link);
@@ -67,6 +86,7 @@ static void load(Outlet *outlet) {
 }
 
 Str outlet_take(Outlet *outlet) {
+  if (!outlet->stream->duty.is_own && outlet->stream->node->cluster) return STR_NONE;
   if (!outlet->rest.len) load(outlet);
   if (!outlet->rest.len) return STR_NONE;
   outlet->next++;

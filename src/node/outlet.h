@@ -28,4 +28,6 @@ Outlet *outlet_find(const Stream *stream, const char *name);
 Str outlet_take(Outlet *outlet);
 // Goes back to what has been acknowledged.
 void outlet_rewind(Outlet *outlet);
-void outlet_save(Outlet *outlet);
+void outlets_save(Stream *stream);
+// From their cursors, once the log has changed hands.
+void outlets_resume(Stream *stream);

@@ -33,6 +33,9 @@ static bool configure_streams(Node *node, Error *err) {
     Settings settings = settings_default();
     bool ok = settings_set_all(&settings, entry->settings.given, err) &&
               node_define(node, entry->name, &settings, true, err);
+    // Workers that start together all bring the change, and the first has its way.
+    Stream *stream = node_find_stream(node, str_of(entry->name));
+    if (!ok && err->code == ERROR_CONFLICT && stream) ok = stream->configured = true;
     settings_free(&settings);
     if (!ok) return false;
   }
@@ -58,6 +61,7 @@ static bool check_fixed(const char *key, const char *before, const char *after, 
 bool node_reload(Node *node, Config *config, Config *replacement, Error *err) {
   if (!check_fixed("listen", config->listen, replacement->listen, err) ||
       !check_fixed("data", config->data, replacement->data, err) ||
+      !check_fixed("cluster", config->cluster, replacement->cluster, err) ||
       !check_fixed("base", config->base, replacement->base, err) ||
       !check_fixed("tls", config_scheme(config), config_scheme(replacement), err))
     return false;

@@ -1,6 +1,7 @@
 #include "node/runner.h"
 
 #include "engine/report.h"
+#include "node/cluster/merge.h"
 #include "node/feed.h"
 #include "node/node.h"
 #include "node/service.h"
@@ -31,6 +32,7 @@ struct Runner {
   uv_work_t work;
   VEC(Member) members;
   VEC(Feed) feeds;
+  Merge *merge; // in place of the feeds, for a query that is split among partitions
   Watch *watches;
   size_t watch_count;
   Engine *engine;
@@ -51,14 +53,27 @@ struct Runner {
   Writer writer;
 };
 
+bool report_is_overdue(Time started, Time timeout, Error *reason) {
+  error_set(reason, ERROR_LIMIT, "a report took longer than the limit of %g s",
+            (double)timeout / SECOND);
+  return timeout && clock_steady() - started > timeout;
+}
+
 static bool should_stop(void *self, Error *reason) {
   const Runner *runner = self;
-  bool stop = runner->retired ||
-              (runner->timeout && clock_steady() - runner->step_started > runner->timeout);
-  if (stop)
-    error_set(reason, ERROR_LIMIT, "a report took longer than the limit of %g s",
-              (double)runner->timeout / SECOND);
-  return stop;
+  return report_is_overdue(runner->step_started, runner->timeout, reason) || runner->retired;
+}
+
+static bool has_input(const Runner *runner) {
+  return runner->merge ? !merge_is_empty(runner->merge)
+                       : !feed_is_empty(&runner->feeds.items[engine_wanted_input(runner->engine)]);
+}
+
+static bool give_input(Runner *runner) {
+  size_t input = engine_wanted_input(runner->engine);
+  if (runner->merge) merge_give(runner->merge, runner->engine);
+  return runner->merge ||
+         feed_give(&runner->feeds.items[input], runner->engine, input, true, &runner->error);
 }
 
 static bool write_report(Runner *runner, size_t index, size_t *bytes) {
@@ -106,11 +121,9 @@ static void make_reports(Runner *runner) {
         runner->progress = (Progress){*engine_checkpoint(runner->engine), runner->epoch};
       continue;
     }
-    size_t input = engine_wanted_input(runner->engine);
-    runner->unfinished = !feed_is_empty(&runner->feeds.items[input]);
+    runner->unfinished = has_input(runner);
     if (!runner->unfinished) return;
-    runner->failed =
-        !feed_give(&runner->feeds.items[input], runner->engine, input, true, &runner->error);
+    runner->failed = !give_input(runner);
   }
 }
 
@@ -128,6 +141,7 @@ static void take_turn(uv_work_t *work) {
 static void runner_free(Runner *runner) {
   free(runner->memories);
   engine_free(runner->engine);
+  merge_free(runner->merge);
   VEC_EACH(member, &runner->members) {
     query_free(member->query);
     free(member->url);
@@ -146,6 +160,7 @@ void runner_retire(Runner *runner) {
   if (!runner) return;
   VEC_EACH(member, &runner->members) member->task->runner = NULL;
   for (size_t i = 0; i < runner->watch_count; i++) list_remove(&runner->watches[i].watcher.link);
+  if (runner->merge) merge_close(runner->merge);
   runner->retired = true;
   if (!runner->busy) runner_free(runner);
 }
@@ -153,7 +168,9 @@ void runner_retire(Runner *runner) {
 // Which of several queries passed a limit is found out by running each alone.
 static void give_up(Runner *runner, const Error *err) {
   VEC_EACH(member, &runner->members) {
-    if (runner->members.len > 1 && err->code == ERROR_LIMIT)
+    if (runner->merge && err->code == ERROR_NONCONFORMING)
+      task_run_whole(member->task, err);
+    else if (runner->members.len > 1 && err->code == ERROR_LIMIT)
       member->task->alone = true;
     else
       task_fail(member->task, err);
@@ -171,6 +188,10 @@ static void publish(Runner *runner) {
   Watermark mark = engine_watermark(runner->engine);
   if (!runner->failed) runner->progress.checkpoint = *engine_checkpoint(runner->engine);
   runner->memory = engine_memory(runner->engine);
+  if (runner->merge) {
+    merge_settle(runner->merge, &runner->progress.checkpoint, !runner->unfinished);
+    runner->memory += merge_memory(runner->merge);
+  }
   runner->invalid_geometries = engine_invalid_geometries(runner->engine);
   VEC_EACH(member, &runner->members) {
     Watermark known = member->task->output->log->head.mark;
@@ -202,12 +223,15 @@ static bool load(Runner *runner, Error *err) {
   const Task *first = runner->members.items[0].task;
   Graphs *graphs = &first->output->node->graphs;
   Caller caller = caller_behind(first->output);
-  if (runner->epoch != graphs->epoch) {
+  if (runner->epoch != graphs->epoch &&
+      (!runner->merge ||
+       (!runner->unfinished && merge_change_epoch(runner->merge, graphs->epoch)))) {
     Dataset dataset = {0};
     if (!graphs_dataset(graphs, &caller, first->query, graphs->epoch, &dataset, err)) return false;
     engine_set_dataset(runner->engine, &dataset);
     runner->epoch = graphs->epoch;
   }
+  if (runner->merge) return merge_load(runner->merge, runner->epoch != graphs->epoch, err);
   runner->lacks_forecasts = false;
   for (size_t i = 0; i < runner->feeds.len; i++) {
     Log *log = first->inputs.items[i]->log;
@@ -230,8 +254,7 @@ void runner_kick(Runner *runner) {
     give_up(runner, &err);
     return;
   }
-  runner->busy = runner->unfinished || runner->lacks_forecasts ||
-                 !feed_is_empty(&runner->feeds.items[engine_wanted_input(runner->engine)]);
+  runner->busy = runner->unfinished || runner->lacks_forecasts || has_input(runner);
   if (runner->busy)
     uv_queue_work(runner->members.items[0].task->output->node->loop, &runner->work, take_turn,
                   end_turn);
@@ -241,6 +264,8 @@ static void on_committed(LogWatcher *watcher) {
   runner_kick(CONTAINER_OF(watcher, Watch, watcher)->runner);
 }
 
+static void on_partitions(void *self) { runner_kick(self); }
+
 static void watch(Runner *runner, Log *log) {
   Watch *added = &runner->watches[runner->watch_count++];
   *added = (Watch){{.changed = on_committed}, runner};
@@ -249,7 +274,7 @@ static void watch(Runner *runner, Log *log) {
 
 // The runner has its own copy of each query, since a task can be deleted during a turn.
 static bool build_engine(Runner *runner, Error *err) {
-  const Task *first = runner->members.items[0].task;
+  Task *first = runner->members.items[0].task;
   Node *node = first->output->node;
   VEC(const Query *) queries = {0};
   VEC_EACH(member, &runner->members) {
@@ -262,6 +287,11 @@ static bool build_engine(Runner *runner, Error *err) {
     runner->timeout = SHARED_TIMEOUT;
   EngineOptions options = {{(size_t)node->config->query_memory, should_stop, runner},
                            .service = service_over_http()};
+  if (queries.len && first->is_split) {
+    runner->merge = merge_new(first, runner->members.items[0].query, on_partitions, runner);
+    queries.items[0] = merge_query(runner->merge);
+    options.supplier = merge_supplier(runner->merge);
+  }
   if (queries.len == runner->members.len)
     runner->engine = engine_new(queries.items, queries.len, &options, err);
   vec_free(&queries);
@@ -296,7 +326,7 @@ void runner_start(const Tasks *tasks) {
     watch(runner, log);
   }
   for (size_t i = 0; i < first->inputs.len; i++) {
-    vec_push(&runner->feeds, (Feed){replay_from[i], .mark = WATERMARK_START});
+    if (!first->is_split) vec_push(&runner->feeds, (Feed){replay_from[i], .mark = WATERMARK_START});
     watch(runner, first->inputs.items[i]->log);
   }
   Error err;
@@ -312,7 +342,7 @@ int64_t runner_invalid_geometries(const Runner *runner) { return runner->invalid
 size_t runner_task_count(const Runner *runner) { return runner->members.len; }
 
 int64_t runner_position(const Runner *runner, size_t input) {
-  return runner->feeds.items[input].cursor;
+  return runner->merge ? merge_position(runner->merge, input) : runner->feeds.items[input].cursor;
 }
 
 bool runner_is_busy(const Runner *runner) { return runner->busy; }

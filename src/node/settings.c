@@ -11,8 +11,10 @@
 #include "rdf/time.h"
 #include "rdf/watermark.h"
 #include "reason/rules.h"
+#include "store/shared.h"
 
 #define MAX_DEDUP 100000000
+#define PARTITION_NEEDS "partition: expected {by: PREDICATE-IRI, count: N}"
 
 Settings settings_default(void) {
   return (Settings){json_object(),     .lateness = LATENESS_AUTO,     .max_skew = DEFAULT_MAX_SKEW,
@@ -185,6 +187,13 @@ static bool read_unit(Str text, void *field, Error *err) {
          (*(Time *)field || fail(err, ERROR_INVALID, "it cannot be zero"));
 }
 
+static bool read_partitions(Str text, void *field, Error *err) {
+  const int64_t *count = field;
+  return (str_to_count(text, field) && *count >= 1 && *count <= MAX_PARTITIONS) ||
+         fail(err, ERROR_INVALID, "'%.*s' is not a number from 1 to %d", STR_SHORT(text),
+              MAX_PARTITIONS);
+}
+
 #define KEY(name, reader)                                                                          \
   { #name, reader, offsetof(Settings, name) }
 
@@ -222,6 +231,8 @@ static const struct {
     KEY(rules, read_rules),
     KEY(unit, read_unit),
     KEY(ontology, read_text),
+    {PARTITION ".by", read_iri, offsetof(Settings, partition_by)},
+    {PARTITION ".count", read_partitions, offsetof(Settings, partitions)},
 };
 
 bool settings_set(Settings *settings, Str key, Str value, Error *err) {
@@ -239,26 +250,35 @@ bool settings_set(Settings *settings, Str key, Str value, Error *err) {
     error_prefix(err, "%s", keys[i].name);
     return false;
   }
+  if (str_is(key, PARTITION)) return fail(err, ERROR_INVALID, PARTITION_NEEDS);
+  nearest_offer(&nearest, STR(PARTITION));
   error_set(err, ERROR_INVALID, "a stream has no setting '%.*s'", STR_SHORT(key));
   error_suggest(err, &nearest);
   return false;
 }
 
-bool settings_set_all(Settings *settings, json_t *object, Error *err) {
-  if (!json_is_object(object))
-    return fail(err, ERROR_INVALID, "expected a JSON object of settings");
-  const char *key = NULL;
+static bool set_members(Settings *settings, const char *prefix, json_t *object, Error *err) {
+  const char *name = NULL;
   json_t *value = NULL;
-  json_object_foreach(object, key, value) {
+  json_object_foreach(object, name, value) {
+    char *key = mem_printf("%s%s", prefix, name);
     char *spelled = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
-    bool ok = settings_set(settings, str_of(key),
-                           str_of(spelled ? spelled : json_string_value(value)), err);
+    bool ok = !strcmp(key, PARTITION) && json_object_size(value)
+                  ? set_members(settings, PARTITION ".", value, err)
+                  : settings_set(settings, str_of(key),
+                                 str_of(spelled ? spelled : json_string_value(value)), err) &&
+                        (!(json_is_object(value) || json_is_array(value)) ||
+                         fail(err, ERROR_INVALID, "%s: expected a single value", key));
     free(spelled);
+    free(key);
     if (!ok) return false;
-    if (json_is_object(value) || json_is_array(value))
-      return fail(err, ERROR_INVALID, "%s: expected a single value", key);
   }
   return true;
+}
+
+bool settings_set_all(Settings *settings, json_t *object, Error *err) {
+  return json_is_object(object) ? set_members(settings, "", object, err)
+                                : fail(err, ERROR_INVALID, "expected a JSON object of settings");
 }
 
 bool settings_check(const Settings *settings, Error *err) {
@@ -271,6 +291,11 @@ bool settings_check(const Settings *settings, Error *err) {
           err, ERROR_INVALID,
           "'%s' does not apply to a query's stream, whose elements and times come from the query",
           not_for_queries[i]);
+  if (!settings->partition_by != !settings->partitions)
+    return fail(err, ERROR_INVALID, PARTITION_NEEDS);
+  if (settings->partitions && settings->query)
+    return fail(err, ERROR_INVALID,
+                "a query's stream cannot be partitioned, as each element is a whole report");
   if (settings->rules && json_object_get(settings->given, "query"))
     return fail(err, ERROR_INVALID, "a stream has 'query' or 'rules', not both");
   if (settings->unit && !settings->rules)

@@ -7,6 +7,8 @@
 #include <jansson.h>
 
 #define MAX_NAME 100
+// Its members are set as "partition.by" and "partition.count".
+#define PARTITION "partition"
 
 // The strings belong to `given`, and are NULL where not set.
 typedef struct {
@@ -22,6 +24,8 @@ typedef struct {
   const char *webhook, *mqtt;              // where else it goes
   Time unit, poll, lateness, max_skew, retain;
   int64_t max_size, dedup;
+  const char *partition_by;
+  int64_t partitions; // or 0
 } Settings;
 
 Settings settings_default(void);

@@ -8,15 +8,19 @@
 #include "node/activity.h"
 #include "node/inlet.h"
 #include "node/outlet.h"
+#include "node/player.h"
+#include "node/runner.h"
 #include "node/template.h"
 #include "rdf/vocab.h"
 
 #include <inttypes.h>
 
-static char *definition_of(const Settings *settings, bool configured, Time registered,
-                           bool paused) {
-  json_t *json = json_pack("{sb sO sb sI}", "paused", paused, "settings", settings->given,
-                           "configured", configured, "registered", (json_int_t)registered);
+// In a cluster, each worker knows for itself what its file has.
+static char *definition_of(const Node *node, const Settings *settings, bool configured,
+                           Time registered, bool paused) {
+  json_t *json =
+      json_pack("{sb sO sb sI}", "paused", paused, "settings", settings->given, "configured",
+                configured && !node->cluster, "registered", (json_int_t)registered);
   char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
   json_decref(json);
   return text;
@@ -35,7 +39,17 @@ static void forget_repeats(Stream *stream) {
   stream->remembers = false;
 }
 
+void stream_start_afresh(Stream *stream) {
+  forget_repeats(stream);
+  restart_keeper(stream);
+  stream->is_led = false;
+}
+
 static void adopt(Stream *stream, Settings *settings) {
+  if (settings->partitions != stream->settings.partitions ||
+      !str_eq(str_of(settings->partition_by), str_of(stream->settings.partition_by)))
+    VEC_EACH(task, &stream->readers) runner_retire((*task)->runner); // to be planned again
+  stream->revision = stream->log->revision;
   settings_free(&stream->settings);
   stream->settings = *settings;
   *settings = (Settings){0};
@@ -57,41 +71,46 @@ static void adopt(Stream *stream, Settings *settings) {
   if (stream->repeats.horizon != (size_t)stream->settings.dedup) forget_repeats(stream);
 }
 
-Stream *stream_open(Node *node, Log *log, Error *err) {
-  json_t *definition = json_loads(log->definition, 0, NULL);
+bool stream_reopen(Stream *stream, Error *err) {
+  json_t *definition = json_loads(stream->log->definition, 0, NULL);
   Settings settings = settings_default();
-  Stream *stream = NULL;
-  if (settings_set_all(&settings, json_object_get(definition, "settings"), err)) {
-    stream = NEW(Stream);
-    *stream = (Stream){node,
-                       log,
-                       mem_printf("%s/streams/%s", node->base, log->name),
-                       .configured = json_is_true(json_object_get(definition, "configured")),
-                       .paused = json_is_true(json_object_get(definition, "paused")),
-                       .activity.positions = {log->durable.next},
-                       .registered = json_integer_value(json_object_get(definition, "registered"))};
+  bool ok = settings_set_all(&settings, json_object_get(definition, "settings"), err);
+  if (ok) {
+    Time registered = json_integer_value(json_object_get(definition, "registered"));
+    stream->configured |= json_is_true(json_object_get(definition, "configured"));
+    stream->paused = json_is_true(json_object_get(definition, "paused"));
     adopt(stream, &settings);
-    restart_keeper(stream);
+    if (registered != stream->registered) stream_start_afresh(stream);
+    stream->registered = registered;
   } else {
-    error_prefix(err, "the stored stream '%s'", log->name);
+    error_prefix(err, "the stored stream '%s'", stream_name(stream));
   }
   settings_free(&settings);
   json_decref(definition);
-  return stream;
+  return ok;
 }
 
-Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured,
+Stream *stream_open(Node *node, Log *log, Error *err) {
+  Stream *stream = NEW(Stream);
+  *stream = (Stream){node, log, mem_printf("%s/streams/%s", node->base, log->name),
+                     .registered = TIME_MIN, .activity.positions = {log->durable.next}};
+  if (stream_reopen(stream, err)) return stream;
+  stream_free(stream);
+  return NULL;
+}
+
+Stream *stream_create(Node *node, const char *name, const Settings *settings, bool configured,
                       Error *err) {
-  char *definition = definition_of(settings, configured, clock_wall(), false);
+  char *definition = definition_of(node, settings, configured, clock_wall(), false);
   Log *log = store_create_log(node->store, name, definition, err);
   free(definition);
-  if (log) settings_free(settings);
   return log ? stream_open(node, log, err) : NULL;
 }
 
 bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew, Error *err) {
   Time registered = anew ? clock_wall() : stream->registered;
-  char *definition = definition_of(settings, configured, registered, stream->paused && !anew);
+  char *definition =
+      definition_of(stream->node, settings, configured, registered, stream->paused && !anew);
   bool ok = !strcmp(definition, stream->log->definition) ||
             log_define(stream->log, definition, anew, err);
   free(definition);
@@ -106,12 +125,24 @@ bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool a
 }
 
 bool stream_set_paused(Stream *stream, bool paused, Error *err) {
-  char *definition =
-      definition_of(&stream->settings, stream->configured, stream->registered, paused);
+  char *definition = definition_of(stream->node, &stream->settings, stream->configured,
+                                   stream->registered, paused);
   bool ok = log_define(stream->log, definition, false, err);
   if (ok) stream->paused = paused;
+  stream->revision = stream->log->revision;
   free(definition);
   return ok;
+}
+
+bool stream_is_copy_for(const Stream *copy, const Stream *owner) {
+  int64_t registered = 0;
+  return !str_to_count(str_of(copy->settings.description), &registered) ||
+         registered == owner->registered;
+}
+
+const char *stream_origin_trouble(const Stream *stream) {
+  if (stream->mirror) return mirror_trouble(stream->mirror);
+  return stream->player ? player_trouble(stream->player) : stream->duty.trouble;
 }
 
 Mapping *stream_compile_mapping(const Stream *stream, Error *err) {
@@ -139,6 +170,8 @@ void stream_free(Stream *stream) {
   shacl_release(stream->source_template);
   repeats_free(&stream->repeats);
   vec_free(&stream->readers);
+  vec_free(&stream->duty.senders);
+  free(stream->duty.trouble);
   free(stream->url);
   free(stream);
 }
@@ -159,7 +192,7 @@ bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position, 
 }
 
 static void follow_clock(Stream *stream, Instant now, bool whole_second) {
-  if (stream->settings.query || stream->is_led) return;
+  if (stream->settings.query || stream->is_led || !stream->log->held) return;
   stream_recover(stream);
   timekeeper_tick(&stream->keeper, !stream->mirror || mirror_is_current(stream->mirror), now);
   // Each record costs a sync, so they come less often if nothing waits for them.
@@ -174,7 +207,7 @@ void stream_tick(Stream *stream, Instant now, bool whole_second) {
   if (!whole_second) return;
   inlets_tick(stream);
   activity_note(stream, now);
-  LIST_EACH(link, &stream->outlets) outlet_save(CONTAINER_OF(link, Outlet, link));
+  outlets_save(stream);
   const Settings *settings = &stream->settings;
   Retention retention = {now.wall - settings->retain, INT64_MAX, settings->max_size,
                          settings->query || stream->is_led ? 0 : settings->dedup};

@@ -12,6 +12,7 @@ typedef struct Node Node;
 typedef struct Task Task;
 typedef struct Mirror Mirror;
 typedef struct Player Player;
+typedef struct Forwarder Forwarder;
 
 // What became of one request's elements.
 typedef struct {
@@ -25,6 +26,19 @@ typedef struct {
   size_t seconds;
   Receipt logged;
 } Activity;
+
+// A worker that writes through this one, and the number of its next offer.
+typedef struct {
+  int64_t worker, next;
+} Sender;
+
+// What a worker of a cluster has to do with a stream.
+typedef struct {
+  bool is_own;           // it has been acting as the log's holder
+  int64_t holder, round; // who it last saw holding it, and since which round of the roster
+  VEC(Sender) senders;
+  char *trouble; // with the origin, as the holder tells it; or NULL
+} Duty;
 
 typedef struct {
   Node *node;
@@ -41,6 +55,10 @@ typedef struct {
   VEC(Task *) readers;
   List subscribers, publishers, inlets, outlets;
   size_t watermark_subscribers;
+
+  int64_t revision; // of the log's definition, that `settings` are from
+  Duty duty;
+  Forwarder *forwarder; // or NULL
 
   TimeRules time_rules;
   Reader *reader, *copy_reader, *lifter;
@@ -64,12 +82,21 @@ static inline bool stream_is_hidden(const Stream *stream) {
   return strchr(stream_name(stream), '/');
 }
 
-// stream.c. On success these take over `settings`, leaving them empty.
-MUST_USE Stream *stream_create(Node *node, const char *name, Settings *settings, bool configured,
-                               Error *err);
+// stream.c
+MUST_USE Stream *stream_create(Node *node, const char *name, const Settings *settings,
+                               bool configured, Error *err);
+// On success it takes over `settings`, leaving them empty.
 MUST_USE bool stream_redefine(Stream *stream, Settings *settings, bool configured, bool anew,
                               Error *err);
 MUST_USE Stream *stream_open(Node *node, Log *log, Error *err);
+// Takes the definition that another worker has given its log.
+MUST_USE bool stream_reopen(Stream *stream, Error *err);
+// Forgets all that it knew beyond its log.
+void stream_start_afresh(Stream *stream);
+// Whether a hidden stream was made for the query that `owner` now has.
+bool stream_is_copy_for(const Stream *copy, const Stream *owner);
+// Why its source or its file gives nothing, or NULL.
+const char *stream_origin_trouble(const Stream *stream);
 MUST_USE bool stream_set_paused(Stream *stream, bool paused, Error *err);
 // Only a mapping in the configuration may read the files beside it.
 MUST_USE Mapping *stream_compile_mapping(const Stream *stream, Error *err);
@@ -85,13 +112,15 @@ void stream_recover(Stream *stream);
 MUST_USE bool stream_find_fill(Stream *stream, Time begin, Fill fill, int64_t *position,
                                Error *err);
 
-// intake.c
+// parse.c
 
 // Takes over `source`, and on failure leaves it as it was.
 MUST_USE Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err);
 
 // The same for what came in an envelope from another node.
 MUST_USE Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err);
+
+// intake.c
 
 typedef struct {
   Parsed *parsed;           // its reference is taken over
@@ -102,8 +131,14 @@ typedef struct {
   const char *source; // if there is nobody to answer: where it came from
   void (*done)(void *self, const Error *failure); // as for an Append
   void *self;
+  Batches *staged; // in place of `parsed`: what another worker has stored,
+  int64_t sender;  // and which
 } Intake;
 
 // Appends all of the elements or, with an error, none. `reply` gets the receipt as JSON, or for
-// ERROR_NONCONFORMING the validation report.
+// ERROR_NONCONFORMING the validation report. If there is a callback, it must last until then.
 MUST_USE bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err);
+// The same for staged batches. The receipt is added to `note`, which is committed for the sender.
+MUST_USE bool stream_take_staged(Stream *stream, const Intake *intake, Buf *note, Error *err);
+// Appends nothing but the progress, and calls back in its turn.
+void stream_pass(Stream *stream, const Intake *intake);

@@ -1,5 +1,7 @@
 #include "node/task.h"
 
+#include <inttypes.h>
+
 #include "base/log.h"
 #include "node/mirror.h"
 #include "node/node.h"
@@ -90,19 +92,27 @@ static bool starts_at_start(const Task *task) {
   return str_is(str_of(task->output->settings.start), "start");
 }
 
-// The hidden stream that copies a remote input.
+// The hidden stream that copies a remote input. In a cluster, NULL without an error until it is
+// where the query is.
 static Stream *open_mirror(Task *task, size_t input, Error *err) {
-  Node *node = task->output->node;
-  char *name = mem_printf("%s/%zu", stream_name(task->output), input);
-  Stream *stream = node_find_stream(node, str_of(name));
+  const Stream *output = task->output;
+  char *name = mem_printf("%s/%zu", stream_name(output), input);
+  char *registered = mem_printf("%" PRId64, output->registered);
+  Stream *stream = node_find_stream(output->node, str_of(name));
   Settings settings = settings_default();
-  if (!stream && settings_set(&settings, STR("from"), task->query->streams.items[input].iri, err) &&
+  if (!stream && output->log->held &&
+      settings_set(&settings, STR("from"), task->query->streams.items[input].iri, err) &&
+      settings_set(&settings, STR("description"), str_of(registered), err) &&
       settings_set(&settings, STR("retain"), STR("10s"), err))
-    stream = node_define_stream(node, name, &settings, err);
+    stream = node_define_stream(output->node, name, &settings, err);
   settings_free(&settings);
+  free(registered);
   free(name);
-  Fill fill = fill_for(task->query, input, task->output->registered);
-  if (stream && !stream->mirror) mirror_start(stream, starts_at_start(task) ? NULL : &fill);
+  if (!stream || !stream_is_copy_for(stream, output) || stream->log->held != output->log->held)
+    return NULL;
+  Fill fill = fill_for(task->query, input, output->registered);
+  if (stream->log->held && !stream->mirror)
+    mirror_start(stream, starts_at_start(task) ? NULL : &fill);
   return stream;
 }
 
@@ -170,17 +180,22 @@ bool query_is_allowed(const Caller *caller, const Query *query, Error *err) {
 
 // Whether a runner can be started for the task now.
 static bool make_ready(Task *task) {
-  if (task->stopped || task->retry_at > clock_steady()) return false;
+  bool is_held = task->output->log->held;
+  if (!task->query || (is_held && (task->stopped || task->retry_at > clock_steady()))) return false;
   const char *stored = task->output->log->head.progress;
   task->has_progress = stored != NULL;
   if (stored) task->progress = progress_read(stored);
   Error err = {0};
   Caller caller = caller_behind(task->output);
-  if (query_is_allowed(&caller, task->query, &err) && open_inputs(task, &err) &&
-      (stored || make_first_progress(task, &err)))
-    return !task->output->paused;
-  if (err.code) task_fail(task, &err);
-  return false;
+  if (!query_is_allowed(&caller, task->query, &err) || !open_inputs(task, &err) || !is_held ||
+      !(stored || make_first_progress(task, &err))) {
+    if (err.code && is_held) task_fail(task, &err);
+    return false;
+  }
+  Arena arena = {0};
+  task->is_split = task->output->node->cluster && task_split(task, task->query, &arena).part;
+  arena_free(&arena);
+  return !task->output->paused;
 }
 
 void task_start(Stream *output) {
@@ -213,6 +228,7 @@ bool task_set_paused(Task *task, bool paused, Error *err) {
   if (!stream_set_paused(task->output, paused, err)) return false;
   if (paused) runner_retire(task->runner);
   if (task->query && !paused) {
+    task->whole_until = 0;
     task->stopped = false;
     task->retry_at = 0;
     task->error = (Error){0};
@@ -228,7 +244,8 @@ static bool same_references(const References *a, const References *b) {
 }
 
 static bool is_sociable(const Task *task) {
-  bool sociable = !task->alone && !task->query->uses_service && !query_has_memories(task->query);
+  bool sociable = !task->alone && !task->is_split && !task->violation.code &&
+                  !task->query->uses_service && !query_has_memories(task->query);
   VEC_EACH(spec, &task->query->windows) sociable = sociable && window_is_timed(spec);
   // A shared engine starts by replaying, which the size cap may have made impossible.
   for (size_t i = 0; i < task->inputs.len; i++)
@@ -296,12 +313,16 @@ void tasks_tick(Node *node, Instant now, bool whole_second) {
   VEC(int64_t) epochs = {0};
 
   VEC_EACH(stream, &node->streams) {
-    const Task *task = (*stream)->task;
+    Task *task = (*stream)->task;
     if (!task) continue;
     VEC_EACH(input, &task->inputs) {
       Watermark mark = (*input)->log->head.mark;
       if (mark.live_since != TIME_MAX)
         VEC_EACH(other, &task->inputs) wake(*other, mark.time, now);
+    }
+    if (task->runner && task->violation.code && now.steady > task->whole_until) {
+      task->violation = (Error){0};
+      runner_retire(task->runner);
     }
     if (task->runner) runner_kick(task->runner);
     const char *stored = (*stream)->log->durable.progress;
@@ -313,6 +334,32 @@ void tasks_tick(Node *node, Instant now, bool whole_second) {
   if (whole_second) graphs_prune(&node->graphs, epochs.items, epochs.len);
   vec_free(&epochs);
   schedule(node, whole_second);
+}
+
+Split task_split(const Task *task, const Query *query, Arena *arena) {
+  if (task->violation.code) return (Split){.why = task->violation.message};
+  if (task->inputs.len < query->streams.len)
+    return (Split){.why = "it has yet to find its streams"};
+  Caller caller = caller_behind(task->output);
+  Str keys[QUERY_MAX_WINDOWS] = {0};
+  for (size_t i = 0; i < task->inputs.len; i++) {
+    const Stream *input = task->inputs.items[i];
+    keys[i] = str_of(input->settings.partition_by);
+    if (input->settings.partitions < 2)
+      return (Split){.why = "it reads a stream that is not partitioned"};
+    if (input->settings.partitions != task->inputs.items[0]->settings.partitions)
+      return (Split){.why = "its streams have different numbers of partitions"};
+    if (!caller_may(&caller, RIGHT_READ_ALL, stream_name(input)))
+      return (Split){.why = "a row rule applies to its owner"};
+  }
+  return split_query(query, keys, arena);
+}
+
+void task_run_whole(Task *task, const Error *violation) {
+  log_line("%s: %s", stream_name(task->output), violation->message);
+  task->violation = *violation;
+  task->whole_for = MIN(MAX(2 * task->whole_for, MINUTE), DAY);
+  task->whole_until = clock_steady() + task->whole_for;
 }
 
 int64_t task_needs_from(const Task *task, const Stream *input) {

@@ -5,6 +5,7 @@
 #include "engine/timeline.h"
 #include "node/access/caller.h"
 #include "node/stream.h"
+#include "query/partition.h"
 
 typedef struct {
   Checkpoint checkpoint;
@@ -22,6 +23,10 @@ struct Task {
   bool stopped;  // for good, by `error`
   Time retry_at; // by the steady clock, after an error that may pass
   Error error;
+
+  bool is_split;   // among the partitions of its inputs
+  Error violation; // of its partitioned plan by the data, for which it runs whole
+  Time whole_until, whole_for;
 };
 
 // Whether someone may read all that a query does.
@@ -45,6 +50,11 @@ void task_advance(Task *task, const Progress *progress, const char *memories, Ba
                   Watermark mark);
 // Stops the task, or for an ERROR_SYSTEM has it try again later.
 void task_fail(Task *task, const Error *err);
+
+// How it is to run on a cluster. `query` is its own or a copy.
+Split task_split(const Task *task, const Query *query, Arena *arena);
+// Has it run whole for a while: twice as long each time.
+void task_run_whole(Task *task, const Error *violation);
 
 // The first position of an input that retention by age must keep.
 int64_t task_needs_from(const Task *task, const Stream *input);

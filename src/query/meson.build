@@ -2,6 +2,7 @@ core_sources += files(
   'build.c',
   'entailments.c',
   'lineage.c',
+  'locality.c',
   'parse_expression.c',
   'parse_pattern.c',
   'parse_query.c',
@@ -9,5 +10,6 @@ core_sources += files(
   'parse_stream.c',
   'parse_triples.c',
   'parser.c',
+  'partition.c',
   'query.c',
 )

@@ -80,6 +80,9 @@ typedef enum {
   AGGREGATE_STDEV_POP,
 } AggregateKind;
 
+// Partitions give an aggregate's state in place of its result, and their merge adds those up.
+typedef enum { AGGREGATE_AT_ONCE, AGGREGATE_GIVES_STATE, AGGREGATE_TAKES_STATES } AggregateStage;
+
 typedef struct {
   AggregateKind kind;
   Str name;
@@ -89,6 +92,7 @@ typedef struct {
   Var result;
   const Expr *by; // a variable that tells the time, in place of elements' timestamps; or NULL
   Time ahead;     // of a trajectory
+  AggregateStage stage;
 } Aggregate;
 
 static inline bool aggregate_is_in_time_order(AggregateKind kind) {
@@ -115,6 +119,7 @@ typedef enum {
   PATTERN_GROUP,    // left, vars, aggregates
   PATTERN_SELECT,   // left, vars, distinct, order, offset, limit
   PATTERN_RELATION, // definition, and in vars a different variable for each of its columns
+  PATTERN_GIVEN,    // vars: the columns of rows that partitions give for each report
 } PatternKind;
 
 // What triple patterns match: the union of some windows and perhaps the static graphs.

@@ -21,8 +21,8 @@ MUST_USE Store *store_join(Bus *bus, uv_loop_t *loop, int64_t worker, char **bas
 // Whether another node has said that there are new definitions.
 bool store_is_behind(const Store *store);
 // Learns of new definitions. Logs appear, get a new `revision` or cursors, or become `obsolete`.
-// It gives up quickly if NATS is in trouble.
-void store_sync(Store *store);
+// False if there were none. It gives up quickly if NATS is in trouble.
+MUST_USE bool store_sync(Store *store);
 // Makes room for batches with this many partitions.
 MUST_USE bool store_provide(Store *store, size_t partitions, Error *err);
 

@@ -1,40 +1,15 @@
 #include "engine/ops/accumulator.h"
 
-#include "engine/exact_sum.h"
 #include "engine/geometry/tracks.h"
+#include "engine/ops/tallies.h"
 
 #include <math.h>
-
-typedef struct {
-  Weight count;
-  Weight errors; // values that make the result unbound while they are in the group
-} Counter;
-
-// An integer sum that may pass through overflow and come back.
-typedef struct {
-  Int128 total;
-  int64_t wraps;
-} Whole;
-
-typedef struct {
-  Counter counter;
-  Whole integers, decimals;
-  ExactSum reals;
-  Weight counts[3]; // of decimals, floats and doubles, which decide the result's type
-} Sum;
-
-typedef struct {
-  Counter counter;
-  ExactSum values, squares;
-} Moments;
 
 typedef struct {
   Counter counter;
   Tree tree;
 } Sorted;
 
-static bool is_sum(AggregateKind kind) { return kind == AGGREGATE_SUM || kind == AGGREGATE_AVG; }
-static bool is_moment(AggregateKind kind) { return kind >= AGGREGATE_VAR_SAMP; }
 static bool is_by_value(AggregateKind kind) {
   return kind >= AGGREGATE_MIN && kind <= AGGREGATE_MEDIAN;
 }
@@ -82,22 +57,12 @@ void accumulators_free(Accumulators *shared) {
   vec_free(&shared->unused);
 }
 
-static void add_whole(Whole *whole, Int128 value, Weight weight) {
-  Int128 product = 0;
-  if (UNLIKELY(__builtin_mul_overflow(value, weight, &product))) {
-    add_whole(whole, value, weight / 2);
-    add_whole(whole, value, weight - weight / 2);
-  } else if (UNLIKELY(__builtin_add_overflow(whole->total, product, &whole->total))) {
-    whole->wraps += product > 0 ? 1 : -1;
-  }
-}
-
 static void add_to_sum(Sum *sum, const Value *value, Weight weight, Meter *meter) {
   if (value->type != VALUE_INTEGER) sum->counts[value->type - VALUE_DECIMAL] += weight;
   if (value->type >= VALUE_FLOAT)
     exact_sum_add(&sum->reals, value->real, weight, meter);
   else
-    add_whole(value->type == VALUE_INTEGER ? &sum->integers : &sum->decimals, value->integer,
+    whole_add(value->type == VALUE_INTEGER ? &sum->integers : &sum->decimals, value->integer,
               weight);
 }
 
@@ -131,6 +96,10 @@ void accumulators_settle(Accumulators *shared) {
 void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev,
                      const TermId *row, const Value *value, Weight weight) {
   AggregateKind kind = spec->kind;
+  if (UNLIKELY(spec->stage == AGGREGATE_TAKES_STATES)) {
+    tally_merge(kind, state, value, weight, ev);
+    return;
+  }
   Counter *counter = state;
   bool needs_number = is_sum(kind) || is_moment(kind) || kind == AGGREGATE_MEDIAN;
   if (needs_number ? !value_is_number(value)
@@ -230,6 +199,7 @@ Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, 
   AggregateKind kind = spec->kind;
   const Counter *counter = state;
   const Sorted *sorted = state;
+  if (spec->stage == AGGREGATE_GIVES_STATE) return tally_save(kind, state, ev);
   if (counter->errors) return VALUE_NONE;
   if (kind == AGGREGATE_COUNT) return value_integer(counter->count);
   if (is_sum(kind)) return mean(sum_result(state), kind == AGGREGATE_AVG ? counter->count : 0);

@@ -3,6 +3,7 @@
 
 #include "engine/op.h"
 #include "engine/service.h"
+#include "engine/supplier.h"
 #include "query/query.h"
 
 // mapping.c: operators without state.
@@ -71,6 +72,7 @@ typedef struct {
   Columns columns; // of COUNT(DISTINCT *); for those in time order, the one that orders rows
   Str separator;
   Time ahead;
+  AggregateStage stage;
 } AggregateSpec;
 
 // An element's place in time is its timestamp, shifted by this many bits, plus its position.
@@ -104,6 +106,9 @@ Op *op_closure(const Workshop *shop, Op *edges, TermId start);
 // service.c: asks each endpoint in the one-column input, and gives it with the answer's rows.
 Op *op_service(const Workshop *shop, Op *endpoints, const Service *service, Str query,
                const Str *variables, size_t count, bool silent);
+
+// given.c
+Op *op_given(const Workshop *shop, const Supplier *supplier, size_t width);
 
 // fixpoint.c
 // Like op_distinct, but a row that leaves and comes back within a step is no change.

@@ -94,12 +94,20 @@ static Relation plan_service(Conjunction *c, const Pattern *service, const Scope
   return answer;
 }
 
+static Relation plan_given(Planner *p, const Vars *vars) {
+  Relation given = {planner_share(p, op_given(p->shop, &p->plan->supplier, vars->len), STR_NONE)};
+  for (uint32_t i = 0; i < vars->len; i++)
+    given = relation_with(p, given, vars->items[i], i, false);
+  return given;
+}
+
 static Relation plan_part(Conjunction *c, const Pattern *pattern, const Scope *scope) {
   Planner *p = c->p;
   switch (pattern->kind) {
   case PATTERN_VALUES:
     return relation_values(p, &pattern->vars, pattern->cells.items, pattern->rows);
   case PATTERN_RELATION: return plan_reference(p, pattern);
+  case PATTERN_GIVEN: return plan_given(p, &pattern->vars);
   case PATTERN_GRAPH: return plan_graph(c, pattern, scope);
   case PATTERN_SERVICE: return plan_service(c, pattern, scope);
   case PATTERN_SELECT: return plan_select(p, pattern, scope, false);

@@ -81,7 +81,7 @@ static Columns join_arrival(Planner *p, Relation *input, const Pattern *group,
 static AggregateSpec plan_aggregate(Planner *p, Relation *input, const Pattern *group,
                                     const Aggregate *aggregate, const Scope *scope) {
   AggregateSpec spec = {aggregate->kind, aggregate->distinct, .separator = aggregate->separator,
-                        aggregate->ahead};
+                        aggregate->ahead, aggregate->stage};
   if (aggregate_is_in_time_order(aggregate->kind)) {
     const Binding *by = aggregate->by ? relation_find(input, aggregate->by->atom.var) : NULL;
     if (by)

@@ -9,6 +9,7 @@ typedef struct {
   Workshop shop;
   Evaluator *ev;
   Service service;
+  Supplier supplier;
   bool runs_once; // there will be one step, so nothing needs keeping for the next
   bool tumbles;   // no two reports share an element, so windows flow whole
 

@@ -15,10 +15,11 @@
 #define REFUSALS_A_SECOND 100
 #define MAX_SIZE (64 * MIB)
 
-static void append(const char *fspare, Str line) {
-  char *path = mem_printf("%s/audit.log", fspare);
+static void append(const char *folder, Str line) {
+  char *path = mem_printf("%s/audit.log", folder);
   char *spare = mem_printf("%s.1", path);
   Error err;
+  file_make_folders(path); // a worker of a cluster has nothing else there
   int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (fd < 0 || !file_write(fd, line, &err)) log_line("cannot write %s: %s", path, strerror(errno));
   if (fd >= 0 && lseek(fd, 0, SEEK_CUR) > (off_t)MAX_SIZE) rename(path, spare);

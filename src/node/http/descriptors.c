@@ -5,8 +5,6 @@
 #include "base/embedded.h"
 #include "node/activity.h"
 #include "node/consumer/discovery.h"
-#include "node/mirror.h"
-#include "node/player.h"
 #include "node/task.h"
 #include "rdf/time.h"
 #include "rdf/vocab.h"
@@ -120,12 +118,12 @@ static void describe_origin(json_t *description, const Exchange *x, const Stream
   Error reason = {0};
   const char *status = NULL;
   json_t *sources = json_array();
-  if (stream->mirror || stream->player) {
-    const char *trouble =
-        stream->mirror ? mirror_trouble(stream->mirror) : player_trouble(stream->player);
-    status = !trouble ? "running" : stream->mirror ? "waiting" : "stopped";
+  if (stream->settings.from) {
+    const char *trouble = stream_origin_trouble(stream);
+    bool is_file = settings_are_from_file(&stream->settings);
+    status = !trouble ? "running" : is_file ? "stopped" : "waiting";
     if (trouble) error_set(&reason, ERROR_SYSTEM, "%s", trouble);
-    if (stream->mirror) json_array_append_new(sources, json_string(stream->source));
+    if (!is_file) json_array_append_new(sources, json_string(stream->source));
   }
   if (stream->task) {
     status = task_status(stream->task, &reason);

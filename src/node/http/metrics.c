@@ -2,13 +2,15 @@
 #include "node/http/routes.h"
 
 #include "node/activity.h"
-#include "node/mirror.h"
+#include "node/cluster/share.h"
 #include "node/outlet.h"
 #include "node/runner.h"
 
 #include <math.h>
 
-bool get_health(const Exchange *x, UNUSED Error *err) {
+bool get_health(const Exchange *x, Error *err) {
+  if (x->node->cluster && !cluster_is_connected(x->node->cluster))
+    return fail(err, ERROR_SYSTEM, "JetStream does not answer");
   reply(x->request, 200, "text/plain", STR("ok\n"));
   return true;
 }
@@ -33,6 +35,9 @@ static const struct {
     {"subscribers", "WebSocket and SSE subscribers."},
     {"origin_up", "Whether the query is running, or the source connected."},
     {"query_memory_bytes", "The memory of the query's engine."},
+    {"held", "Whether this worker of the cluster holds the stream."},
+    {"query_partitions", "The query's partitions that this worker runs."},
+    {"query_partitions_broken", "Whether the query runs whole because its data broke its plan."},
 };
 
 // In the order of `metrics`; NaN where one does not apply.
@@ -45,7 +50,8 @@ static void measure(const Stream *stream, double *values) {
   const Task *task = stream->task;
   Error reason = {0};
   if (task) task_status(task, &reason);
-  double up = task ? !reason.code : stream->mirror ? !mirror_trouble(stream->mirror) : NAN;
+  double up = task ? !reason.code : stream->settings.from ? !stream_origin_trouble(stream) : NAN;
+  const Cluster *cluster = stream->node->cluster;
   const Receipt *totals = &stream->totals;
   const Log *log = stream->log;
   const double measured[COUNT_OF(metrics)] = {
@@ -63,7 +69,10 @@ static void measure(const Stream *stream, double *values) {
       stream->outlets.first ? unsent : NAN,
       subscribers,
       up,
-      task && task->runner ? (double)runner_memory(task->runner) : NAN};
+      task && task->runner ? (double)runner_memory(task->runner) : NAN,
+      cluster ? (double)log->held : NAN,
+      cluster && task ? (double)shares_count(cluster, stream) : NAN,
+      cluster && task ? (double)(task->violation.code != 0) : NAN};
   memcpy(values, measured, sizeof measured);
 }
 

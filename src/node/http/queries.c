@@ -2,6 +2,7 @@
 #include "node/http/routes.h"
 
 #include "base/utf8.h"
+#include "node/cluster/cluster.h"
 #include "node/runner.h"
 
 #define MAX_OWNED 100
@@ -18,6 +19,18 @@ Stream *require_query(const Exchange *x, Error *err) {
   return NULL;
 }
 
+static json_t *placement(const Exchange *x, const Task *task) {
+  const Cluster *cluster = x->node->cluster;
+  if (!cluster || !task->query) return NULL;
+  Arena arena = {0};
+  Split split = task_split(task, task->query, &arena);
+  json_t *json =
+      json_pack("{ss ss ss*}", "plan", spread_name(split.spread), "why", split.why, "worker",
+                x->is_admin ? cluster_worker_url(cluster, task->output->log->holder) : NULL);
+  arena_free(&arena);
+  return json;
+}
+
 json_t *query_status(const Exchange *x, const Stream *stream) {
   Error reason;
   const char *status = task_status(stream->task, &reason);
@@ -26,13 +39,16 @@ json_t *query_status(const Exchange *x, const Stream *stream) {
   if (stream->task->query)
     VEC_EACH(warning, &stream->task->query->warnings)
       json_array_append_new(warnings, json_stringn(warning->ptr, warning->len));
-  return json_pack(
-      "{ss sI so so ss ss* sI sI ss}", "name", stream_name(stream), "invalid_geometries",
-      (json_int_t)(runner ? runner_invalid_geometries(runner) : 0), "warnings", warnings, "stream",
-      json_sprintf("%s/streams/%s", x->base, stream_name(stream)), "status", status, "reason",
-      reason.code ? reason.message : NULL, "memory",
-      (json_int_t)(runner ? runner_memory(runner) : 0), "shares_with",
-      (json_int_t)(runner ? runner_task_count(runner) - 1 : 0), "query", stream->settings.query);
+  if (stream->task->violation.code)
+    json_array_append_new(warnings, json_string(stream->task->violation.message));
+  return json_pack("{ss so* sI so so ss ss* sI sI ss}", "name", stream_name(stream), "cluster",
+                   placement(x, stream->task), "invalid_geometries",
+                   (json_int_t)(runner ? runner_invalid_geometries(runner) : 0), "warnings",
+                   warnings, "stream", json_sprintf("%s/streams/%s", x->base, stream_name(stream)),
+                   "status", status, "reason", reason.code ? reason.message : NULL, "memory",
+                   (json_int_t)(runner ? runner_memory(runner) : 0), "shares_with",
+                   (json_int_t)(runner ? runner_task_count(runner) - 1 : 0), "query",
+                   stream->settings.query);
 }
 
 bool get_queries(const Exchange *x, UNUSED Error *err) {

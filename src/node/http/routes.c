@@ -1,5 +1,6 @@
 #include "node/http/routes.h"
 
+#include "node/cluster/cluster.h"
 #include "rdf/iri.h"
 
 // Who may use a route. The handler of one that is open to ANYONE shows only what the caller may
@@ -130,6 +131,10 @@ static bool run(const Route *route, Exchange *x, Str name, Error *err) {
       return false;
     }
   }
+  // An append to a stream that is known goes by its holder, who is never behind.
+  bool is_current =
+      route->access == PUBLIC || (route->access == APPENDS && node_find_stream(x->node, name));
+  if (x->node->cluster && !is_current) cluster_catch_up(x->node->cluster, x->name);
   return authorise(route->access, x, err) && check_parameters(route, x->request, err) &&
          route->handle(x, err);
 }

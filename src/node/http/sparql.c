@@ -5,6 +5,7 @@
 #include "node/feed.h"
 #include "node/service.h"
 #include "node/task.h"
+#include "store/shared.h"
 
 #define MAX_ANSWERS 8 // at once, which leaves threads for the registered queries
 
@@ -66,7 +67,11 @@ static void take_turn(uv_work_t *work) {
 static Stream *input_of(const Answer *answer, size_t input, Error *err) {
   Str iri = answer->query->streams.items[input].iri;
   Str name = references_stream_name(answer->node->base, iri);
-  if (name.ptr) return node_require_stream(answer->node, name, err);
+  if (name.ptr) {
+    Stream *stream = node_require_stream(answer->node, name, err);
+    if (stream && answer->node->cluster) log_catch_up(stream->log);
+    return stream;
+  }
   error_set(err, ERROR_INVALID,
             "<%.*s> is not a stream of this node; ask its own node, or copy it here with 'from'",
             STR_SHORT(iri));

@@ -83,7 +83,7 @@ void pedigree_add_stream(Pedigree *pedigree, const Stream *stream) {
         note_remote(pedigree, keep(pedigree, input->iri));
   } else if (mapping) {
     mapping_list_fields(mapping, add_column, &(Lifting){pedigree, url});
-  } else if (stream->mirror) {
+  } else if (stream->settings.from && !settings_are_from_file(&stream->settings)) {
     Str source = keep(pedigree, str_of(stream->source));
     arena_push(&pedigree->arena, &pedigree->edges, (Edge){{url}, {source}, ROLE_COPIES});
     if (!stream->settings.poll) note_remote(pedigree, source);

@@ -4,7 +4,6 @@
 #include <jansson.h>
 
 #define CLUSTER_FORMAT 1
-#define START_PATIENCE (20 * SECOND)
 
 Jet shared_jet(Store *store, Time patience) {
   Shared *shared = shared_of(store);
@@ -14,20 +13,25 @@ Jet shared_jet(Store *store, Time patience) {
 
 bool store_is_behind(const Store *store) { return ((const Shared *)store)->is_behind; }
 
-void store_sync(Store *store) {
+bool store_sync(Store *store) {
   Shared *shared = shared_of(store);
+  if (shared_is_wary(shared)) return false;
   Jet jet = shared_jet(store, SHORT_PATIENCE);
   Error err;
-  if (shared_is_wary(shared)) return;
-  shared->is_behind =
-      !catalog_update(jet, &shared->catalog, &err) || !definitions_apply(jet, store, &err);
-  if (shared->is_behind) shared_be_wary(shared);
+  bool ok = catalog_update(jet, &shared->catalog, &err);
+  bool is_new = ok && shared->catalog.revision > shared->synced;
+  shared->is_behind = !ok || (is_new && !definitions_apply(jet, store, &err));
+  if (shared->is_behind)
+    shared_be_wary(shared);
+  else
+    shared->synced = shared->catalog.revision;
+  return is_new;
 }
 
 bool store_provide(Store *store, size_t partitions, Error *err) {
   Shared *shared = shared_of(store);
   for (; shared->lanes < MIN(partitions, LANES); shared->lanes++) {
-    Jet jet = shared_jet(store, START_PATIENCE);
+    Jet jet = shared_jet(store, JET_START_PATIENCE);
     JetStreamSpec lane = {lane_stream(jet.arena, shared->lanes),
                           lane_subject(jet.arena, shared->lanes, "*", "*")};
     if (!jet_ensure(jet, &lane, err)) return false;
@@ -106,7 +110,7 @@ static bool make_streams(Store *store, Error *err) {
       {REQUESTS, "wesp.request.>", .max_age = DAY},
   };
   for (size_t i = 0; i < COUNT_OF(streams); i++)
-    if (!jet_ensure(shared_jet(store, START_PATIENCE), &streams[i], err)) return false;
+    if (!jet_ensure(shared_jet(store, JET_START_PATIENCE), &streams[i], err)) return false;
   return store_provide(store, 1, err);
 }
 
@@ -141,7 +145,7 @@ Store *store_join(Bus *bus, uv_loop_t *loop, int64_t worker, char **base, Shared
   shared->listener = bus_listen(bus, loop, NEWS "*", shared_hear, shared);
   commits_start(store, loop);
   bool ok = make_streams(store, err);
-  Jet jet = shared_jet(store, START_PATIENCE);
+  Jet jet = shared_jet(store, JET_START_PATIENCE);
   if (ok && catalog_update(jet, &shared->catalog, err) &&
       agree_on_base(jet, &shared->catalog, base, err) && definitions_apply(jet, store, err))
     return store;

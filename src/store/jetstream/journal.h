@@ -62,6 +62,7 @@ typedef struct {
   SharedEvents events;
   int64_t worker;
   Catalog catalog;
+  int64_t synced; // the revision that the logs are as of
   bool is_behind;
   size_t lanes;    // that are known to exist
   Time wary_until; // after NATS failed to answer, by the steady clock

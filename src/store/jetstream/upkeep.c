@@ -205,7 +205,7 @@ static void finish(uv_work_t *request, UNUSED int status) {
   }
   if (shared) {
     if (upkeep->has_ends) memcpy(shared->lane_ends, upkeep->lane_ends, sizeof shared->lane_ends);
-    shared->is_behind |= upkeep->catalog_end > shared->catalog.revision;
+    shared->is_behind |= upkeep->catalog_end > shared->synced;
     shared->upkeep = NULL;
   }
   vec_free(&upkeep->chores);

@@ -2,22 +2,19 @@
 #include "store/sqlite/database.h"
 
 #include "base/embedded.h"
+#include "base/file.h"
 #include "base/random.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define APPLICATION_ID 0x77657370 // "wesp"
 
 static bool lock_folder(Database *database, const char *folder, Error *err) {
   char *path = mem_printf("%s/lock", folder);
-  for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-    *slash = '\0';
-    mkdir(path, 0700);
-  }
+  file_make_folders(path);
   database->lock_file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   free(path);
   if (database->lock_file < 0)

@@ -1,0 +1,181 @@
+#include "node/cluster/forward.h"
+
+#include "node/node.h"
+
+#define RESEND (1 * SECOND)
+#define DEADLINE (20 * SECOND)
+
+typedef struct Offer {
+  struct Offer *next;
+  Forwarder *forwarder; // NULL once it is abandoned
+  int64_t number;
+  Time deadline;
+  Batches batches; // until they are stored
+  bool is_staged;
+  Buf packed;
+  Buf *reply;
+  void (*done)(void *self, const Error *failure);
+  void *self;
+} Offer;
+
+struct Forwarder {
+  LogWatcher watcher;
+  Stream *stream;
+  Offer *first, *last;
+  Offer *unsent;
+  int64_t numbers;
+  int64_t term; // of the holder that has been sent to
+  Time waiting_since;
+  size_t failures; // of the log, when the first offer was made
+};
+
+static void offer_free(Offer *offer) {
+  batches_free(&offer->batches);
+  buf_free(&offer->packed);
+  free(offer);
+}
+
+static void finish_first(Forwarder *forwarder, const Error *failure) {
+  Offer *offer = forwarder->first;
+  forwarder->first = offer->next;
+  if (forwarder->unsent == offer) forwarder->unsent = offer->next;
+  forwarder->waiting_since = clock_steady();
+  offer->forwarder = NULL;
+  if (offer->done) offer->done(offer->self, failure);
+  if (offer->is_staged) offer_free(offer);
+}
+
+// Those behind one that has failed must not get ahead of it.
+static void fail_all(Forwarder *forwarder, const Error *failure) {
+  if (!forwarder->first) return;
+  forwarder->stream->log->failures++;
+  for (int64_t end = forwarder->numbers; forwarder->first && forwarder->first->number <= end;)
+    finish_first(forwarder, failure);
+  forwarder->failures = forwarder->stream->log->failures;
+}
+
+void forwarder_abandon(Forwarder *forwarder, const char *reason) {
+  Error err;
+  error_set(&err, ERROR_SYSTEM, "%s", reason);
+  if (forwarder) fail_all(forwarder, &err);
+}
+
+static void take_receipt(Forwarder *forwarder, Unpacker *in) {
+  Offer *offer = forwarder->first;
+  if (!offer || unpack_int(in) != offer->number) return;
+  Error refusal;
+  ErrorCode code = (ErrorCode)unpack_int(in);
+  error_set(&refusal, code == ERROR_CONFLICT ? code : ERROR_SYSTEM, "%.*s", STR_ARG(in->rest));
+  if (!code && offer->reply) buf_add(offer->reply, in->rest);
+  if (code && code != ERROR_CONFLICT)
+    fail_all(forwarder, &refusal);
+  else
+    finish_first(forwarder, code ? &refusal : NULL);
+}
+
+static void send_offers(Forwarder *forwarder) {
+  const Log *log = forwarder->stream->log;
+  const Cluster *cluster = forwarder->stream->node->cluster;
+  while (log->holder && forwarder->unsent && forwarder->unsent->is_staged) {
+    Buf message = cluster_message(cluster, MESSAGE_OFFERS);
+    pack_str(&message, str_of(log->incarnation));
+    pack_int(&message, log->term);
+    pack_int(&message, forwarder->first->number);
+    pack_int(&message, forwarder->unsent->number);
+    if (forwarder->unsent == forwarder->first) forwarder->waiting_since = clock_steady();
+    do {
+      pack_str(&message, buf_str(&forwarder->unsent->packed));
+      forwarder->unsent = forwarder->unsent->next;
+    } while (forwarder->unsent && forwarder->unsent->is_staged &&
+             message.len + forwarder->unsent->packed.len < bus_capacity(cluster->bus));
+    cluster_send(cluster, log->holder, &message);
+  }
+}
+
+// The receipts come first: one who has seen a new holder's claim has seen all that the old one
+// took.
+static void pump(Forwarder *forwarder) {
+  Log *log = forwarder->stream->log;
+  Buf notes = log->notes;
+  log->notes = (Buf){0};
+  for (Unpacker in = {buf_str(&notes)}; unpack_has_more(&in);)
+    take_receipt(forwarder, &(Unpacker){unpack_str(&in)});
+  buf_free(&notes);
+  if (forwarder->failures != log->failures)
+    forwarder_abandon(forwarder, "the stream has just moved to another worker");
+  if (forwarder->term != log->term) forwarder->unsent = forwarder->first;
+  forwarder->term = log->term;
+  send_offers(forwarder);
+}
+
+static void on_changed(LogWatcher *watcher) { pump((Forwarder *)watcher); }
+
+// The stamps go along where there is room, which spares the holder from fetching them.
+static void on_staged(void *self, const Error *failure) {
+  Offer *offer = self;
+  Forwarder *forwarder = offer->forwarder;
+  offer->is_staged = true;
+  if (!forwarder) {
+    offer_free(offer);
+    return;
+  }
+  if (failure) {
+    fail_all(forwarder, failure);
+    return;
+  }
+  size_t room = bus_capacity(forwarder->stream->node->cluster->bus) / 2;
+  VEC_EACH(batch, &offer->batches) {
+    Str stamps = batch_stamp_bytes(*batch);
+    pack_str(&offer->packed, buf_str(&(*batch)->cargo));
+    pack_str(&offer->packed, offer->packed.len + stamps.len < room ? stamps : STR_NONE);
+  }
+  batches_free(&offer->batches);
+  // Those that were stored together are sent together.
+  const Offer *next = offer->next;
+  if (!next || !next->batches.len || !next->batches.items[0]->cargo.len) pump(forwarder);
+}
+
+void forwarder_add(Stream *stream, const Intake *intake, Batches *batches, Buf *reply) {
+  Log *log = stream->log;
+  if (!stream->forwarder) {
+    stream->forwarder = NEW(Forwarder);
+    *stream->forwarder = (Forwarder){{.changed = on_changed}, stream};
+    list_add(&log->watchers, &stream->forwarder->watcher.link);
+  }
+  Forwarder *forwarder = stream->forwarder;
+  Offer *offer = NEW(Offer);
+  *offer = (Offer){NULL,
+                   forwarder,
+                   ++forwarder->numbers,
+                   clock_steady() + DEADLINE,
+                   .reply = intake->done ? reply : NULL,
+                   intake->done,
+                   intake->self};
+  pack_int(&offer->packed, intake->until);
+  pack_str(&offer->packed, str_of(intake->key));
+  pack_int(&offer->packed, (int64_t)intake->digest);
+  VEC_EACH(batch, batches) vec_push(&offer->batches, batch_retain(*batch));
+  if (!forwarder->first) forwarder->failures = log->failures;
+  *(forwarder->first ? &forwarder->last->next : &forwarder->first) = offer;
+  forwarder->last = offer;
+  if (!forwarder->unsent) forwarder->unsent = offer;
+  log_stage(log, &(Append){*batches, .done = on_staged, .self = offer});
+  *batches = (Batches){0};
+}
+
+bool forwarder_is_busy(const Forwarder *forwarder) { return forwarder && forwarder->first; }
+
+void forwarder_tick(Forwarder *forwarder) {
+  if (!forwarder_is_busy(forwarder)) return;
+  if (clock_steady() - forwarder->waiting_since > RESEND) forwarder->unsent = forwarder->first;
+  if (clock_steady() > forwarder->first->deadline)
+    forwarder_abandon(forwarder, "no worker has taken the request in 20 s");
+  pump(forwarder);
+}
+
+void forwarder_free(Forwarder *forwarder) {
+  if (!forwarder) return;
+  forwarder_abandon(forwarder, "the stream was deleted");
+  list_remove(&forwarder->watcher.link);
+  free(forwarder);
+}
