@@ -62,8 +62,9 @@ static bool start(WespQuery *handle, const WespOptions *options, Error *err) {
                     {.horizon = DEFAULT_DEDUP},
                     .mark = TIME_MIN};
   handle->graphs_changed = true;
-  handle->engine =
-      engine_new(&query, 1, &(EngineOptions){{options->memory_limit}, .now = clock_wall()}, err);
+  handle->engine = engine_new(
+      &query, 1,
+      &(EngineOptions){{options->memory_limit}, .now = clock_wall(), .every_point = true}, err);
   return handle->engine != NULL;
 }
 

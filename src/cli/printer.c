@@ -15,7 +15,8 @@ bool printer_start(Printer *printer, const Run *run, Time begin, bool holds, Err
                  &(EngineOptions){{(size_t)run->memory_limit},
                                   .service = service_over_http(),
                                   .now = clock_wall(),
-                                  .recorded_inputs = recorded},
+                                  .recorded_inputs = recorded,
+                                  .every_point = run->atoms},
                  err),
       {query, run->format, &printer->output.text, query->output.ptr ? query->output : query->base},
       {.holds = holds}};

@@ -20,6 +20,7 @@ struct Engine {
   TapSet statics;
   Dataset dataset, upcoming;
   bool has_upcoming;
+  bool every_point;
   bool knows_result; // of the report that it resumes from, and so need not make it again
   VEC(Output) outputs;
   bool reloading; // the next step starts from nothing: the static graphs and the windows' content
@@ -96,6 +97,7 @@ Engine *engine_new(const Query *const *queries, size_t count, const EngineOption
                         .tumbles = windows_tumble(queries, count),
                         .never_runs = options->never_runs};
   engine->reloading = true;
+  engine->every_point = options->every_point;
   timeline_init(&engine->timeline, queries[0], options->recorded_inputs, &engine->arena,
                 &engine->meter);
   for (size_t i = 0; i < count; i++) {
@@ -266,6 +268,15 @@ static void clear_rows(Engine *engine) {
   }
 }
 
+// Whether a rule program's next time point would repeat this one, unless input comes.
+static bool program_is_idle(const Engine *engine) {
+  VEC_EACH(output, &engine->outputs)
+    if (output->query->uses_service) return false;
+  VEC_EACH(op, &engine->plan.ops)
+    if (op_is_history(*op) && !op_history_is_idle(*op, engine->ev.now)) return false;
+  return !engine->plan.is_volatile;
+}
+
 StepResult engine_step(Engine *engine, Error *err) {
   Timeline *timeline = &engine->timeline;
   for (bool reported = false; !engine->meter.stopped;) {
@@ -290,6 +301,9 @@ StepResult engine_step(Engine *engine, Error *err) {
     engine->has_rows = true;
     timeline->answering = false;
     VEC_EACH(output, &engine->outputs) timeline->answering |= list_solutions(engine, output);
+    if (timeline->restless && !timeline->answering && !engine->every_point &&
+        program_is_idle(engine))
+      timeline_pass_gap(timeline);
   }
   *err = engine->meter.reason;
   return STEP_FAILED;

@@ -21,6 +21,7 @@ typedef struct {
   uint32_t recorded_inputs; // a bit for each whose forecasts can be waited for, as a file's can
   bool never_runs;          // see Plan
   Supplier supplier;        // for a query that merges partitions
+  bool every_point; // a rule program reports even where a gap in its input leaves it nothing to say
 } EngineOptions;
 
 // The queries have the same windows and ontology, and share whatever else they have in common. They

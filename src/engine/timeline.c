@@ -109,14 +109,23 @@ static Time take_element(Timeline *timeline, size_t input, Turn turn) {
   return stamp;
 }
 
+static bool holds_elements(const Timeline *timeline) {
+  VEC_EACH(window, &timeline->windows)
+    if (window->shown.len) return true;
+  return false;
+}
+
 static void arrive_at(Timeline *timeline, Time time) {
   timeline->done.time = time;
-  timeline->holding = timeline->restless;
   timeline->work++;
-  VEC_EACH(window, &timeline->windows) {
+  VEC_EACH(window, &timeline->windows)
     if (window_is_timed(&window->spec)) window_close(window, time);
-    timeline->holding |= window->shown.len > 0;
-  }
+  timeline->holding = timeline->restless || holds_elements(timeline);
+}
+
+void timeline_pass_gap(Timeline *timeline) {
+  timeline->holding = holds_elements(timeline);
+  timeline->answering = true;
 }
 
 Tick timeline_tick(Timeline *timeline) {

@@ -53,6 +53,8 @@ void timeline_resume(Timeline *timeline, const Checkpoint *checkpoint);
 // Takes note of an element, which the caller gives to the windows.
 void timeline_note(Timeline *timeline, size_t input, Time time, int64_t position);
 Tick timeline_tick(Timeline *timeline);
+// Lets a restless one go from this report to its next element, unless its inputs are live.
+void timeline_pass_gap(Timeline *timeline);
 
 // No report stamped before it remains to be made.
 Watermark timeline_watermark(const Timeline *timeline);

@@ -3,7 +3,7 @@
 import pytest
 
 from support.atoms import points, run_log
-from support.elements import EX, reading
+from support.elements import EX, reading, stamp
 from support.program import json_lines, wesp
 
 # The paper's Table 1, at time point 15.
@@ -133,6 +133,18 @@ def test_rules_read_and_write_rdf_streams(write):
     [atom] = report["@graph"]
     assert atom["@type"].endswith("#rose") and atom[f"{program.as_uri()}#arg1"] == {"@id": EX + "a"}
     assert "history v(X1,X2) in {1..1}" in wesp("explain", program).stdout
+
+
+def test_a_gap_of_years_is_passed_once_the_past_is_forgotten(write):
+    program = write("p.rules", f"""#prefix : <{EX}>. #input v(V) from :s {{ [] :value ?V }}.
+        echo(V) :- v(V) in {{3}}. echo(0) :- echo(1) in {{2}}. calm :- not v(_).
+        echo(V) :- v(V), calm always in {{1..9}}. #output echo(V) {{ :a :echo ?V }}.""")
+    later = 100_000_000
+    stream = write("s.jsonl", reading(1, 1, 1) + reading(2, later, 2) + reading(3, later + 4, 3))
+    done = wesp("rules", program, "--stream", f"{EX}s={stream}", "--format", "jsonld")
+    assert [(report["prov:generatedAtTime"], report["@graph"][0][EX + "echo"])
+            for report in json_lines(done.stdout)] == [
+        (stamp(4), 1), (stamp(6), 0), (stamp(later), 2), (stamp(later + 3), 2)]
 
 
 def test_a_program_as_it_is_printed_or_saved_on_an_old_mac(write):

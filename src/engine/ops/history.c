@@ -210,6 +210,13 @@ Op *op_recorder(const Workshop *shop, Op *input, Op *history) {
 
 bool op_is_history(const Op *op) { return op->class == &history_class; }
 
+bool op_history_is_idle(const Op *op, Time time) {
+  const History *history = (const History *)op;
+  Bound last = vec_last(&history->bounds);
+  return last.next == history->log.len && !history->active.len &&
+         floor_divide(time, history->unit) - history->first >= last.offset;
+}
+
 void op_history_list(const Op *op, Time time, int64_t *first, HistorySink *sink, void *self) {
   const History *history = (const History *)op;
   const Table *rows = &history->ledger.rows;

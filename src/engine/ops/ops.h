@@ -119,11 +119,14 @@ Op *op_feedback(const Workshop *shop, size_t width);
 // operators that give their changes.
 Op *op_fixpoint(const Workshop *shop, Op **sets, Op *const *derived, size_t count);
 
-// history.c. It must step at every multiple of `unit`. `unit_row` is any constant.
+// history.c. Unless it is idle, it must step at every multiple of `unit`.
+// `unit_row` is any constant.
 Op *op_history(const Workshop *shop, Op *unit_row, size_t width, const Recall *recall, Time unit);
 // Tells a history what holds now, after it has spoken of the past.
 Op *op_recorder(const Workshop *shop, Op *input, Op *history);
 bool op_is_history(const Op *op);
+// Whether, after the step at `time`, the passing of time alone will never change its rows.
+bool op_history_is_idle(const Op *op, Time time);
 // Lists, oldest first, the changes from which the step at `time` can be made again.
 typedef void HistorySink(void *self, int64_t point, bool holds, const TermId *row, size_t width);
 void op_history_list(const Op *op, Time time, int64_t *first, HistorySink *sink, void *self);

@@ -75,6 +75,7 @@ const Formula *plan_formula(Planner *p, Relation *relation, const Expr *expr, co
   *formula = (Formula){function, .args = ARENA_ARRAY(p->arena, const Formula *, expr->args.len + 1),
                        .is_volatile = function->flags & VOLATILE,
                        .hash = hash_bytes(str_of(function->name), 0)};
+  p->plan->is_volatile |= formula->is_volatile;
   if (formula->is_volatile) formula->hash ^= (uintptr_t)formula; // two RAND() are not one
   VEC_EACH(arg, &expr->args)
     formula->args[formula->count++] = plan_formula(p, relation, *arg, scope);

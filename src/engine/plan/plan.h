@@ -15,6 +15,7 @@ typedef struct {
 
   bool never_runs; // it is only to be shown, so extension functions need not exist
   VEC(Str) unknown_functions;
+  bool is_volatile; // some expression reads the clock or draws lots
 
   Map shared;      // every operator, by signature
   VEC(Op *) ops;   // those that a query needs, each after its inputs
