@@ -1,6 +1,7 @@
 cmocka = dependency('cmocka', required: false, disabler: true)
 
 foreach name : ['json', 'numbers', 'repeats', 'watermark']
-  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [core, cmocka],
+  sources = ['test_@0@.c'.format(name)] + (name == 'json' ? ['../fuzz/agreement.c'] : [])
+  test(name, executable('test_' + name, sources, dependencies: [core, cmocka],
                         build_by_default: false))
 endforeach

@@ -1,11 +1,8 @@
-// On mutated documents: the tokenizer against jansson, cached shapes against the general
-// processor, and input split at every byte against input read whole.
-#include <jansson.h>
-
+// On mutated and on generated documents: the tokenizer against jansson, and cached shapes against
+// the general processor. Also input split at every byte against input read whole.
+#include "../fuzz/agreement.h"
 #include "base/random.h"
 #include "check.h"
-#include "syntax/json.h"
-#include "syntax/jsonld/jsonld.h"
 #include "syntax/reader.h"
 #include "syntax/writer.h"
 
@@ -25,51 +22,98 @@ static Str mutate(Buf *text, uint64_t *random) {
   return buf_str(text);
 }
 
-static void the_tokenizer_accepts_what_jansson_does(UNUSED void **state) {
+#define ANY_OF(choices, random) (choices)[random_next(random) % COUNT_OF(choices)]
+
+// In these, N stands for a node, M for members, V for a value, S for a string and X for any scalar.
+static const char *const documents[] = {
+    "{'@context':{'@vocab':'http://e/','x':'http://x/','r':{'@type':'@id'},'v':{'@type':'@vocab'},"
+    "'d':{'@type':'http://www.w3.org/2001/\\u0058\\u004d\\u004c\\u0053chema#double'},"
+    "'t':{'@context':{'n':'x:m'}},'i':'@id'},M}",
+    "{'@context':{'x':'http://x/#','n':{'@id':'x:n','@container':'@list'},'@language':'en',"
+    "'r':{'@reverse':'x:r','@type':'@id'},'v':{'@id':'x:v','@type':'@json'}},'@id':S,'@graph':[N]"
+    "}"};
+static const char *const members[] = {"'n':V",           "'r':V",         "'v':V",
+                                      "'d':X,'x:p':V",   "'@id':S,'n':V", "'i':S,'r':V",
+                                      "'@type':S,'n':V", "M,\n M"};
+static const char *const values[] = {"X",
+                                     "X",
+                                     "X",
+                                     "N",
+                                     "[X, V]",
+                                     "{'@list':[V]}",
+                                     "{'@value':X,'@type':S}",
+                                     "{'@value':S,'@language':S}"};
+// Strings come first.
+static const char *const scalars[] = {"'x:a'",
+                                      "'x:b'",
+                                      "'x://a'",
+                                      "'http://e/1'",
+                                      "'http://e/22'",
+                                      "'http://e/a b'",
+                                      "'http:1'",
+                                      "'_:a'",
+                                      "'t'",
+                                      "'en'",
+                                      "'../a'",
+                                      "''",
+                                      "'@id'",
+                                      "'x:\\u00e9\\ud83d\\ude00'",
+                                      "'x:\xC3\xA9\\n'",
+                                      "'x:long/enough/to/fill/more/than/one/or/two/vectors'",
+                                      "0",
+                                      "-0",
+                                      "7",
+                                      "-12",
+                                      "1.0",
+                                      "2.50",
+                                      "1e21",
+                                      "1E-2",
+                                      "12345678901234567890123",
+                                      "true",
+                                      "false",
+                                      "null"};
+enum { STRINGS = 16 };
+
+// `shape` decides all but the scalars.
+static void generate(Buf *out, const char *form, uint64_t *shape, uint64_t *random) {
+  for (; *form; form++) {
+    switch (*form) {
+    case 'N': generate(out, "{M}", shape, random); break;
+    case 'M': generate(out, ANY_OF(members, shape), shape, random); break;
+    case 'V': generate(out, ANY_OF(values, shape), shape, random); break;
+    case 'S': generate(out, scalars[random_next(random) % STRINGS], shape, random); break;
+    case 'X': generate(out, ANY_OF(scalars, random), shape, random); break;
+    default: buf_add_char(out, *form == '\'' ? '"' : *form);
+    }
+  }
+}
+
+// Each shape comes many times over, so that the cache is used.
+static Str next_generated(Buf *text, uint64_t *random) {
+  static uint64_t count;
+  uint64_t shape = count++ / 25;
+  text->len = 0;
+  generate(text, ANY_OF(documents, &shape), &shape, random);
+  return buf_str(text);
+}
+
+static void compare_on(Str (*next)(Buf *text, uint64_t *random), int count) {
   uint64_t random = 1;
   Buf text = {0};
-  Arena arena = {0};
-  for (int i = 0; i < 30000; i++, arena_reset(&arena)) {
-    Error err;
-    bool accepted = json_read_whole(mutate(&text, &random), &arena, &err);
-    json_t *json = json_loadb(text.ptr, text.len, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-    assert_int_equal(accepted, json != NULL);
-    json_decref(json);
+  for (int strict = 0; strict < 2; strict++) {
+    Processors processors = processors_new(strict);
+    for (int i = 0; i < count; i++)
+      if (!tokenizer_agrees_with_jansson(next(&text, &random)) ||
+          !processors_agree(&processors, buf_str(&text)))
+        assert_string_equal(buf_text(&text), "a document on which they agree");
+    processors_free(&processors);
   }
-  arena_free(&arena);
   buf_free(&text);
 }
 
-static void write_quads(Jsonld *jsonld, Str text, Buf *out) {
-  Arena arena = {0};
-  Quads quads = {0};
-  Error err;
-  Writer writer = {FORMAT_NQUADS, out};
-  out->len = 0;
-  if (!jsonld_read(jsonld, &(Piece){text, true, &arena, &quads, .err = &err}) ||
-      !writer_add_quads(&writer, quads.items, quads.len, &err))
-    buf_add_text(out, err.message);
-  writer_free(&writer);
-  vec_free(&quads);
-  arena_free(&arena);
-}
-
-static void shapes_give_what_the_general_processor_does(UNUSED void **state) {
-  uint64_t random = 2;
-  Buf texts[3] = {0};
-  for (int strict = 0; strict < 2; strict++) {
-    Jsonld *cached = jsonld_new(STR("http://base/"), (Loader){0}, strict);
-    Jsonld *general = jsonld_new(STR("http://base/"), (Loader){0}, strict);
-    jsonld_disable_shapes(general);
-    for (int i = 0; i < 20000; i++) {
-      write_quads(cached, mutate(texts, &random), &texts[1]);
-      write_quads(general, buf_str(texts), &texts[2]);
-      assert_string_equal(buf_text(&texts[1]), buf_text(&texts[2]));
-    }
-    jsonld_free(cached);
-    jsonld_free(general);
-  }
-  for (size_t i = 0; i < COUNT_OF(texts); i++) buf_free(&texts[i]);
+static void all_agree_on_mutated_documents(UNUSED void **state) { compare_on(mutate, 20000); }
+static void all_agree_on_generated_documents(UNUSED void **state) {
+  compare_on(next_generated, 5000);
 }
 
 static void read_split(Str text, size_t at, Buf *out) {
@@ -109,6 +153,6 @@ static void input_may_be_split_at_any_byte(UNUSED void **state) {
   free(array);
 }
 
-RUN_TESTS(cmocka_unit_test(the_tokenizer_accepts_what_jansson_does),
-          cmocka_unit_test(shapes_give_what_the_general_processor_does),
+RUN_TESTS(cmocka_unit_test(all_agree_on_mutated_documents),
+          cmocka_unit_test(all_agree_on_generated_documents),
           cmocka_unit_test(input_may_be_split_at_any_byte))
