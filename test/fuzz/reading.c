@@ -44,8 +44,8 @@ void check_reader(Reader *reader, Format format, Str text) {
   if (is_valid) check_round_trip(&whole);
   reader_restart(reader, format, false);
   bool is_valid_split = succeeded(read_in_pieces(reader, text, &split, &err), &err);
-  // A CR ends a table's line only where no LF is in sight.
-  if (!str_count(text, '\r'))
+  // A CR ends a table's line only where no LF is in sight, and scattered graphs need a second pass.
+  if (!str_count(text, '\r') && !reader_should_gather(reader))
     REQUIRE(is_valid == is_valid_split && (!is_valid || whole.list.len == split.list.len));
   elements_free(&whole);
   elements_free(&split);

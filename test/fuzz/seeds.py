@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-from reason.test_ontologies import ANSWERS, HEAD
+from reason.test_ontologies import ANSWERS, HEAD, trig
 from support.mappings import VALUE, mapping
 from support.program import ROOT, SHARED
 
@@ -88,10 +88,17 @@ def documents():
         yield f"{text}\0{text}"
 
 
+def graphs():
+    yield from (trig(1, data) + trig(2, ontology) for ontology, data, _, _ in ANSWERS)
+    yield from (HEAD + text for text in strings("syntax", r"[:>] .*[.}]$"))
+    yield from texts("*.trig", "*.nq", "*.ttl")
+
+
 # Each target's seeds, and the sources whose words it is given.
 TARGETS = {
     "json": (documents, ["syntax/json.c", "syntax/jsonld/*.c"]),
-    "queries": (queries, ["query/*.c", "engine/functions/*.c", "reason/ontology/*.c"]),
+    "turtle": (graphs, ["syntax/turtle.c", "syntax/lexer.c"]),
+    "queries": (queries, ["query/*.c", "syntax/lexer.c", "engine/functions/*.c", "reason/ontology/*.c"]),
     "rules": (rules, ["reason/rules/*.c"]),
     "mappings": (mappings, ["mapping/*.c"]),
     "time": (times, ["rdf/time.c", "rdf/number.c", "mapping/cells.c"]),

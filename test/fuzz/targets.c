@@ -6,8 +6,9 @@ static const struct {
   const char *option;
   void (*run)(Str input);
 } targets[] = {
-    {"--json", fuzz_json},         {"--queries", fuzz_queries}, {"--rules", fuzz_rules},
-    {"--mappings", fuzz_mappings}, {"--time", fuzz_time},       {"--protocol", fuzz_protocol},
+    {"--json", fuzz_json},         {"--turtle", fuzz_turtle},     {"--queries", fuzz_queries},
+    {"--rules", fuzz_rules},       {"--mappings", fuzz_mappings}, {"--time", fuzz_time},
+    {"--protocol", fuzz_protocol},
 };
 
 static void (*chosen)(Str input);

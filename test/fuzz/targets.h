@@ -6,6 +6,7 @@
 #define BASE STR("http://example.org/")
 
 void fuzz_json(Str input);
+void fuzz_turtle(Str input);
 void fuzz_queries(Str input);
 void fuzz_rules(Str input);
 void fuzz_mappings(Str input);
