@@ -12,4 +12,5 @@ core_sources += files(
   'parser.c',
   'partition.c',
   'query.c',
+  'trace.c',
 )

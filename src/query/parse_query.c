@@ -62,9 +62,40 @@ static const Pattern *parse_construct(QueryParser *p) {
   return parse_modifiers(p, pattern);
 }
 
+typedef VEC(Atom) Atoms;
+
+// Gives `chosen` each IRI, and each variable's values. The solutions stand in it only once.
+static const Pattern *each_resource(QueryParser *p, const Pattern *solutions,
+                                    const Atoms *resources, Var chosen) {
+  Query *query = p->query;
+  Pattern *iris = build_pattern(query, PATTERN_VALUES, NULL, NULL);
+  Pattern *places = build_pattern(query, PATTERN_VALUES, NULL, NULL);
+  Var place = build_hidden_variable(query);
+  vars_add(&iris->vars, p->arena, chosen);
+  vars_add(&places->vars, p->arena, place);
+  const Expr *value = build_var(query, chosen); // which has none yet
+  VEC_EACH(resource, resources) {
+    Pattern *values = resource->term ? iris : places;
+    const Term *cell =
+        resource->term ? resource->term : build_integer(query, (int64_t)values->rows);
+    arena_push(p->arena, &values->cells, cell);
+    values->rows++;
+    if (resource->term) continue;
+    Expr *choice = build_call(
+        counted(p), "IF",
+        build_call(query, "sameTerm", build_var(query, place), build_constant(query, cell)),
+        build_atom(query, *resource));
+    arena_push(p->arena, &choice->args, value);
+    value = choice;
+  }
+  if (!places->rows) return iris;
+  const Pattern *found = build_bind(query, build_join(query, solutions, places), chosen, value);
+  return build_pattern(query, PATTERN_UNION, iris, build_bound(query, found, chosen));
+}
+
 // A resource's description is every triple that has it as subject, in the windows or static graphs.
 static const Pattern *parse_describe(QueryParser *p) {
-  VEC(Atom) resources = {0};
+  Atoms resources = {0};
   bool all = parser_accept(p, "*");
   for (bool more = !all; more; more = p->token.kind == TOKEN_VARIABLE || parser_sees_iri(p)) {
     Atom resource = parse_variable_or_iri(p);
@@ -79,14 +110,7 @@ static const Pattern *parse_describe(QueryParser *p) {
 
   Pattern *described = build_pattern(counted(p), PATTERN_SELECT, NULL, NULL);
   Var parts[] = {parser_hidden_variable(p), parser_hidden_variable(p), parser_hidden_variable(p)};
-  const Pattern *chosen = build_pattern(counted(p), PATTERN_VALUES, NULL, NULL);
-  VEC_EACH(resource, &resources) {
-    const Pattern *bound = parser_bind(p, resource->term ? NULL : solutions, parts[0],
-                                       build_atom(p->query, *resource));
-    const Pattern *filter = build_bound(counted(p), bound, parts[0]);
-    chosen = resource == resources.items ? filter
-                                         : build_pattern(counted(p), PATTERN_UNION, chosen, filter);
-  }
+  const Pattern *chosen = each_resource(p, solutions, &resources, parts[0]);
   const Pattern *triples = build_triple(
       counted(p), (TriplePattern){{.var = parts[0]}, {.var = parts[1]}, {.var = parts[2]}, NULL});
   p->query->template = triples->triples;

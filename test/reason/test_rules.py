@@ -147,6 +147,13 @@ def test_a_gap_of_years_is_passed_once_the_past_is_forgotten(write):
         (stamp(4), 1), (stamp(6), 0), (stamp(later), 2), (stamp(later + 3), 2)]
 
 
+def test_the_lineage_of_a_long_ring_of_rules(write):
+    ring = "".join(f"p{n}(X+1) :- p{(n + 1) % 3000}(X) in {{1}}.\n" for n in range(3000))
+    program = write("p.rules", f"#input p0(X) from <s> {{ [] <{EX}p> ?X }}. {ring} #show p1/1.")
+    [lineage] = json_lines(wesp("explain", program, "--format", "json").stdout.replace("\n", ""))
+    assert [origin["predicate"] for origin in lineage["lineage"]["p1#1"]] == [EX + "p"]
+
+
 def test_a_program_as_it_is_printed_or_saved_on_an_old_mac(write):
     program = "% note\r\u2009r1: q(X) :-\u00a0p(X).\r#show q/1."
     assert run_log(write, program, "1 p(1);\r2 p(2);\r") == {"1": {"q(1)"}, "2": {"q(2)"}}
