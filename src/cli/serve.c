@@ -52,8 +52,10 @@ static void on_signal(uv_signal_t *signal, int number) {
 }
 
 static void make_room(void) {
-  // Queries and commits share the pool, and a query that waits on SERVICE holds its thread.
-  setenv("UV_THREADPOOL_SIZE", "16", false);
+  // More threads than cores, since one that waits on SERVICE or on NATS holds its thread.
+  char *threads = mem_printf("%u", MAX(16, 2 * uv_available_parallelism()));
+  setenv("UV_THREADPOOL_SIZE", threads, false);
+  free(threads);
   struct rlimit files;
   if (!getrlimit(RLIMIT_NOFILE, &files))
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});

@@ -44,7 +44,7 @@ static bool check(Stream *stream, const Intake *intake, Time now, Error *err) {
   VEC_EACH(element, &intake->parsed->elements.list)
     if ((!intake->envelope && !stream->settings.forecast &&
          !element_check_skew(element, now, stream->settings.max_skew, err)) ||
-        !check_size(stream, element, err))
+        (!intake->readied && !check_size(stream, element, err)))
       return false;
   return true;
 }
@@ -62,18 +62,6 @@ static void count_lateness(const Stream *stream, Time time, Time watermark, Rece
   VEC_EACH(task, &stream->readers)
     missed = missed || task_would_miss(*task, stream, time, watermark);
   receipt->missed += missed;
-}
-
-// Also gives its arrival to an element that has no time.
-static Stamp *make_stamps(const Stream *stream, Elements *elements, bool trusted, Time arrival) {
-  Stamp *stamps = arena_alloc(&elements->arena, elements->list.len * sizeof *stamps);
-  for (size_t i = 0; i < elements->list.len; i++) {
-    Element *element = &elements->list.items[i];
-    bool can_repeat = element->time != NO_TIME && !trusted && stream->settings.dedup;
-    if (element->time == NO_TIME) element->time = arrival;
-    stamps[i] = (Stamp){element->time, can_repeat ? element_fingerprint(element) : 0};
-  }
-  return stamps;
 }
 
 // Keeps the stamps that are new, with their `elements`, and lists the places of the rest in
@@ -94,42 +82,22 @@ static size_t drop_repeats(Stream *stream, Stamp *stamps, size_t count, Element 
   return kept;
 }
 
-// With a `placeholder`, that stands for the position in a name that is minted.
-static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
+static Stamp *stamp(const Stream *stream, const Intake *intake, Time arrival) {
+  Batching batching = stream_batching(stream);
+  batching.dedups &= !intake->envelope;
+  return intake->readied ? intake->readied->stamps
+                         : batching_stamp(&batching, &intake->parsed->elements, arrival);
+}
+
+static void serialise(const Stream *stream, const Intake *intake, const Stamp *stamps,
                       int64_t placeholder, Batches *batches) {
-  Elements *elements = &parsed->elements;
-  Writer writer = {.format = FORMAT_JSONLD};
-  Str lines = buf_str(&parsed->source);
-  size_t partitions = stream->node->cluster && stream->settings.partitions > 1
-                          ? (size_t)stream->settings.partitions
-                          : 0;
-  Term key = term_iri(str_of(stream->settings.partition_by));
-  bool is_shared = !placeholder && ((stream->readers.len && !partitions) ||
-                                    (stream->subscribers.first && stream->node->config->has_users));
-  for (size_t i = 0; i < elements->list.len; i++) {
-    Element *element = &elements->list.items[i];
-    Batch *batch = batches_open(batches, partitions);
-    if (partitions)
-      vec_push(&batch->partition_of, (uint8_t)partition_of(element, &key, partitions));
-    if (element->name->kind == TERM_BLANK) {
-      int64_t position = placeholder ? placeholder : stream->log->head.next + (int64_t)i;
-      element_rename(element, element_mint(str_of(stream->url), position, &elements->arena));
-      batch->placeholder = placeholder;
-    }
-    if (!batch->stamps.len && is_shared) {
-      batch->parsed = parsed_retain(parsed);
-      batch->elements = element;
-    }
-    writer.out = &batch->text;
-    Error err;
-    Str line = parsed->is_verbatim ? str_cut(&lines, '\n') : STR_NONE;
-    if (line.ptr)
-      buf_add(&batch->text, (Str){line.ptr, line.len + 1});
-    else if (!writer_add_element(&writer, element, &err))
-      abort(); // its size has been checked
-    vec_push(&batch->stamps, stamps[i]);
-  }
-  writer_free(&writer);
+  Batching batching = stream_batching(stream);
+  if (intake->readied && intake->readied->count == intake->parsed->elements.list.len)
+    VEC_EACH(batch, &intake->readied->batches) vec_push(batches, batch_retain(*batch));
+  else if (!batching_write(&batching, intake->parsed, stamps,
+                           placeholder ? placeholder : stream->log->head.next, placeholder,
+                           batches))
+    abort(); // their sizes have been checked
 }
 
 // These two make the batches of an append, and return how many elements were offered.
@@ -137,10 +105,13 @@ static void serialise(const Stream *stream, Parsed *parsed, const Stamp *stamps,
 static size_t batch_parsed(Stream *stream, const Intake *intake, Time arrival, Batches *batches) {
   Elements *elements = &intake->parsed->elements;
   size_t offered = elements->list.len;
-  Stamp *stamps = make_stamps(stream, elements, intake->envelope != NULL, arrival);
+  Stamp *stamps = stamp(stream, intake, arrival);
   if (!intake->envelope)
     elements->list.len = drop_repeats(stream, stamps, offered, elements->list.items, NULL);
-  serialise(stream, intake->parsed, stamps, 0, batches);
+  serialise(stream, intake, stamps, 0, batches);
+  bool is_read = stream->subscribers.first && stream->node->config->has_users;
+  VEC_EACH(task, &stream->readers) is_read |= (*task)->output->log->held && !(*task)->is_split;
+  if (is_read) batches_share(batches, intake->parsed);
   return offered;
 }
 
@@ -235,11 +206,11 @@ static bool is_forwarded(const Stream *stream) {
 
 static void forward(Stream *stream, const Intake *intake, Buf *reply) {
   Time arrival = MAX(clock_wall(), stream->log->head.mark.time);
-  const Stamp *stamps = make_stamps(stream, &intake->parsed->elements, false, arrival);
+  const Stamp *stamps = stamp(stream, intake, arrival);
   int64_t placeholder = 0;
   random_bytes(&placeholder, sizeof placeholder);
   Batches batches = {0};
-  serialise(stream, intake->parsed, stamps, (placeholder & INT64_MAX) | (int64_t)1 << 62, &batches);
+  serialise(stream, intake, stamps, (placeholder & INT64_MAX) | (int64_t)1 << 62, &batches);
   forwarder_add(stream, intake, &batches, reply);
 }
 

@@ -8,6 +8,7 @@
 #include "node/mirror.h"
 #include "node/observer.h"
 #include "node/player.h"
+#include "node/preparer.h"
 #include "node/rejects.h"
 #include "node/runner.h"
 #include "node/task.h"
@@ -186,7 +187,8 @@ static bool open_streams(Node *node, Error *err) {
 
 Node *node_start(uv_loop_t *loop, const Config *config, Error *err) {
   Node *node = NEW(Node);
-  *node = (Node){loop, config, .fetcher = fetcher_new(loop)};
+  *node = (Node){loop, config, .fetcher = fetcher_new(loop),
+                 .idle_cores = uv_available_parallelism() - 1};
   node->contexts = (ContextCache){config, .fetcher = node->fetcher};
   uv_timer_init(loop, &node->ticker);
   node->ticker.data = node;
@@ -257,6 +259,7 @@ void node_stop(Node *node) {
   broker_free(node->broker);
   contexts_free(&node->contexts);
   answers_cancel(node);
+  preparers_cancel(node);
   inquiries_cancel(node);
   if (node->store) store_close(node->store);
   VEC_EACH(stream, &node->streams) {

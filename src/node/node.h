@@ -26,6 +26,9 @@ typedef struct Node {
   VEC(Stream *) streams; // with the hidden ones that mirror queries' remote inputs
   List inquiries;        // after lineage, that wait for other nodes
   List answers;          // to /sparql requests, under way
+  List preparers;        // of request bodies, at work
+  size_t idle_cores;     // that more of them may have
+  uint64_t adoptions;
   uv_timer_t ticker;
   uint64_t ticks;
   bool stopping;

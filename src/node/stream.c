@@ -9,6 +9,7 @@
 #include "node/inlet.h"
 #include "node/outlet.h"
 #include "node/player.h"
+#include "node/preparer.h"
 #include "node/runner.h"
 #include "node/template.h"
 #include "rdf/vocab.h"
@@ -61,6 +62,8 @@ static void adopt(Stream *stream, Settings *settings) {
   arena_free(&scratch);
   reader_free(stream->lifter);
   stream->lifter = NULL;
+  preparers_free(stream);
+  stream->adoption = ++stream->node->adoptions;
   shacl_release(stream->template);
   Error err; // it compiled when it was set
   stream->template = stream->settings.shapes ? template_compile(str_of(stream->settings.shapes),
@@ -153,6 +156,14 @@ Mapping *stream_compile_mapping(const Stream *stream, Error *err) {
   return mapping_new(str_of(stream->settings.mapping), &options, err);
 }
 
+Batching stream_batching(const Stream *stream) {
+  const Settings *settings = &stream->settings;
+  bool is_spread = stream->node->cluster && settings->partitions > 1;
+  return (Batching){str_of(stream->url), settings->dedup,
+                    is_spread ? (size_t)settings->partitions : 0,
+                    term_iri(str_of(settings->partition_by))};
+}
+
 bool stream_check_pushed(const Stream *stream, Error *err) {
   return (!stream->settings.query && !stream->settings.from) ||
          fail(err, ERROR_CONFLICT, "'%s' gets its elements from %s, and takes no others",
@@ -165,6 +176,7 @@ void stream_free(Stream *stream) {
   settings_free(&stream->settings);
   reader_free(stream->reader);
   reader_free(stream->copy_reader);
+  preparers_free(stream);
   reader_free(stream->lifter);
   shacl_release(stream->template);
   shacl_release(stream->source_template);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mapping/mapping.h"
+#include "node/batching.h"
 #include "node/protocol.h"
 #include "node/settings.h"
 #include "shacl/shacl.h"
@@ -62,7 +63,9 @@ typedef struct {
 
   TimeRules time_rules;
   Reader *reader, *copy_reader, *lifter;
-  const char *unanswered_source; // of what is being parsed, if its bad records go to the rejects
+  VEC(struct Preparer *) preparers; // that are idle
+  uint64_t adoption;                // tells its settings from any others that the node has had
+  const char *unanswered_source;    // of what is being parsed, if its bad records go to the rejects
   Shacl *template, *source_template; // or NULL
   Repeats repeats;
   bool remembers; // `repeats` has been loaded
@@ -100,6 +103,8 @@ const char *stream_origin_trouble(const Stream *stream);
 MUST_USE bool stream_set_paused(Stream *stream, bool paused, Error *err);
 // Only a mapping in the configuration may read the files beside it.
 MUST_USE Mapping *stream_compile_mapping(const Stream *stream, Error *err);
+// It borrows from the stream.
+Batching stream_batching(const Stream *stream);
 // Refuses a stream that has another origin.
 MUST_USE bool stream_check_pushed(const Stream *stream, Error *err);
 void stream_free(Stream *stream);
@@ -122,6 +127,13 @@ MUST_USE Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err);
 
 // intake.c
 
+// A request's elements, if all have names and times, as they are stored unless some are repeats.
+typedef struct {
+  size_t count;
+  Stamp *stamps;
+  Batches batches;
+} Readied;
+
 typedef struct {
   Parsed *parsed;           // its reference is taken over
   Time until;               // to move the watermark past, or TIME_MIN
@@ -131,8 +143,9 @@ typedef struct {
   const char *source; // if there is nobody to answer: where it came from
   void (*done)(void *self, const Error *failure); // as for an Append
   void *self;
-  Batches *staged; // in place of `parsed`: what another worker has stored,
-  int64_t sender;  // and which
+  const Readied *readied; // or NULL
+  Batches *staged;        // in place of `parsed`: what another worker has stored,
+  int64_t sender;         // and which
 } Intake;
 
 // Appends all of the elements or, with an error, none. `reply` gets the receipt as JSON, or for

@@ -2,15 +2,10 @@
 // its output, is a checkpoint, from which replaying its inputs gives the state back.
 #pragma once
 
-#include "engine/timeline.h"
 #include "node/access/caller.h"
+#include "node/progress.h"
 #include "node/stream.h"
 #include "query/partition.h"
-
-typedef struct {
-  Checkpoint checkpoint;
-  int64_t epoch; // of the static graphs behind its last report
-} Progress;
 
 struct Task {
   Stream *output;
@@ -37,6 +32,10 @@ void task_free(Task *task);
 
 // A paused query keeps its place. Restarting also gives a stopped one another try.
 MUST_USE bool task_set_paused(Task *task, bool paused, Error *err);
+// Finds its inputs and its progress. True if a runner can be started for it now.
+bool task_make_ready(Task *task);
+
+// schedule.c
 // Starts the tasks that are ready to run.
 void tasks_schedule(Node *node);
 // Also wakes silent inputs and, once a second, lets tasks that stand at the same close share an

@@ -45,8 +45,8 @@ def test_the_output_equals_one_nodes(start_cluster, start_node, record_property)
         started = time.monotonic()
         send(witness)
         for query in QUERIES:
-            wait_for(lambda: witness.metric("watermark_seconds", query) > START.timestamp() + second,
-                     60)
+            wait_for(
+                lambda: witness.metric("watermark_seconds", query) > START.timestamp() + second, 60)
         record_property(name, round(time.monotonic() - started, 1))
 
     merger, witness = cluster.holder("means"), cluster.follower("means")

@@ -22,36 +22,42 @@ def select(projection, pattern=READING, rest="", extent=SLIDING, outside="", hea
 
 
 QUERIES = {
-    "mean": (APART, select("?s (AVG(?v) AS ?a) (MEDIAN(?v) AS ?m) (LAST(?v) AS ?l)",
-                           rest="GROUP BY ?s HAVING (COUNT(*) > 1)")),
+    "mean": (APART,
+             select("?s (AVG(?v) AS ?a) (MEDIAN(?v) AS ?m) (LAST(?v) AS ?l)",
+                    rest="GROUP BY ?s HAVING (COUNT(*) > 1)")),
     "changes": (APART, select("?s (MAX(?v) AS ?m)", rest="GROUP BY ?s", head="SELECT ISTREAM")),
-    "filter": (APART, select("?o ?room", READING + "FILTER (?v > 50)", extent="RANGE PT2S STEP PT2S",
-                             outside="?s :room ?room")),
+    "filter": (APART,
+               select("?o ?room", READING + "FILTER (?v > 50)", extent="RANGE PT2S STEP PT2S",
+                      outside="?s :room ?room")),
     "top": (APART, select("?o", rest="ORDER BY DESC(?v) LIMIT 3 OFFSET 1")),
     "distinct": (APART, select("DISTINCT ?kind", "?o :kind ?kind", "ORDER BY ?kind LIMIT 2")),
     "optional": (APART, select("?o ?n", READING + "OPTIONAL { ?o :note [ :text ?n ] }")),
-    "peak": (APART, select("?o", READING + "FILTER NOT EXISTS { ?p :sensor ?s ; :value ?w "
-                                           "FILTER (?w > ?v) }")),
+    "peak": (APART,
+             select("?o", READING + "FILTER NOT EXISTS { ?p :sensor ?s ; :value ?w "
+                    "FILTER (?w > ?v) }")),
     "union": (APART, select("?o ?x", "?o :sensor ?s { ?o :kind ?x } UNION { ?o :value ?x }")),
     "construct": (APART, select("{ ?s :had ?v }", head="CONSTRUCT")),
     "ask": (APART, select("", READING + "FILTER (?v > 95)", head="ASK")),
     "graphs": (APART, select("?g ?t", "GRAPH ?g { ?o :kind 1 } ?g prov:generatedAtTime ?t")),
-    "nested": (PARTIAL, select("(MAX(?n) AS ?most)", f"SELECT (COUNT(*) AS ?n) {{ {READING} }} "
-                                                     "GROUP BY ?s")),
+    "nested": (PARTIAL,
+               select("(MAX(?n) AS ?most)", f"SELECT (COUNT(*) AS ?n) {{ {READING} }} "
+                      "GROUP BY ?s")),
     "count": (PARTIAL, select("(COUNT(*) AS ?n) (SUM(?v) AS ?t) (MIN(?v) AS ?l)")),
     "shifted": (PARTIAL, select("(COUNT(*) AS ?n)", extent="FROM NOW-PT9S TO NOW-PT5S STEP PT2S")),
     "gaps": (PARTIAL, select("(COUNT(*) AS ?n)", extent="RANGE PT1S STEP PT4S")),
-    "rooms": (PARTIAL, select("?room (AVG(?v) AS ?a) (STDEV(?v) AS ?d) (SAMPLE(?s) AS ?one)",
-                              rest="GROUP BY ?room", outside="?s :room ?room",
-                              head="SELECT DSTREAM")),
-    "errors": (PARTIAL, select("?kind (SUM(?v / (?kind - 1)) AS ?t)", READING + "?o :kind ?kind",
-                               "GROUP BY ?kind")),
+    "rooms": (PARTIAL,
+              select("?room (AVG(?v) AS ?a) (STDEV(?v) AS ?d) (SAMPLE(?s) AS ?one)",
+                     rest="GROUP BY ?room", outside="?s :room ?room", head="SELECT DSTREAM")),
+    "errors": (PARTIAL,
+               select("?kind (SUM(?v / (?kind - 1)) AS ?t)", READING + "?o :kind ?kind",
+                      "GROUP BY ?kind")),
     "median": (WHOLE, select("(MEDIAN(?v) AS ?m)")),
     "pairs": (WHOLE, select("(COUNT(*) AS ?n)", "?o :kind ?k . ?p :kind ?k")),
-    "absent": (WHOLE, select("?s", "?o :sensor ?s", outside="").replace(
-        "WINDOW :w { ?o :sensor ?s }", "?s :room ?r MINUS { WINDOW :w { ?o :sensor ?s } }")),
-    "counted": (WHOLE, select("(SUM(?v) AS ?t)", extent="ELEMENTS 10 STEP 5")),
-}
+    "absent": (WHOLE,
+               select("?s", "?o :sensor ?s",
+                      outside="").replace("WINDOW :w { ?o :sensor ?s }",
+                                          "?s :room ?r MINUS { WINDOW :w { ?o :sensor ?s } }")),
+    "counted": (WHOLE, select("(SUM(?v) AS ?t)", extent="ELEMENTS 10 STEP 5")), }
 
 
 def rooms(count):
@@ -126,13 +132,18 @@ def test_explain_says_which_plan_and_why(write, name):
     assert f": {plan}, because {chosen['why']}\n" in wesp("explain", query).stdout
 
 
-@pytest.mark.parametrize("second, culprit", [
-    (lambda n: reading(0, 3, 5, f"s{n}"), EX + "o0"),  # one subject under many keys
-    (lambda n: json.dumps({"@context": CONTEXT, "@id": f"{EX}x{n}",  # two keys in one element
-                           "prov:generatedAtTime": stamp(3), "@graph": [
-        {"@id": f"{EX}p{n}", "sensor": {"@id": f"{EX}s{n}"}, "value": 1},
-        {"@id": f"{EX}q{n}", "sensor": {"@id": EX + "s0"}, "value": 2}]}) + "\n", EX + "s0"),
-])
+def one_subject(number):
+    return reading(0, 3, 5, f"s{number}")
+
+
+def two_keys(number):
+    graph = [{"@id": f"{EX}p{number}", "sensor": {"@id": f"{EX}s{number}"}, "value": 1},
+             {"@id": f"{EX}q{number}", "sensor": {"@id": EX + "s0"}, "value": 2}]
+    return json.dumps({"@context": CONTEXT, "@id": f"{EX}x{number}", "@graph": graph,
+                       "prov:generatedAtTime": stamp(3)}) + "\n"
+
+
+@pytest.mark.parametrize("second, culprit", [(one_subject, EX + "o0"), (two_keys, EX + "s0")])
 def test_data_that_breaks_the_plan_is_reported_and_counted_right(start_cluster, node, second,
                                                                  culprit):
     cluster = start_cluster()

@@ -98,12 +98,12 @@ def graphs():
 TARGETS = {
     "json": (documents, ["syntax/json.c", "syntax/jsonld/*.c"]),
     "turtle": (graphs, ["syntax/turtle.c", "syntax/lexer.c"]),
-    "queries": (queries, ["query/*.c", "syntax/lexer.c", "engine/functions/*.c", "reason/ontology/*.c"]),
+    "queries": (queries,
+                ["query/*.c", "syntax/lexer.c", "engine/functions/*.c", "reason/ontology/*.c"]),
     "rules": (rules, ["reason/rules/*.c"]),
     "mappings": (mappings, ["mapping/*.c"]),
     "time": (times, ["rdf/time.c", "rdf/number.c", "mapping/cells.c"]),
-    "protocol": (protocol, ["node/protocol.c", "net/sse.c"]),
-}
+    "protocol": (protocol, ["node/protocol.c", "net/sse.c"]), }
 
 
 def write_seeds(target, folder):

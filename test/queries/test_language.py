@@ -58,7 +58,8 @@ def test_a_service_cannot_answer_with_a_relative_iri(term, run, web):
 def test_describe_takes_many_variables_and_iris(run, write):
     names = " ".join(f"?v{n}" for n in range(500))
     done = run(f"DESCRIBE {names} :c {{ ?v7 :p ?v499 {'{ SELECT ?v7 { ?v7 :p [] } }' * 150} }}", "",
-               "--data", write("d.ttl", f"@prefix : <{EX}> . :a :p :b . :b :q 1 . :c :q 2 . :d :q 3 ."),
+               "--data",
+               write("d.ttl", f"@prefix : <{EX}> . :a :p :b . :b :q 1 . :c :q 2 . :d :q 3 ."),
                "--format", "ntriples")
     assert sorted(line.split()[0] for line in done.stdout.splitlines()) == [
         f"<{EX}{name}>" for name in "abc"]

@@ -40,7 +40,8 @@ ANSWERS = [
      ":a :p :b . :b :p :a . :c :q :c . :d :q :a .", "?x a owl:Nothing", "a b c"),
     (SOME + "[] a owl:AllDisjointClasses ; owl:members (:Fuel :Ash) . :burns rdfs:range :Ash .",
      CARS, "?x a owl:Nothing", "a b e"),
-    (SELF, ":a :p :b, 1 ; :like :a . :c a :C . :d a owl:NamedIndividual .", "?x :like ?x", "a b c d"),
+    (SELF, ":a :p :b, 1 ; :like :a . :c a :C . :d a owl:NamedIndividual .", "?x :like ?x",
+     "a b c d"),
     (SELF, ":a :is :b .", "?y :like ?x", "a b b"),
     (SELF, ":a :is :b .", "?x :like :z . :z :is :z", "z"),
     (SELF, ":a :p 1 .", ":a ?x :a", "is like"),
@@ -49,8 +50,7 @@ ANSWERS = [
     (SELF + SOME, CARS, "?x :has [ :like [ a :Engine, :Being ] ]", "a b"),
     (SELF + ":Being rdfs:subClassOf [ owl:onProperty :in ; owl:someValuesFrom :World ] .",
      ":a :p :b .", "?x :in [ :in [ a :World ] ]", "a b"),
-    (SELF + ":Being owl:disjointWith :Myth .", ":a a :Myth . :b a :C .", "?x a owl:Nothing", "a"),
-]
+    (SELF + ":Being owl:disjointWith :Myth .", ":a a :Myth . :b a :C .", "?x a owl:Nothing", "a"), ]
 
 
 @pytest.mark.parametrize("ontology, data, pattern, expected", ANSWERS)

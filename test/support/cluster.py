@@ -16,7 +16,7 @@ class Cluster:
         return self.workers[-1]
 
     def holder(self, name):
-        """The worker that holds a stream, once that has stayed so for two renewals of the leases."""
+        """The worker that holds a stream, once it has for two renewals of the leases."""
         def holders():
             return [worker for worker in self.workers if worker.metric("held", name)]
 

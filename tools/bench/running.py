@@ -16,6 +16,11 @@ READINGS = "streams: {readings: }"
 PATIENT = "max_queued_messages 0\nlog_type subscribe\nlog_type information"
 
 
+def cpu_of(pid: int) -> float:
+    # The id of a process's CPU clock, as clock_getcpuclockid makes it.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 class Node:
     def __init__(self, process: "subprocess.Popen[bytes]", address: str) -> None:
         self.process, self.address, self.url = process, address, f"http://{address}"
@@ -37,8 +42,7 @@ class Node:
             return reply.status == 200
 
     def cpu(self) -> float:
-        # The id of a process's CPU clock, as clock_getcpuclockid makes it.
-        return time.clock_gettime(~self.process.pid << 3 | 2)
+        return cpu_of(self.process.pid)
 
     def wait_until_idle(self) -> None:
         before = -1.0

@@ -45,7 +45,7 @@ json_t *descriptor_of(const Exchange *x, const Stream *stream);
 json_t *service_description(const Exchange *x);
 Handler get_catalog, get_descriptor;
 
-// streams.c, queries.c, graphs.c
+// streams.c, append.c, queries.c, graphs.c
 Handler put_stream, post_stream, delete_stream, get_shapes;
 Handler get_queries, put_query, get_query, delete_query;
 Handler put_graph, get_graph, delete_graph;

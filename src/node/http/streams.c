@@ -1,12 +1,9 @@
-// Creating, feeding and deleting streams.
+// Creating and deleting streams.
 #include "node/http/routes.h"
 
-#include "base/log.h"
 #include "base/utf8.h"
 #include "node/task.h"
 #include "node/template.h"
-
-#define MAX_KEY 255
 
 static bool check_changeable(const Stream *stream, Error *err) {
   return !stream || !stream->configured ||
@@ -93,69 +90,6 @@ bool delete_stream(const Exchange *x, Error *err) {
     return false;
   tasks_schedule(x->node);
   reply(x->request, 204, NULL, STR_NONE);
-  return true;
-}
-
-typedef struct {
-  Request *request;
-  Buf receipt;
-} Posting;
-
-static void on_stored(void *self, const Error *failure) {
-  Posting posting = *(Posting *)self; // it lives in the request
-  if (failure)
-    reply_error(posting.request, 0, failure);
-  else
-    reply(posting.request, 200, "application/json", buf_str(&posting.receipt));
-  buf_free(&posting.receipt);
-}
-
-static void reply_with_report(Request *request, const Error *err, Str report) {
-  static const char *const types[] = {"application/problem+json", "text/turtle"};
-  char *text = problem_text(err, 422);
-  json_t *problem = json_loads(text, 0, NULL);
-  json_object_set_new(problem, "report", json_stringn(report.ptr, report.len));
-  if (request_choose(request, types, COUNT_OF(types)))
-    reply(request, 422, types[1], report);
-  else
-    reply_json(request, 422, types[0], json_incref(problem));
-  json_decref(problem);
-  free(text);
-}
-
-static bool take_body(const Exchange *x, Stream *stream, Posting *posting, Error *err) {
-  Request *request = x->request;
-  Str key = request_header(request, "Idempotency-Key");
-  Intake intake = {
-      .until = TIME_MIN, .key = key.len ? key.ptr : NULL, .done = on_stored, .self = posting};
-  Format format = FORMAT_UNKNOWN;
-  if (key.len > MAX_KEY)
-    return fail(err, ERROR_INVALID, "the Idempotency-Key is longer than the limit of %d bytes",
-                MAX_KEY);
-  if (!request_time(request, "until", stream, &intake.until, err) ||
-      (request->message.body.len && !request_format(request, &format, err)))
-    return false;
-  if (!str_trim(buf_str(&request->message.body)).len && intake.until == TIME_MIN)
-    return fail(err, ERROR_INVALID, "the body is empty; send elements, or give 'until'");
-  if (intake.key) intake.digest = hash_bytes(buf_str(&request->message.body), 0);
-  intake.parsed = stream_parse(stream, format, &request->message.body, err);
-  return intake.parsed ? stream_take(stream, &intake, &posting->receipt, err)
-                       : routes_retry_for_context(x);
-}
-
-bool post_stream(const Exchange *x, Error *err) {
-  Stream *stream = node_require_stream(x->node, str_of(x->name), err);
-  if (!stream || !stream_check_pushed(stream, err)) return false;
-  Posting *posting =
-      arena_copy(&x->request->message.arena, &(Posting){x->request}, sizeof *posting);
-  if (take_body(x, stream, posting, err)) return true;
-  stream->rejected++;
-  log_line("%s: a request from %s was refused: %s", x->name, request_peer(x->request).text,
-           error_text(err).text);
-  if (err->code != ERROR_NONCONFORMING) return false;
-  Buf report = posting->receipt;
-  reply_with_report(x->request, err, buf_str(&report));
-  buf_free(&report);
   return true;
 }
 
