@@ -21,6 +21,7 @@ core_sources += files(
   'jetstream/write.c',
   'sqlite/database.c',
   'sqlite/graphs.c',
+  'sqlite/integrity.c',
   'sqlite/read.c',
   'sqlite/write.c',
 )

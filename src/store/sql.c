@@ -6,9 +6,11 @@ static bool succeeded(Sql *sql, int status) {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return true;
   int cause = sqlite3_system_errno(sql->db);
   bool by_system = cause && ((status & 0xFF) == SQLITE_IOERR || (status & 0xFF) == SQLITE_CANTOPEN);
+  bool is_damaged = (status & 0xFF) == SQLITE_CORRUPT || (status & 0xFF) == SQLITE_NOTADB;
   if (!sql->failed)
-    error_set(&sql->failure, ERROR_SYSTEM, "the store failed: %s%s%s", sqlite3_errmsg(sql->db),
-              by_system ? ": " : "", by_system ? strerror(cause) : "");
+    error_set(&sql->failure, ERROR_SYSTEM, "the store %s: %s%s%s",
+              is_damaged ? "is damaged" : "failed", sqlite3_errmsg(sql->db), by_system ? ": " : "",
+              by_system ? strerror(cause) : "");
   sql->failed = true;
   return false;
 }
@@ -38,6 +40,15 @@ bool sql_check(Sql *sql, Error *err) {
 
 void sql_script(Sql *sql, const char *script) {
   if (!sql->failed) succeeded(sql, sqlite3_exec(sql->db, script, NULL, NULL, NULL));
+}
+
+bool sql_script_has_rows(Sql *sql, const char *script) {
+  sqlite3_stmt *rows = NULL;
+  bool found = !sql->failed &&
+               succeeded(sql, sqlite3_prepare_v2(sql->db, script, -1, &rows, NULL)) &&
+               sql_next(sql, rows);
+  sqlite3_finalize(rows);
+  return found;
 }
 
 static sqlite3_stmt *prepare(Sql *sql, const char *text) {

@@ -24,6 +24,8 @@ void sql_close(Sql *sql);
 MUST_USE bool sql_check(Sql *sql, Error *err);
 
 void sql_script(Sql *sql, const char *script);
+// The same for one statement, which need not be a literal.
+bool sql_script_has_rows(Sql *sql, const char *script);
 // Each letter of `types` takes an argument: i an int64_t, t a string or NULL, b a Str as a blob.
 // `text` must be a literal. The result is for sql_next.
 sqlite3_stmt *sql_query(Sql *sql, const char *text, const char *types, ...);

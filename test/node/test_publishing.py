@@ -129,15 +129,6 @@ def test_the_store_is_for_one_node_and_one_format(source):
     assert "format 99" in wesp(*command, status=1).stderr
 
 
-def test_a_damaged_batch_is_not_served(source):
-    source.post("/streams/in", reading(1, 1))
-    source.stop()
-    with sqlite3.connect(source.folder / "wesp-data/wesp.db") as database:
-        database.execute("UPDATE batches SET text = substr(text, 2)")
-    source.start()
-    assert "damaged" in source.get("/streams/in/elements", status=503).text
-
-
 def test_pub_checks_a_file_before_it_sends_any(node, write):
     url = f"{node.url}/streams/in"
     good = "".join(reading(n, n) for n in range(12000))

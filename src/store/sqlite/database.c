@@ -106,8 +106,8 @@ static bool remove_log(Log *log, Error *err) {
 static bool set_cursor(Log *log, const Cursor *cursor, Error *err) {
   Sql *sql = transaction_begin(log->store);
   if (cursor->detail)
-    sql_run(sql, "INSERT INTO cursors VALUES (?, ?, ?, ?)", "itti", log->id, cursor->name,
-            cursor->detail, cursor->position);
+    sql_run(sql, "INSERT INTO cursors (log, name, detail, position) VALUES (?, ?, ?, ?)", "itti",
+            log->id, cursor->name, cursor->detail, cursor->position);
   else
     sql_run(sql, "DELETE FROM cursors WHERE log = ? AND name = ?", "it", log->id, cursor->name);
   return transaction_end(log->store, err);
@@ -132,6 +132,7 @@ static void close_database(Store *store) {
   sql_close(&database->writer);
   uv_mutex_destroy(&database->writing);
   if (database->lock_file >= 0) close(database->lock_file);
+  if (database->witness >= 0) close(database->witness);
   free(database);
 }
 
@@ -157,15 +158,18 @@ static const Backend backend = {
 
 Store *store_open(const char *folder, uv_loop_t *loop, Error *err) {
   Database *database = NEW(Database);
-  *database = (Database){{&backend}, .has_litter = true};
+  *database = (Database){{&backend}, .witness = -1, .has_litter = true};
   uv_mutex_init(&database->writing);
   Store *store = &database->store;
   char *path = mem_printf("%s/wesp.db", folder);
-  bool ok = lock_folder(database, folder, err) && sql_open(&database->writer, path, err) &&
-            prepare_database(&database->writer, err) && sql_open(&database->reader, path, err) &&
-            load_logs(store, 0, err);
+  bool ok = lock_folder(database, folder, err) && integrity_connect(&database->writer, path, err) &&
+            prepare_database(&database->writer, err) && integrity_start(database, folder, err) &&
+            integrity_connect(&database->reader, path, err) && load_logs(store, 0, err);
   free(path);
   if (!ok) {
+    // The write-ahead log stays as it is, for whoever tries to repair it.
+    if (database->writer.db)
+      sqlite3_db_config(database->writer.db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     error_in(err, folder);
     store_free(store);
     return NULL;

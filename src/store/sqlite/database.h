@@ -4,7 +4,10 @@
 #include "store/backend.h"
 #include "store/sql.h"
 
-#define DATABASE_FORMAT 1
+#define DATABASE_FORMAT 2
+#define BATCH_IS_INTACT                                                                            \
+  "sum = checksum(log, position, count, watermark, live_since, arrival, latest, bytes, "           \
+  "text_size, stamps)"
 
 typedef struct {
   Store store;
@@ -14,6 +17,8 @@ typedef struct {
   uv_mutex_t writing; // guards `writer`
   Sql writer;
   Buf compressed;
+  int64_t commits, changes; // in all, and the rows that this connection had changed by the last
+  int witness;              // a file with the first
 
   bool has_litter; // deleted logs' rows remain
   Time swept;
@@ -22,6 +27,13 @@ typedef struct {
 static inline Database *database_of(Store *store) { return (Database *)store; }
 static inline Sql *reader_of(const Log *log) { return &database_of(log->store)->reader; }
 
+// integrity.c
+// Opens a connection that has the SQL function checksum(), of any values.
+MUST_USE bool integrity_connect(Sql *sql, const char *path, Error *err);
+// Checks all that is small enough, and keeps its sums from then on.
+MUST_USE bool integrity_start(Database *database, const char *folder, Error *err);
+MUST_USE bool integrity_commit(Database *database, Error *err);
+
 // write.c. A transaction is made at once, on the calling thread.
 Sql *transaction_begin(Store *store);
 MUST_USE bool transaction_end(Store *store, Error *err);
@@ -29,7 +41,7 @@ void database_commit(Store *store, Writes *group);
 void database_retain(Log *log, Retention retention);
 
 // read.c
-uint64_t batch_checksum(Str stamps, Str compressed);
+
 Batch *database_read(Log *log, int64_t position, Error *err);
 bool database_search(Log *log, SearchKey key, Time value, int64_t *position, Time *mark,
                      Error *err);

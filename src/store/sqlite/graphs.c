@@ -27,8 +27,9 @@ bool database_write_graph(Store *store, const char *name, Str text, Error *err) 
   int64_t epoch = last_epoch(sql) + 1;
   sql_run(sql, "UPDATE graphs SET until = ?1 WHERE name = ?2 AND until > ?1", "it", epoch, name);
   if (text.ptr)
-    sql_run(sql, "INSERT INTO graphs VALUES (?, ?, ?, ?)", "tiib", name, epoch, INT64_MAX, text);
-  sql_run(sql, "INSERT OR REPLACE INTO counters VALUES ('epoch', ?)", "i", epoch);
+    sql_run(sql, "INSERT INTO graphs (name, since, until, text) VALUES (?, ?, ?, ?)", "tiib", name,
+            epoch, INT64_MAX, text);
+  sql_run(sql, "INSERT OR REPLACE INTO counters (name, value) VALUES ('epoch', ?)", "i", epoch);
   return transaction_end(store, err);
 }
 

@@ -1,12 +1,8 @@
 #include "store/sqlite/database.h"
 
-#include "base/hash.h"
+#include "base/log.h"
 
 #define BATCH_HOLDING "FROM batches WHERE log = ? AND position <= ? ORDER BY position DESC LIMIT 1"
-
-uint64_t batch_checksum(Str stamps, Str compressed) {
-  return hash_bytes(compressed, hash_bytes(stamps, 0));
-}
 
 static bool decode(sqlite3_stmt *row, Batch *batch) {
   batch->position = sqlite3_column_int64(row, 0);
@@ -16,15 +12,16 @@ static bool decode(sqlite3_stmt *row, Batch *batch) {
   int64_t size = sqlite3_column_int64(row, 5);
   Str stamps = sql_blob(row, 7);
   Str text = sql_blob(row, 8);
-  return batch_checksum(stamps, text) == (uint64_t)sqlite3_column_int64(row, 6) &&
-         size <= (int64_t)(2 * ELEMENT_MAX_SIZE) && batch_decode(batch, stamps, text, size);
+  return sqlite3_column_int(row, 6) && size <= (int64_t)(2 * ELEMENT_MAX_SIZE) &&
+         batch_decode(batch, stamps, text, size);
 }
 
 Batch *database_read(Log *log, int64_t position, Error *err) {
   Sql *sql = reader_of(log);
   sqlite3_stmt *row = sql_query(sql,
                                 "SELECT position, watermark, live_since, arrival, latest, "
-                                "text_size, checksum, stamps, text " BATCH_HOLDING,
+                                "text_size, " BATCH_IS_INTACT
+                                " AND text_sum = checksum(text), stamps, text " BATCH_HOLDING,
                                 "ii", log->id, position);
   Batch *batch = batch_new();
   bool whole = sql_next(sql, row) && decode(row, batch) && position < batch_end(batch);
@@ -34,25 +31,37 @@ Batch *database_read(Log *log, int64_t position, Error *err) {
   return NULL;
 }
 
+// Reads the key of the batch that holds a position, and its watermark.
+static bool read_key(Log *log, SearchKey key, int64_t position, Time *value, Time *mark,
+                     Error *err) {
+  Sql *sql = reader_of(log);
+  sqlite3_stmt *row =
+      sql_query(sql,
+                "SELECT " BATCH_IS_INTACT
+                " AND position + count > ?, latest, arrival, watermark " BATCH_HOLDING,
+                "iii", position, log->id, position);
+  bool whole = sql_next(sql, row) && sqlite3_column_int(row, 0);
+  if (whole) *value = sqlite3_column_int64(row, key == BY_LATEST ? 1 : 2);
+  if (whole) *mark = sqlite3_column_int64(row, 3);
+  sqlite3_reset(row);
+  return sql_check(sql, err) && (whole || log_blame(log, position, err));
+}
+
 bool database_search(Log *log, SearchKey key, Time value, int64_t *position, Time *mark,
                      Error *err) {
-  const char *query =
-      key == BY_LATEST ? "SELECT latest " BATCH_HOLDING : "SELECT arrival " BATCH_HOLDING;
-  Sql *sql = reader_of(log);
-  int64_t low = log->durable.first;
-  for (int64_t high = log->durable.next; low < high;) {
+  for (int64_t low = log->durable.first, high = log->durable.next; low < high;) {
     int64_t middle = low + (high - low) / 2;
-    if (sql_integer(sql, sql_query(sql, query, "ii", log->id, middle), value) < value)
+    Time found = 0;
+    Time its_mark = 0;
+    if (!read_key(log, key, middle, &found, &its_mark, err)) return false;
+    if (found < value) {
       low = middle + 1;
-    else
-      high = middle;
+    } else {
+      *position = high = middle;
+      *mark = its_mark;
+    }
   }
-  if (low < log->durable.next) {
-    *position = low;
-    *mark = sql_integer(sql, sql_query(sql, "SELECT watermark " BATCH_HOLDING, "ii", log->id, low),
-                        *mark);
-  }
-  return sql_check(sql, err);
+  return true;
 }
 
 bool database_recall(Log *log, Repeats *repeats, Error *err) {
@@ -60,22 +69,31 @@ bool database_recall(Log *log, Repeats *repeats, Error *err) {
   int64_t oldest = log->durable.next - (int64_t)repeats->horizon;
   int64_t start =
       sql_integer(sql, sql_query(sql, "SELECT position " BATCH_HOLDING, "ii", log->id, oldest), 0);
-  sqlite3_stmt *rows = sql_query(
-      sql, "SELECT position, stamps FROM batches WHERE log = ? AND position >= ? ORDER BY position",
-      "ii", log->id, start);
+  sqlite3_stmt *rows = sql_query(sql,
+                                 "SELECT position, stamps, " BATCH_IS_INTACT
+                                 " FROM batches WHERE log = ? AND position >= ? ORDER BY position",
+                                 "ii", log->id, start);
   while (sql_next(sql, rows)) {
     int64_t position = sqlite3_column_int64(rows, 0);
-    Str stamps = sql_blob(rows, 1);
-    stamps_recall(stamps, oldest - position, repeats);
+    // To refuse new elements for the sake of an old batch would lose more.
+    if (sqlite3_column_int(rows, 2))
+      stamps_recall(sql_blob(rows, 1), oldest - position, repeats);
+    else if (!log_blame(log, position, err))
+      log_line("%s, so repeats of what is there are not known", err->message);
   }
   return sql_check(sql, err);
 }
 
 bool database_find_reply(Log *log, const char *key, char **reply, Error *err) {
   Sql *sql = reader_of(log);
-  sqlite3_stmt *row =
-      sql_query(sql, "SELECT reply FROM requests WHERE log = ? AND key = ?", "it", log->id, key);
-  *reply = sql_next(sql, row) ? sql_text(row, 0) : NULL;
+  sqlite3_stmt *row = sql_query(sql,
+                                "SELECT reply, sum = checksum(log, key, arrival, reply) FROM "
+                                "requests WHERE log = ? AND key = ?",
+                                "it", log->id, key);
+  bool found = sql_next(sql, row);
+  *reply = found && sqlite3_column_int(row, 1) ? sql_text(row, 0) : NULL;
   sqlite3_reset(row);
-  return sql_check(sql, err);
+  return sql_check(sql, err) &&
+         (!found || *reply ||
+          fail(err, ERROR_SYSTEM, "the store is damaged, where it remembers this request"));
 }

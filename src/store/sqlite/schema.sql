@@ -1,4 +1,5 @@
--- Format 1. Times are microseconds since the Unix epoch.
+-- Format 2. Times are microseconds since the Unix epoch. A `sum` is the checksum of the row's other
+-- columns, which integrity.c keeps.
 
 CREATE TABLE logs (
   id          INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -12,7 +13,8 @@ CREATE TABLE logs (
   latest      INTEGER NOT NULL,
   arrival     INTEGER NOT NULL,
   bytes       INTEGER NOT NULL DEFAULT 0,
-  progress    TEXT
+  progress    TEXT,
+  sum         INTEGER
 );
 
 -- `arrival` and `latest` never fall as `position` rises, so both can be searched by position.
@@ -26,7 +28,8 @@ CREATE TABLE batches (
   latest     INTEGER NOT NULL,
   bytes      INTEGER NOT NULL,  -- what the row counts towards its log's size
   text_size  INTEGER NOT NULL,
-  checksum   INTEGER NOT NULL,  -- of the stamps and the compressed text
+  sum        INTEGER NOT NULL,  -- leaves out the text, which goes before the rest
+  text_sum   INTEGER NOT NULL,
   stamps     BLOB NOT NULL,     -- a little-endian timestamp and fingerprint for each element
   text       BLOB,              -- an LZ4 block of JSON-LD lines; NULL once retention has passed it
   UNIQUE (log, position)
@@ -37,6 +40,7 @@ CREATE TABLE requests (
   key     TEXT NOT NULL,
   arrival INTEGER NOT NULL,
   reply   TEXT NOT NULL,
+  sum     INTEGER NOT NULL,
   UNIQUE (log, key)
 );
 CREATE INDEX requests_by_arrival ON requests (arrival);
@@ -45,11 +49,12 @@ CREATE TABLE graphs (
   name  TEXT NOT NULL,
   since INTEGER NOT NULL,
   until INTEGER NOT NULL,
+  sum   INTEGER,
   text  BLOB NOT NULL,          -- N-Triples
   UNIQUE (name, since)
 );
 
-CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL, sum INTEGER);
 
 -- How far the node has sent a log to a broker or a webhook.
 CREATE TABLE cursors (
@@ -57,5 +62,6 @@ CREATE TABLE cursors (
   name     TEXT NOT NULL,
   detail   TEXT NOT NULL,
   position INTEGER NOT NULL,
+  sum      INTEGER,
   UNIQUE (log, name)
 );

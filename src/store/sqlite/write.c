@@ -13,8 +13,7 @@ Sql *transaction_begin(Store *store) {
 
 bool transaction_end(Store *store, Error *err) {
   Sql *sql = &database_of(store)->writer;
-  sql_run(sql, "COMMIT", "");
-  bool ok = sql_check(sql, err);
+  bool ok = integrity_commit(database_of(store), err);
   if (!ok) sqlite3_exec(sql->db, "ROLLBACK", NULL, NULL, NULL);
   uv_mutex_unlock(&database_of(store)->writing);
   return ok;
@@ -25,10 +24,11 @@ static int64_t insert_batch(Store *store, const Log *log, const Batch *batch) {
   Str stamps = batch_stamp_bytes(batch);
   int64_t bytes = (int64_t)(ROW_OVERHEAD + stamps.len + text.len);
   sql_run(&database_of(store)->writer,
-          "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiiiiiibb",
-          log->id, batch->position, (int64_t)batch->stamps.len, batch->mark.time,
+          "INSERT INTO batches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
+          "checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10), checksum(?11), ?10, ?11)",
+          "iiiiiiiiibb", log->id, batch->position, (int64_t)batch->stamps.len, batch->mark.time,
           batch->mark.live_since, batch->arrival, batch->latest, bytes, (int64_t)batch->text.len,
-          (int64_t)batch_checksum(stamps, text), stamps, text);
+          stamps, text);
   return bytes;
 }
 
@@ -39,8 +39,9 @@ static void apply(Store *store, Write *write) {
   int64_t id = write->log->id;
   VEC_EACH(batch, &append->batches) write->bytes += insert_batch(store, write->log, *batch);
   if (append->key)
-    sql_run(sql, "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", "itit", id, append->key,
-            append->arrival, append->reply);
+    sql_run(sql,
+            "INSERT OR REPLACE INTO requests VALUES (?1, ?2, ?3, ?4, checksum(?1, ?2, ?3, ?4))",
+            "itit", id, append->key, append->arrival, append->reply);
   if (write->cursor.name)
     sql_run(sql, "UPDATE cursors SET position = ? WHERE log = ? AND name = ?", "iit",
             write->cursor.position, id, write->cursor.name);
@@ -88,7 +89,7 @@ void database_retain(Log *log, Retention retention) {
   Write write = {log, .trim = {log->durable.first, log->durable.first, 0}};
   sqlite3_stmt *rows = sql_query(sql,
                                  "SELECT position + count, arrival, bytes FROM batches WHERE log = "
-                                 "? AND position >= ? AND position < ? "
+                                 "? AND position >= ? AND position < ? AND " BATCH_IS_INTACT " "
                                  "ORDER BY position LIMIT 20000",
                                  "iii", log->id, log->durable.first, log->durable.next);
   while (sql_next(sql, rows)) {
