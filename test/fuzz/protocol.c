@@ -1,7 +1,8 @@
-// What another node sends, as a page of envelopes, as one message and as server-sent events. The
-// consumer is closed before its loop runs, so it connects to nothing.
+// What another node sends: a page of envelopes, one message, server-sent events and WebSocket
+// frames. The consumer is closed before its loop runs, so it connects to nothing.
 #include "targets.h"
 
+#include "net/frames.h"
 #include "node/consumer/channel.h"
 #include "syntax/reader.h"
 
@@ -53,11 +54,24 @@ static void read_events(Str text, size_t step, Buf *out) {
   sse_free(&reader);
 }
 
-static void check_events(Str text) {
+static void read_frames(Str text, size_t step, Buf *out) {
+  FrameReader reader = {text.len > 1 && text.ptr[1] & 0x80, KIB};
+  Frame frame = {0};
+  for (size_t at = 0; at < text.len && !frame.close_code; at += step) {
+    Str offered = {text.ptr + at, MIN(step, text.len - at)};
+    while (!frame.close_code && frames_next(&reader, &offered, &frame)) {
+      REQUIRE(frame.data.len <= reader.limit);
+      frame_write(out, frame.opcode, frame.data, false);
+    }
+  }
+  frames_free(&reader);
+}
+
+static void check_split(Str text, void (*read)(Str text, size_t step, Buf *out)) {
   Buf whole = {0};
   Buf split = {0};
-  read_events(text, text.len, &whole);
-  read_events(text, text.len / 64 + 1, &split);
+  read(text, text.len, &whole);
+  read(text, text.len / 64 + 1, &split);
   REQUIRE(str_eq(buf_str(&whole), buf_str(&split)));
   buf_free(&whole);
   buf_free(&split);
@@ -76,6 +90,7 @@ static void check_fill(Str text) {
 void fuzz_protocol(Str input) {
   read_envelopes(input, false);
   read_envelopes(input, true);
-  check_events(input);
+  check_split(input, read_events);
+  check_split(input, read_frames);
   check_fill(input);
 }
