@@ -6,6 +6,7 @@
 #include "node/node.h"
 #include "node/runner.h"
 #include "node/task.h"
+#include "syntax/json.h"
 
 struct Mirror {
   Stream *stream;
@@ -50,14 +51,17 @@ static void on_delivery(void *self, const Delivery *delivery) {
   // A source that has never had an element has no watermark, and may be woken here in its place.
   stream->is_led |= envelope && (envelope->count || envelope->after.time > TIME_MIN);
 
-  json_t *json = json_pack("{ss* sI sI sb}", "incarnation", delivery->incarnation, "next",
-                           (json_int_t)delivery->next, "begin", (json_int_t)mirror->begin, "led",
-                           stream->is_led);
-  char *progress = json_dumps(json, JSON_COMPACT);
+  Buf progress = {0}; // JSON, but written for each message, for which jansson is too slow
+  buf_printf(&progress, "{\"next\":%lld,\"begin\":%lld,\"led\":%s", (long long)delivery->next,
+             (long long)mirror->begin, stream->is_led ? "true" : "false");
+  if (delivery->incarnation) {
+    buf_add(&progress, STR(",\"incarnation\":"));
+    json_write_string(&progress, str_of(delivery->incarnation));
+  }
+  buf_add_char(&progress, '}');
   inlet_add(mirror->inlet, delivery->text, delivery->format, stream->is_led ? envelope : NULL,
-            progress);
-  free(progress);
-  json_decref(json);
+            buf_text(&progress));
+  buf_free(&progress);
   if (first) tasks_schedule(stream->node);
 }
 
