@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "syntax/rdfxml.h"
 
-#define MAX_FILE_SIZE (8 * GIB)
+#define CHUNK_SIZE (64 * KIB)
+#define LARGE_DOCUMENT (16 * MIB) // from which on the rest of a file is read whole
+#define MAX_WHOLE_SIZE (8 * GIB)
 
 static void scope_blanks(Quads *quads, size_t document, Arena *arena) {
   VEC_EACH(quad, quads) {
@@ -19,26 +21,42 @@ static void scope_blanks(Quads *quads, size_t document, Arena *arena) {
   }
 }
 
-bool load_quads(const ParserOptions *options, Str text, QuadSink *sink, void *self, Error *err) {
-  if (options->format == FORMAT_RDFXML || (!options->format && rdfxml_is_likely(text)))
-    return rdfxml_read(text, options->base, sink, self, err);
-  Parser *parser = parser_new(options);
+typedef struct {
+  Parser *parser;
+  QuadSink *sink;
+  void *self;
+  size_t documents;
+} Loading;
+
+// Removes from the text all that is whole.
+static bool load_some(Loading *loading, Str *text, bool last, Error *err) {
   Arena arena = {0};
   Quads quads = {0};
-  Piece piece = {text, .last = true, .arena = &arena, .quads = &quads, .err = err};
+  Piece piece = {*text, last, .arena = &arena, .quads = &quads, .err = err};
   ParseResult result = PARSE_READ;
-  for (size_t document = 0; result == PARSE_READ; document++) {
-    result = parser_next(parser, &piece);
-    if (result == PARSE_READ && parser_format(parser) == FORMAT_JSONLD)
-      scope_blanks(&quads, document, &arena);
-    if (result == PARSE_READ && !sink(self, &quads, err)) result = PARSE_FAILED;
+  while (result == PARSE_READ && (result = parser_next(loading->parser, &piece)) == PARSE_READ) {
+    if (parser_format(loading->parser) == FORMAT_JSONLD)
+      scope_blanks(&quads, loading->documents++, &arena);
+    if (!loading->sink(loading->self, &quads, err)) result = PARSE_FAILED;
     quads.len = 0;
     arena_reset(&arena);
   }
+  *text = piece.text;
   vec_free(&quads);
   arena_free(&arena);
-  parser_free(parser);
   return result != PARSE_FAILED;
+}
+
+static bool is_rdfxml(const ParserOptions *options, Str text) {
+  return options->format == FORMAT_RDFXML || (!options->format && rdfxml_is_likely(text));
+}
+
+bool load_quads(const ParserOptions *options, Str text, QuadSink *sink, void *self, Error *err) {
+  if (is_rdfxml(options, text)) return rdfxml_read(text, options->base, sink, self, err);
+  Loading loading = {parser_new(options), sink, self};
+  bool ok = load_some(&loading, &text, true, err);
+  parser_free(loading.parser);
+  return ok;
 }
 
 static bool add_to_graph(void *graph, const Quads *quads, UNUSED Error *err) {
@@ -56,11 +74,31 @@ Graph *load_graph(const ParserOptions *options, Str text, Error *err) {
 
 bool load_file(const ParserOptions *options, const char *path, QuadSink *sink, void *self,
                Error *err) {
+  int fd = file_open(path, err);
+  if (fd < 0) return false;
+  gzFile file = gzdopen(fd, "r");
+  Loading loading = {parser_new(options), sink, self};
   Buf text = {0};
-  bool read = file_read(path, MAX_FILE_SIZE, &text, err);
-  bool ok = read && load_quads(options, buf_str(&text), sink, self, err);
+  bool read = file_read_some(file, path, CHUNK_SIZE, &text, err);
+  bool is_xml = is_rdfxml(options, buf_str(&text));
+  bool ok = read;
+  while (ok && !gzeof(file)) {
+    Str rest = buf_str(&text);
+    bool is_whole = is_xml || text.len >= LARGE_DOCUMENT;
+    ok = is_whole ? text.len <= MAX_WHOLE_SIZE ||
+                        fail(err, ERROR_LIMIT, "it is larger than the limit of %zu GiB", MAX_WHOLE_SIZE / GIB)
+                  : load_some(&loading, &rest, false, err);
+    buf_drop(&text, text.len - rest.len);
+    // Growing fourfold keeps a long document from being scanned once for each chunk.
+    size_t size = is_whole ? CHUNK_SIZE : MAX(CHUNK_SIZE, 3 * text.len);
+    if (ok) ok = read = file_read_some(file, path, size, &text, err);
+  }
+  Str rest = buf_str(&text);
+  ok = ok && (is_xml ? rdfxml_read(rest, options->base, sink, self, err) : load_some(&loading, &rest, true, err));
   if (read && !ok) error_in(err, file_label(path));
   buf_free(&text);
+  parser_free(loading.parser);
+  gzclose(file);
   return ok;
 }
 

@@ -66,3 +66,13 @@ def test_a_fault_is_named(ending, text, message, write):
     head = "\n" if ending == "nq" else HEAD
     refusal = wesp("convert", write(f"t.{ending}", head + text), status=1).stderr
     assert "line 2" in refusal and message in refusal
+
+
+@pytest.mark.parametrize("syntax", ["jsonld", "trig", "nquads"])
+def test_a_file_of_many_chunks_is_converted_whole_or_not_at_all(syntax, write):
+    lines = [f'<a:s{n}> <a:p> "{"é" * (n % 90 if n != 2000 else 99_000)}" <a:g{n % 3}> .\n'
+             for n in range(4000)]
+    text = wesp("convert", write("in.nq", "".join(lines)), "--format", syntax).stdout
+    assert sorted(wesp("convert", "-", stdin=text).stdout.splitlines(True)) == sorted(lines)
+    refused = wesp("convert", "-", stdin=text + "oops\n", status=1)
+    assert f"line {text.count(chr(10)) + 1}," in refused.stderr and not refused.stdout
