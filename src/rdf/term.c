@@ -61,30 +61,36 @@ bool language_is_valid(Str tag) {
   return false;
 }
 
-static uint32_t *probe(const TermSet *set, const Term *term) {
-  for (size_t i = term->hash;; i++) {
-    uint32_t *entry = &set->index[i & (set->cap - 1)];
-    if (!*entry || term_eq(set->terms.items[*entry - 1], term)) return entry;
+// An entry has half of the hash, so that only a likely term is fetched, and none when it grows.
+static uint64_t *probe(const TermSet *set, uint32_t hash, const Term *term) {
+  for (size_t i = hash;; i++) {
+    uint64_t *entry = &set->index[i & (set->cap - 1)];
+    if (!*entry || (*entry >> 32 == hash && term && term_eq(set->terms.items[(uint32_t)*entry - 1], term)))
+      return entry;
   }
+}
+
+static void grow(TermSet *set) {
+  TermSet old = *set;
+  set->cap = set->cap ? set->cap * 2 : 16;
+  set->index = mem_zeroed(set->cap, sizeof *set->index);
+  for (size_t i = 0; i < old.cap; i++)
+    if (old.index[i]) *probe(set, (uint32_t)(old.index[i] >> 32), NULL) = old.index[i];
+  free(old.index);
 }
 
 size_t term_set_add(TermSet *set, const Term *term) {
-  if (set->terms.len * 2 >= set->cap) {
-    set->cap = set->cap ? set->cap * 2 : 16;
-    free(set->index);
-    set->index = mem_zeroed(set->cap, sizeof *set->index);
-    for (size_t i = 0; i < set->terms.len; i++) *probe(set, set->terms.items[i]) = (uint32_t)i + 1;
-  }
-  uint32_t *entry = probe(set, term);
+  if (set->terms.len * 2 >= set->cap) grow(set);
+  uint64_t *entry = probe(set, (uint32_t)term->hash, term);
   if (!*entry) {
     vec_push(&set->terms, term);
-    *entry = (uint32_t)set->terms.len;
+    *entry = term->hash << 32 | set->terms.len;
   }
-  return *entry - 1;
+  return (uint32_t)*entry - 1;
 }
 
 size_t term_set_find(const TermSet *set, const Term *term) {
-  return set->terms.len ? (size_t)*probe(set, term) - 1 : TERM_ABSENT;
+  return set->terms.len ? (size_t)(uint32_t)*probe(set, (uint32_t)term->hash, term) - 1 : TERM_ABSENT;
 }
 
 void term_set_clear(TermSet *set) {

@@ -79,7 +79,7 @@ bool language_is_valid(Str tag);
 // Numbers distinct terms from 0 in the order they are met, borrowing them. All zeros is empty.
 typedef struct {
   VEC(const Term *) terms;
-  uint32_t *index; // 1 + a term's number, or 0
+  uint64_t *index; // the low half of each is 1 + a term's number, or 0
   size_t cap;
 } TermSet;
 
