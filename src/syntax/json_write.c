@@ -16,7 +16,7 @@ void json_write_string(Buf *out, Str text) {
     buf_add(out, str_between(text.ptr, stop));
     if (stop == str_end(text)) break;
     if (is_one_of(*stop, named))
-      buf_printf(out, "\\%c", "\"\\bfnrt"[strchr(named, *stop) - named]);
+      buf_add(out, (Str){&"\\\"\\\\\\b\\f\\n\\r\\t"[2 * (strchr(named, *stop) - named)], 2});
     else
       buf_printf(out, "\\u%04x", *stop);
     text = str_between(stop + 1, str_end(text));
