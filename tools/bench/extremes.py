@@ -1,12 +1,14 @@
 """Inputs unlike the usual ones, each at two sizes, and start-up on a large log."""
 
 import base64
+import math
 import random
 import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
@@ -88,6 +90,7 @@ def remote_style(folder: Path) -> Iterator[Style]:
 
 def through_a_node(streams: Streams, query: str, file: Path) -> Cost:
     """POST in requests of about a MiB, until the query has caught up."""
+    step = int(query.split("STEP PT")[1].split("S")[0])
     with running_node(streams.folder, "context_hosts: [127.0.0.1]\n" + READINGS) as node, \
             file.open("rb") as lines:
         node.request("PUT", "/queries/mean?from=start", query.encode())
@@ -95,7 +98,8 @@ def through_a_node(streams: Streams, query: str, file: Path) -> Cost:
             while body := b"".join(lines.readlines(REQUEST_SIZE)):
                 node.request("POST", "/streams/readings", body)
                 last = body.rpartition(b'Z","@type"')[0][-23:].decode()
-            node.request("POST", f"/streams/readings?until={last}Z")
+            close = math.ceil(datetime.fromisoformat(last + "Z").timestamp() / step) * step
+            node.request("POST", f"/streams/readings?until={utc(close)}Z")
             node.wait_until_idle()
         assert node.request("GET", "/streams/mean/elements?limit=1")
         cost.memory = node.memory("VmHWM")
@@ -119,11 +123,11 @@ def extremes(streams: Streams) -> None:
                 ("of 500 to 1,500, seldom alike", uneven, million // 200, 1000, mean),
                 ("of 100,000", huge, max(million // 20_000, 10), 100_000, mean),
                 ("a new key in each, all in one window", keyed, million, 5,
-                 mean.replace("PT10S STEP PT1S", "PT1H STEP PT50S")),
+                 mean.replace("PT10S STEP PT1S", "PT1H STEP PT3600S")),
                 ("literals of 100 kB", wordy, million // 200, 6, mean),
                 ("a remote context of 2,000 terms", remote, million // 2, 5, mean),
                 ("a day's window, moved each minute", sparse, million, 5,
-                 mean.replace("PT10S STEP PT1S", "P1D STEP PT1M"))]:
+                 mean.replace("PT10S STEP PT1S", "P1D STEP PT60S"))]:
             files = [streams.file(style, size) for size in (count // 10, count)]
             for way, measure in ways.items():
                 if way == "TriG file" and style not in (wide, huge, wordy):

@@ -39,6 +39,11 @@ def cost_of(command: list[str], output: Path) -> Cost:
     return Cost(max(user + system, 0.01), wall, kibibytes / 1024)
 
 
+def median(costs: list[Cost]) -> Cost:
+    return Cost(statistics.median(cost.cpu for cost in costs),
+                statistics.median(cost.wall for cost in costs), max(cost.memory for cost in costs))
+
+
 def run_query(streams: Streams, text: str, file: Path, *options: str, runs: int = RUNS) -> Cost:
     """The median of a few runs of `wesp query`, which leave their results in `results.jsonl`."""
     query = streams.folder / "query.rq"
@@ -46,9 +51,7 @@ def run_query(streams: Streams, text: str, file: Path, *options: str, runs: int 
     command = [BINARY, "query", str(query), "--base", EX, "--data", str(streams.rooms()), *options]
     for name in ("readings", "results"):
         command += ["--stream", f"{EX}{name}={file}"] if f"<{name}>" in text else []
-    costs = [cost_of(command, streams.folder / "results.jsonl") for _ in range(runs)]
-    return Cost(statistics.median(c.cpu for c in costs), statistics.median(c.wall for c in costs),
-                max(c.memory for c in costs))
+    return median([cost_of(command, streams.folder / "results.jsonl") for _ in range(runs)])
 
 
 def rate(count: float, seconds: float) -> str:

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from itertools import islice
 
 from bench.clients import open_channel, read_to_the_end
-from bench.measure import header, query_text, rate, row
+from bench.measure import RUNS, Cost, header, median, query_text, rate, row
 from bench.messages import Streams
 from bench.nodes import batches, last_close, publish, time_to_last_report
 from bench.running import PATIENT, READINGS, running_node
@@ -48,19 +48,25 @@ def mosquitto_rate(streams: Streams, subscribers: int, count: int) -> str:
         broker.kill()
 
 
-def fanout(streams: Streams) -> None:
-    header("to 100 subscribers", "deliveries a second")
-    bodies = batches(streams)[:50]
-    count, until = sum(body.count(b"\n") for body in bodies), last_close(streams)
-    for channel in ("ws", "sse"):
-        with running_node(streams.folder, READINGS) as node, ThreadPoolExecutor() as pool:
-            links = [open_channel(node, channel, f"until={until}Z") for _ in range(100)]
-            start = time.monotonic()
+def fan_out(streams: Streams, channel: str, bodies: list[bytes]) -> Cost:
+    until = last_close(streams)
+    with running_node(streams.folder, READINGS) as node, ThreadPoolExecutor() as pool:
+        links = [open_channel(node, channel, f"until={until}Z") for _ in range(100)]
+        with node.timed() as cost:
             publishing = pool.submit(publish, node, bodies, until)
-            assert read_to_the_end(links) > 100 * 400 * count
-            row(channel, rate(100 * count, time.monotonic() - start))
-            publishing.result()
-    row("Mosquitto", mosquitto_rate(streams, 100, count // 10))
+            assert read_to_the_end(links) > 100 * sum(map(len, bodies))
+        publishing.result()
+    return cost
+
+
+def fanout(streams: Streams) -> None:
+    header("to 100 subscribers", "deliveries a second", "per CPU-second of the node")
+    bodies = batches(streams)[:50]
+    count = sum(body.count(b"\n") for body in bodies)
+    for channel in ("ws", "sse"):
+        cost = median([fan_out(streams, channel, bodies) for _ in range(RUNS)])
+        row(channel, rate(100 * count, cost.wall), rate(100 * count, cost.cpu))
+    row("Mosquitto", mosquitto_rate(streams, 100, count // 10), "")
 
 
 def bystanders(streams: Streams) -> None:
