@@ -4,6 +4,7 @@
 #include "query/partition.h"
 #include "rdf/time.h"
 #include "syntax/json.h"
+#include "syntax/json_print.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -182,13 +183,6 @@ json_t *derivations_json(const Derivations *outputs) {
                          origins_json(&output->filters));
   }
   return json_pack("{so so}", "lineage", computed, "filters", filters);
-}
-
-void write_json_document(Buf *out, json_t *json) {
-  char *text = json_dumps(json, JSON_INDENT(2));
-  buf_printf(out, "%s\n", text);
-  free(text);
-  json_decref(json);
 }
 
 void explain_as_json(Buf *out, const Query *query, const Plan *plan) {

@@ -14,5 +14,3 @@ void explain_as_dot(Buf *out, const Query *query, const Plan *plan);
 
 // An object with "lineage" and "filters".
 json_t *derivations_json(const Derivations *outputs);
-// Takes over `json`.
-void write_json_document(Buf *out, json_t *json);

@@ -2,6 +2,7 @@ core_sources += files(
   'assemble.c',
   'format.c',
   'json.c',
+  'json_print.c',
   'json_write.c',
   'lexer.c',
   'load.c',

@@ -2,14 +2,15 @@
 #include "node/http/routes.h"
 
 #include "rdf/time.h"
+#include "syntax/json_print.h"
 #include "syntax/load.h"
 #include "syntax/writer.h"
 
 void reply_json(Request *request, int status, const char *type, json_t *json) {
-  char *text = json_dumps(json, JSON_INDENT(2));
-  json_decref(json);
-  reply(request, status, type, arena_concat(&request->message.arena, str_of(text), STR("\n")));
-  free(text);
+  Buf text = {0};
+  write_json_document(&text, json);
+  reply(request, status, type, buf_str(&text));
+  buf_free(&text);
 }
 
 Format request_choose_syntax(Request *request, Format usual) {

@@ -4,6 +4,7 @@
 #include "node/lineage/pedigree.h"
 #include "rdf/iri.h"
 #include "syntax/json.h"
+#include "syntax/json_print.h"
 #include "syntax/writer.h"
 
 bool lineage_format_named(Str name, LineageFormat *format, Error *err) {
