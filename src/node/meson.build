@@ -12,6 +12,7 @@ core_sources += files(
   'inlet.c',
   'input.c',
   'intake.c',
+  'letters.c',
   'mirror.c',
   'node.c',
   'observer.c',

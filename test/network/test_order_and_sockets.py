@@ -5,6 +5,7 @@ import random
 from contextlib import closing
 from itertools import islice
 
+import requests
 import websocket
 
 from support.elements import numbers_in, reading, stamp
@@ -53,3 +54,25 @@ def test_a_subscriber_can_publish_and_is_sent_only_elements(source):
     assert "{oops" in source.get("/streams/in/rejects").text
     assert "/e1> {" in source.get("/streams/in/elements/0",
                                   headers={"Accept": "application/trig"}).text
+
+
+def test_a_burst_of_messages_is_taken_as_one_request_each_would_be(start_node):
+    chance, messages = random.Random(1), []
+    for n in range(600):
+        messages.append(chance.choices(
+            [reading(n, n), reading(n, n) + reading(-n, n), reading(n, n - 50), "{oops",
+             reading(n, 2 * 10 ** 9), *messages[-1:]], [40, 8, 1, 1, 1, 4][:5 + bool(n)])[0])
+    node = start_node("streams: {burst: {lateness: 1s}, posted: {lateness: 1s}}")
+    with connect(node, "/streams/burst/publish") as client:
+        client.sock.sendall(b"".join(
+            websocket.ABNF.create_frame(text, websocket.ABNF.OPCODE_TEXT).format()
+            for text in messages))
+        answers = [json.loads(client.recv()) for _ in messages]
+    with requests.Session() as session:
+        singly = [session.post(f"{node.url}/streams/posted", text, timeout=20).json()
+                  for text in messages]
+    untimed = {"detail": ""}  # it may say what the clock reads
+    assert [answer | untimed for answer in answers] == [answer | untimed for answer in singly]
+    assert all(any(answer.get(key) for answer in answers)
+               for key in ("late", "duplicates", "status"))
+    assert node.elements("burst") == node.elements("posted")
