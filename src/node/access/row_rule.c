@@ -5,8 +5,8 @@
 
 #include "base/random.h"
 #include "engine/engine.h"
+#include "node/feed.h"
 #include "query/build.h"
-#include "syntax/reader.h"
 
 #define MAX_MEMORY (512 * MIB)
 
@@ -16,8 +16,7 @@ struct RowRule {
   int64_t epoch;
   uint64_t version; // tells its verdicts under these graphs from any others
   int64_t taken;
-  Reader *reader;
-  Elements parsed;
+  Feed feed; // only to parse with
 };
 
 char *row_rule_text(const char *pattern) {
@@ -78,9 +77,8 @@ RowRule *row_rule_new(Query *query, Error *err) {
   if (!query) return NULL;
   const Pattern *matches = anchored(query, query->root->left);
   query->root = build_select(query, matches ? matches : query->root->left, (Vars){0}, false);
-  static const TimeRules as_written = {0};
   RowRule *rule = NEW(RowRule);
-  *rule = (RowRule){query, .reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written)};
+  rule->query = query;
   if (start_engine(rule, err)) return rule;
   row_rule_free(rule);
   return NULL;
@@ -90,8 +88,7 @@ void row_rule_free(RowRule *rule) {
   if (!rule) return;
   engine_free(rule->engine);
   query_free(rule->query);
-  reader_free(rule->reader);
-  elements_free(&rule->parsed);
+  feed_free(&rule->feed);
   free(rule);
 }
 
@@ -125,19 +122,11 @@ static bool judge(RowRule *rule, const Element *elements, const Batch *batch, Bu
 }
 
 static Batch *filter(RowRule *rule, const Batch *batch, Error *err) {
-  elements_clear(&rule->parsed);
-  if (!batch->parsed &&
-      !reader_read_all(rule->reader, FORMAT_JSONLD, buf_str(&batch->text), &rule->parsed, err))
-    return NULL;
-  if (!batch->parsed && rule->parsed.list.len != batch->stamps.len) {
-    error_set(err, ERROR_SYSTEM, "a stored batch does not hold the elements that it should");
-    return NULL;
-  }
+  const Element *elements = feed_parse(&rule->feed, batch, err);
+  if (!elements) return NULL;
   Batch *view = batch_view_new(batch, rule->version);
   Error failure = {ERROR_SYSTEM, .message = "a row rule gave no answer"};
-  if (judge(rule, batch->parsed ? batch->elements : rule->parsed.list.items, batch, &view->text,
-            &failure))
-    return view;
+  if (judge(rule, elements, batch, &view->text, &failure)) return view;
   *err = failure;
   batch_release(view);
   engine_free(rule->engine);
