@@ -24,7 +24,7 @@ class FlinkJobs {
     var tables = TableEnvironment.create(Configuration.fromMap(SETTINGS));
     for (String statement : script.strip().split(";")) {
       String[] quoted = statement.split("'");
-      if (quoted[0].strip().equals("SET"))
+      if (quoted[0].strip().endsWith("SET"))
         tables.getConfig().set(quoted[1], quoted[3]);
       else
         tables.executeSql(statement).await();
