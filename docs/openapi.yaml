@@ -473,6 +473,13 @@ components:
         warnings: {type: array, items: {type: string}}
         memory: {type: integer, description: In bytes.}
         invalid_geometries: {type: integer}
+        cluster:
+          type: object
+          description: In a cluster, how it runs.
+          properties:
+            plan: {type: string, enum: [per partition, partial aggregates, whole]}
+            why: {type: string}
+            worker: {type: string, description: "For an admin, the URL of its holder."}
         shares_with: {type: integer, description: How many other queries share its engine.}
         query: {type: string}
     Observer:

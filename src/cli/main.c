@@ -24,6 +24,7 @@ static void print_usage(FILE *out) {
 static void tune_process(void) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
+  setenv("TZ", "UTC", false); // so that threads which apply a zone need not grow the environment
   // Batches come and go by the megabyte; handing each back to the kernel costs more than filling
   // it.
   mallopt(M_MMAP_THRESHOLD, 16 * MIB);
