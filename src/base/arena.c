@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 #include <stdarg.h>
@@ -43,9 +44,7 @@ void *arena_extend(Arena *arena, const void *block, size_t old_size, size_t new_
 
 Str arena_concat(Arena *arena, Str a, Str b) {
   char *text = arena_alloc(arena, a.len + b.len + 1);
-  if (a.len) memcpy(text, a.ptr, a.len);
-  if (b.len) memcpy(text + a.len, b.ptr, b.len);
-  text[a.len + b.len] = '\0';
+  *text_copy(text_copy(text, a), b) = '\0';
   return (Str){text, a.len + b.len};
 }
 

@@ -41,10 +41,7 @@ const uint64_t powers_of_ten[20] = {1,
 void buf_add_padded(Buf *buf, uint64_t value, size_t width) {
   static const char pairs[] =
       TENS(0) TENS(1) TENS(2) TENS(3) TENS(4) TENS(5) TENS(6) TENS(7) TENS(8) TENS(9);
-  // A number of so many bits has one of two lengths.
-  size_t digits = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
-  digits += (value | 1) >= powers_of_ten[digits];
-  digits = MAX(digits, width);
+  size_t digits = MAX(digit_count(value), width);
   char *first = buf_reserve(buf, digits);
   char *at = first + digits;
   for (; at - first >= 8; value /= 100000000) {

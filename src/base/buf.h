@@ -32,7 +32,19 @@ static inline void buf_add_char(Buf *buf, char c) {
 
 static inline Str buf_str(const Buf *buf) { return (Str){buf->ptr ? buf->ptr : "", buf->len}; }
 
+static inline void buf_swap(Buf *a, Buf *b) {
+  Buf was = *a;
+  *a = *b;
+  *b = was;
+}
+
 extern const uint64_t powers_of_ten[20];
+
+static inline size_t digit_count(uint64_t value) {
+  // A number of so many bits has one of two lengths.
+  size_t digits = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+  return digits + ((value | 1) >= powers_of_ten[digits]);
+}
 
 void buf_add_uint(Buf *buf, uint64_t value);
 // At least `width` digits, with leading zeros.

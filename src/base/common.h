@@ -10,7 +10,9 @@
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define UNUSED __attribute__((unused))
-#define FLATTEN __attribute__((flatten)) // for a hot function made of many small ones
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+#define NOINLINE __attribute__((noinline)) // for the rare part of a hot function
+#define FLATTEN __attribute__((flatten))   // for a hot function made of many small ones
 // GCC drops a function that does nothing but prefetch, so this also counts as a side effect.
 #define PREFETCH(...)                                                                              \
   do {                                                                                             \

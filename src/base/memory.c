@@ -1,7 +1,9 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 static void *checked(void *block) {
   if (UNLIKELY(!block)) {
@@ -13,11 +15,29 @@ static void *checked(void *block) {
 
 void *mem_alloc(size_t size) { return checked(malloc(size ? size : 1)); }
 
-void *mem_zeroed(size_t count, size_t size) {
-  return checked(calloc(count ? count : 1, size ? size : 1));
+// Large blocks are mostly tables, which miss the TLB less in huge pages. The advice covers all of a
+// block's pages, since a mapping that is split cannot be moved.
+static void *in_huge_pages(void *block, size_t size) {
+  enum { PAGE = 4096 };
+  size_t before = (uintptr_t)block % PAGE;
+  if (UNLIKELY(size >= 2 * HUGE_PAGE))
+    madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+  return block;
 }
 
-void *mem_resize(void *block, size_t size) { return checked(realloc(block, size ? size : 1)); }
+void *mem_zeroed(size_t count, size_t size) {
+  return in_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)), count * size);
+}
+
+void *mem_resize(void *block, size_t size) {
+  return in_huge_pages(checked(realloc(block, size ? size : 1)), size);
+}
+
+void *mem_huge_page(void) {
+  void *page = checked(aligned_alloc(HUGE_PAGE, HUGE_PAGE));
+  madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
+  return page;
+}
 
 void *mem_copy(const void *block, size_t size) {
   void *copy = mem_alloc(size);

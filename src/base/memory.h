@@ -9,6 +9,9 @@
 ALLOCATES void *mem_alloc(size_t size);
 ALLOCATES void *mem_zeroed(size_t count, size_t size);
 ALLOCATES void *mem_resize(void *block, size_t size);
+// For a table that is read at random: one HUGE_PAGE, which the processor finds with one look-up.
+#define HUGE_PAGE (2 * MIB)
+ALLOCATES void *mem_huge_page(void);
 ALLOCATES void *mem_copy(const void *block, size_t size);
 ALLOCATES PRINTF(1, 2) char *mem_printf(const char *format, ...);
 

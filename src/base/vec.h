@@ -17,6 +17,10 @@
 
 #define vec_push(vec, ...)                                                                         \
   ((void)(vec_reserve(vec, 1), (vec)->items[(vec)->len] = (__VA_ARGS__), (vec)->len++))
+#define vec_append(vec, from, count)                                                               \
+  ((void)((count) > 0 && (vec_reserve(vec, count), memcpy((vec)->items + (vec)->len, from,         \
+                                                          (count) * sizeof *(vec)->items))),       \
+   (vec)->len += (count))
 #define vec_pop(vec) ((vec)->items[--(vec)->len])
 #define vec_last(vec) ((vec)->items[(vec)->len - 1])
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->len = (vec)->cap = 0)

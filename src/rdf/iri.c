@@ -1,7 +1,5 @@
 #include "rdf/iri.h"
 
-#include "base/scan.h"
-
 #include <unistd.h>
 #include <uriparser/Uri.h>
 
@@ -15,14 +13,8 @@ bool iri_has_scheme(Str iri) {
   return false;
 }
 
-static inline Bytes16 forbidden(Bytes16 c) {
-  UnsignedBytes16 u = (UnsignedBytes16)c;
-  // Setting bit 1 makes < into >, and the backslash into ^.
-  return (u <= ' ') | ((c | 2) == '>') | ((c | 2) == '^') | (u - '{' < 3) | (c == '"') | (c == '`');
-}
-
 size_t iri_clean_size(Str text) {
-  return text.len ? (size_t)(scan_until(text.ptr, str_end(text), forbidden) - text.ptr) : 0;
+  return text.len ? (size_t)(scan_until(text.ptr, str_end(text), iri_forbids) - text.ptr) : 0;
 }
 
 bool iri_is_clean(Str iri) { return iri_clean_size(iri) == iri.len; }
@@ -63,18 +55,28 @@ static bool parse(Arena *arena, UriUriA *uri, Str iri) {
 
 static inline Bytes16 is_delimiter(Bytes16 c) { return (c == '?') | (c == '#'); }
 
-// Whether the reference is a path that follows a folder as it is, with no dot segment in either.
-static bool only_appends(Str base, Str reference) {
-  for (size_t i = 0; i < reference.len; i++)
-    if (!is_alnum(reference.ptr[i]) && !(i && is_one_of(reference.ptr[i], "/-_#"))) return false;
-  return reference.len && str_ends(base, STR("/")) &&
-         scan_until(base.ptr, str_end(base), is_delimiter) == str_end(base) &&
-         !str_find(base, STR("/."));
+static inline Bytes16 needs_care(Bytes16 c) {
+  UnsignedBytes16 u = (UnsignedBytes16)c;
+  return ~(((u | 0x20) - 'a' < 26) | (u - '/' < 11) | (c == '-') | (c == '_') | (c == '#'));
 }
 
-Str iri_resolve(Arena *arena, Str base, Str reference) {
-  if (!base.len || iri_has_scheme(reference)) return reference;
-  if (only_appends(base, reference)) return arena_concat(arena, base, reference);
+static bool has_dot_segment(Str iri) {
+  for (const char *dot; (dot = memchr(iri.ptr + 1, '.', iri.len - 1));) {
+    if (dot[-1] == '/') return true;
+    iri = str_between(dot, str_end(iri));
+  }
+  return false;
+}
+
+// Whether the reference is a path that follows a folder as it is, with no dot segment in either.
+static bool only_appends(Str base, Str reference) {
+  return reference.len && is_alnum(reference.ptr[0]) && str_end(base)[-1] == '/' &&
+         scan_until(reference.ptr, str_end(reference), needs_care) == str_end(reference) &&
+         scan_until(base.ptr, str_end(base), is_delimiter) == str_end(base) &&
+         !has_dot_segment(base);
+}
+
+NOINLINE static Str resolve(Arena *arena, Str base, Str reference) {
   UriUriA base_uri = {0};
   UriUriA relative = {0};
   UriUriA resolved = {0};
@@ -91,6 +93,12 @@ Str iri_resolve(Arena *arena, Str base, Str reference) {
   uriFreeUriMembersA(&relative);
   uriFreeUriMembersA(&base_uri);
   return result;
+}
+
+Str iri_resolve(Arena *arena, Str base, Str reference) {
+  if (!base.len) return reference;
+  if (only_appends(base, reference)) return arena_concat(arena, base, reference);
+  return iri_has_scheme(reference) ? reference : resolve(arena, base, reference);
 }
 
 void iri_encode(Buf *out, Str text, const char *keep) {

@@ -2,11 +2,18 @@
 
 #include "base/arena.h"
 #include "base/buf.h"
+#include "base/scan.h"
 
 // Whether the text starts with a scheme and a colon.
 bool iri_has_scheme(Str iri);
-// Whether it is free of the characters that no IRI holds: controls, space and <>"{}|^`\.
-// Every IRI in a Term is, so writers need not escape them.
+// The characters that no IRI holds: controls, space and <>"{}|^`\.
+static inline Bytes16 iri_forbids(Bytes16 c) {
+  UnsignedBytes16 u = (UnsignedBytes16)c;
+  // Setting bit 1 makes < into >, and the backslash into ^.
+  return (u <= ' ') | ((c | 2) == '>') | ((c | 2) == '^') | (u - '{' < 3) | (c == '"') | (c == '`');
+}
+
+// Whether it is free of them. Every IRI in a Term is, so writers need not escape them.
 bool iri_is_clean(Str iri);
 // How many bytes precede the first such character.
 size_t iri_clean_size(Str text);

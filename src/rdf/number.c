@@ -61,6 +61,14 @@ bool decimal_parse(Str text, Decimal *value) {
          with_sign(size, negative, value);
 }
 
+// For at most nineteen digits in all.
+static uint64_t small_digits(Str whole, Str fraction) {
+  uint64_t value = 0;
+  for (size_t i = 0; i < whole.len; i++) value = value * 10 + (uint64_t)(whole.ptr[i] - '0');
+  for (size_t i = 0; i < fraction.len; i++) value = value * 10 + (uint64_t)(fraction.ptr[i] - '0');
+  return value;
+}
+
 bool double_parse(Str text, double *value) {
   static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -79,11 +87,9 @@ bool double_parse(Str text, double *value) {
     return false;
 
   // One operation on two exact operands rounds correctly, and covers what sensors send.
-  Uint128 digits = 0;
   Int128 scale = (Int128)fraction.len;
-  if (whole.len + fraction.len <= 15 && exponent >= scale - 22 && exponent <= scale + 22 &&
-      append_digits(&digits, whole) && append_digits(&digits, fraction)) {
-    double size = (double)(int64_t)digits;
+  if (whole.len + fraction.len <= 15 && exponent >= scale - 22 && exponent <= scale + 22) {
+    double size = (double)(int64_t)small_digits(whole, fraction);
     *value =
         sign * (exponent < scale ? size / exact[scale - exponent] : size * exact[exponent - scale]);
     return true;
@@ -121,7 +127,7 @@ void decimal_write(Buf *out, Decimal value) {
   buf_add_padded(out, fraction, places);
 }
 
-// The number digits × 10^exponent.
+// The number digits × 10^exponent. The digits, seventeen at most, may end in zeros.
 typedef struct {
   uint64_t digits;
   int exponent;
@@ -142,38 +148,38 @@ static Scientific shortest_by_trial(double size, bool single) {
   return result;
 }
 
-// Scales the interval of reals that round to `size` to about eighteen digits, exactly, then drops
-// digits while a number in the interval remains. 128 bits suffice for everyday magnitudes.
-static Scientific shortest(double size) {
-  if (size < 1e-9 || size >= 1e15) return shortest_by_trial(size, false);
+#define FIVE_FROM(n) (n), 5 * (n), 25 * (n), 125 * (n), 625 * (n)
+static const uint64_t powers_of_five[] = {
+    FIVE_FROM(1UL),           FIVE_FROM(3125UL),           FIVE_FROM(9765625UL),
+    FIVE_FROM(30517578125UL), FIVE_FROM(95367431640625UL), 298023223876953125UL,
+    1490116119384765625UL};
+
+// Scales the interval of reals that round to `size`, exactly, to a width from one up to ten. It
+// then holds at most one multiple of ten, which has the fewest digits; failing that, all its
+// integers have as many, and the nearest is best. 128 bits suffice for everyday magnitudes.
+ALWAYS_INLINE Scientific shortest(double size) {
+  if (UNLIKELY(size < 1e-9 || size >= 1e15)) return shortest_by_trial(size, false);
   uint64_t bits = 0;
   memcpy(&bits, &size, sizeof bits);
   uint64_t hidden = (uint64_t)1 << 52;
   uint64_t mantissa = (bits & (hidden - 1)) | hidden;
-  int binary = (int)(bits >> 52) - 1023;
-  int scale = 17 - ((binary + 1000) * 30103 / 100000 - 301);
-  uint64_t fives = (powers_of_ten[scale / 2] >> scale / 2) *
-                   (powers_of_ten[scale - scale / 2] >> (scale - scale / 2));
-  int shift = 54 - binary - scale;
+  bool is_lopsided = mantissa == hidden; // the double below is half as far as the one above
+  int binary = (int)(bits >> 52) - 1075;
+  int scale = -((binary * 1262611 - is_lopsided * 524031) >> 22); // by log 2 and log 4/3
+  uint64_t fives = powers_of_five[scale];
+  int shift = (2 - binary - scale) & 63;
   Uint128 middle = (Uint128)(mantissa * 4) * fives;
-  uint64_t low = (uint64_t)((middle - (Uint128)fives * (mantissa == hidden ? 1 : 2)) >> shift);
-  uint64_t high = (uint64_t)((middle + (Uint128)fives * 2 - 1) >> shift);
-
-  Scientific result = {0, -scale};
-  uint64_t unit = 1;
-  for (; high / 10000 > low / 10000; high /= 10000, low /= 10000, unit *= 10000)
-    result.exponent += 4;
-  for (; high / 10 > low / 10; high /= 10, low /= 10, unit *= 10) result.exponent++;
-  uint64_t twice = (uint64_t)(middle >> (shift - 1));
-  uint64_t nearest = (twice + unit) / (2 * unit);
-  bool tie = (twice + unit) % (2 * unit) == 0 && (Uint128)twice << (shift - 1) == middle;
-  nearest -= tie && nearest % 2;
-  result.digits = MIN(MAX(nearest, low + 1), high);
-  return result;
+  uint64_t low = (uint64_t)((middle - (fives << !is_lopsided)) >> shift);
+  uint64_t high = (uint64_t)((middle + 2 * fives) >> shift);
+  uint64_t half = (uint64_t)1 << (shift - 1);
+  uint64_t is_odd = (uint64_t)middle >> shift & 1; // a tie goes to the even one
+  uint64_t nearest = (uint64_t)((middle + (half - 1 + is_odd)) >> shift);
+  uint64_t rounder = high / 10 * 10;
+  return (Scientific){MAX(rounder > low ? rounder : nearest, low + 1), -scale};
 }
 
 // Writes the sign, and all of a value that has no digits to choose.
-static bool write_special(Buf *out, double value, const char *zero) {
+static inline bool write_special(Buf *out, double value, const char *zero) {
   if (signbit(value) && !isnan(value)) buf_add_char(out, '-');
   if (isnan(value))
     buf_add_text(out, "NaN");
@@ -186,16 +192,33 @@ static bool write_special(Buf *out, double value, const char *zero) {
   return true;
 }
 
-static void write_scientific(Buf *out, Scientific number) {
-  size_t first = out->len;
-  buf_add_char(out, '0');
-  buf_add_uint(out, number.digits);
-  size_t places = out->len - first - 2;
-  out->ptr[first] = out->ptr[first + 1];
-  out->ptr[first + 1] = '.';
-  if (!places) buf_add_char(out, '0');
-  buf_add_char(out, 'E');
-  integer_write(out, number.exponent + (int)places);
+// The digits of a number below 10^8, one to a byte. Each step halves all the parts at once.
+static inline uint64_t eight_digits(uint32_t value) {
+  uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+  uint64_t hundreds = fours * 10486 >> 20 & 0x7F0000007F;
+  uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+  uint64_t tens = pairs * 103 >> 10 & 0x000F000F000F000F;
+  return tens | (pairs - 10 * tens) << 8;
+}
+
+ALWAYS_INLINE void write_scientific(Buf *out, Scientific number) {
+  size_t count = digit_count(number.digits);
+  uint64_t seventeen = number.digits * powers_of_ten[17 - count];
+  uint32_t nine = (uint32_t)(seventeen / 100000000);
+  uint64_t first = eight_digits(nine % 100000000);
+  uint64_t second = eight_digits((uint32_t)(seventeen % 100000000));
+  char *at = buf_reserve(out, 20);
+  at[0] = (char)('0' + nine / 100000000);
+  at[1] = '.';
+  memcpy(at + 2, &(uint64_t){first | 0x3030303030303030}, 8);
+  memcpy(at + 10, &(uint64_t){second | 0x3030303030303030}, 8);
+  at += second ? 18 - __builtin_clzll(second) / 8 : 10 - __builtin_clzll(first | 1) / 8;
+  *at++ = 'E';
+  int exponent = number.exponent + (int)count - 1;
+  bool is_short = exponent >= 0 && exponent < 10;
+  if (is_short) *at++ = (char)('0' + exponent);
+  out->len = (size_t)(at - out->ptr);
+  if (!is_short) integer_write(out, exponent);
 }
 
 void double_write(Buf *out, double value) {
@@ -208,12 +231,9 @@ bool double_respell(Buf *out, Str text) {
   Str fraction = take_fraction(&text);
   while (str_ends(fraction, STR("0"))) fraction.len--;
   // Any fifteen digits survive a double, so no fewer can stand for the same one.
-  Uint128 digits = 0;
-  if (text.len || !fraction.len || whole.len + fraction.len > 15 ||
-      !append_digits(&digits, whole) || !append_digits(&digits, fraction))
-    return false;
+  if (text.len || !fraction.len || whole.len + fraction.len > 15) return false;
   if (negative) buf_add_char(out, '-');
-  write_scientific(out, (Scientific){(uint64_t)digits, -(int)fraction.len});
+  write_scientific(out, (Scientific){small_digits(whole, fraction), -(int)fraction.len});
   return true;
 }
 
@@ -223,6 +243,7 @@ void float_write(Buf *out, float value) {
 }
 
 static void write_positional(Buf *out, Scientific number) {
+  for (; number.digits && number.digits % 10 == 0; number.digits /= 10) number.exponent++;
   size_t places = number.exponent < 0 ? (size_t)-number.exponent : 0;
   buf_add_padded(out, number.digits, places + 1);
   for (int i = 0; i < number.exponent; i++) buf_add_char(out, '0');

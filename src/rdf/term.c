@@ -1,5 +1,6 @@
 #include "rdf/term.h"
 
+#include "base/bytes.h"
 #include "base/hash.h"
 #include "rdf/vocab.h"
 
@@ -28,6 +29,12 @@ Term term_literal(Str text, Str datatype) {
 }
 
 Term term_tagged(Str text, Str language) { return make(TERM_TAGGED, text, language); }
+
+bool term_spellings_eq(const Term *a, const Term *b) {
+  if (a->kind != b->kind || a->tag.len != b->tag.len || !text_equal(a->text, b->text)) return false;
+  return !a->tag.len || bytes_equal(a->tag.ptr, b->tag.ptr, a->tag.len) ||
+         (a->kind == TERM_TAGGED && str_eq_nocase(a->tag, b->tag));
+}
 
 Str term_datatype(const Term *literal) {
   if (literal->kind == TERM_TAGGED) return STR(RDF "langString");

@@ -46,10 +46,9 @@ static inline Term term_cast(const TermMould *mould, Str text) {
 }
 
 // Language tags compare without regard to case.
+bool term_spellings_eq(const Term *a, const Term *b);
 static inline bool term_eq(const Term *a, const Term *b) {
-  if (a == b) return true;
-  return a->hash == b->hash && a->kind == b->kind && str_eq(a->text, b->text) &&
-         (a->kind == TERM_TAGGED ? str_eq_nocase(a->tag, b->tag) : str_eq(a->tag, b->tag));
+  return a == b || (a->hash == b->hash && term_spellings_eq(a, b));
 }
 
 static inline bool term_is_iri(const Term *term, Str iri) {

@@ -1,5 +1,6 @@
 #include "rdf/time.h"
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 #include <pthread.h>
@@ -74,11 +75,14 @@ static size_t take_number(Str *text, int64_t *value) {
 
 // Adds the digits after a decimal point, in millionths.
 static bool take_fraction(Str *text, int64_t *millionths) {
-  size_t before = text->len;
-  for (int unit = 100000; text->len && is_digit(text->ptr[0]);
-       unit /= 10, *text = str_from(*text, 1))
-    *millionths += (int64_t)unit * (text->ptr[0] - '0');
-  return text->len < before;
+  static const int units[] = {1000000, 100000, 10000, 1000, 100, 10, 1};
+  size_t count = 0;
+  int64_t digits = 0;
+  for (; count < text->len && is_digit(text->ptr[count]); count++)
+    if (count < 6) digits = digits * 10 + text->ptr[count] - '0';
+  *millionths += digits * units[MIN(count, 6)];
+  *text = str_from(*text, count);
+  return count > 0;
 }
 
 static bool take_date(Str *text, Calendar *calendar) {
@@ -93,21 +97,19 @@ static bool take_date(Str *text, Calendar *calendar) {
          calendar->day;
 }
 
-static bool take_clock(Str *text, bool loose, Calendar *calendar) {
+static bool take_seconds(Str *text, bool loose, Time *micros) {
   int second = 0;
-  if (!take_pair(text, 24, &calendar->hour) || !take(text, ':') ||
-      !take_pair(text, 59, &calendar->minute))
-    return false;
   if (take(text, ':') ? !take_pair(text, 59, &second) : !loose) return false;
-  calendar->micros = second * SECOND;
-  if ((take(text, '.') || (loose && take(text, ','))) && !take_fraction(text, &calendar->micros))
-    return false;
-  return calendar->hour < 24 || (!calendar->minute && !calendar->micros);
+  *micros = second * SECOND;
+  return !(take(text, '.') || (loose && take(text, ','))) || take_fraction(text, micros);
 }
 
 static bool parse_zone(Str text, bool loose, Moment *moment) {
-  if (loose) take(&text, ' ');
   moment->offset = 0;
+  moment->zoned = true;
+  if (str_is(text, "Z")) return true;
+  if (loose) take(&text, ' ');
+
   moment->zoned = text.len > 0;
   if (!text.len || str_is(text, "Z") || (loose && (str_is(text, "z") || str_is(text, "UTC"))))
     return true;
@@ -123,39 +125,59 @@ static bool parse_zone(Str text, bool loose, Moment *moment) {
   return !text.len;
 }
 
-// A stream's timestamps mostly share their date with the one before.
-static bool take_midnight(Str *text, Time *midnight) {
+// Reads up to the minutes, and gives the start of that minute.
+NOINLINE static bool take_minute(Str *text, MomentForm form, bool loose, Time *minute) {
+  Calendar calendar = {1972, 12, 31}; // XPath's date for comparing times
+  if ((form & MOMENT_DATE) && !take_date(text, &calendar)) return false;
+  if (form == MOMENT_DATE_TIME && !take(text, 'T') &&
+      !(loose && (take(text, ' ') || take(text, 't'))))
+    return false;
+  if ((form & MOMENT_TIME) && (!take_pair(text, 24, &calendar.hour) || !take(text, ':') ||
+                               !take_pair(text, 59, &calendar.minute)))
+    return false;
+  Time micros = 0;
+  Str rest = *text;
+  if (calendar.hour == 24 && (calendar.minute || !take_seconds(&rest, loose, &micros) || micros))
+    return false;
+  if (form == MOMENT_TIME) calendar.hour %= 24;
+  *minute = calendar_time(&calendar);
+  return true;
+}
+
+// A stream's timestamps mostly share their minute with the one before.
+static bool take_usual_minute(Str *text, bool loose, Time *minute) {
   static _Thread_local struct {
-    char text[10];
-    Time midnight;
-  } last = {"1970-01-01", 0};
-  const char *start = text->ptr;
-  if (str_starts(*text, (Str){last.text, sizeof last.text})) {
+    char text[16];
+    Time minute;
+  } last = {"1970-01-01T00:00", 0};
+  if (bytes_start(text->ptr, str_end(*text), (Str){last.text, sizeof last.text}) &&
+      (loose || last.text[10] == 'T')) {
     *text = str_from(*text, sizeof last.text);
-    *midnight = last.midnight;
+    *minute = last.minute;
     return true;
   }
-  Calendar calendar = {0};
-  if (!take_date(text, &calendar)) return false;
-  *midnight = calendar_time(&calendar);
-  if (text->ptr - start != sizeof last.text) return true;
-  memcpy(last.text, start, sizeof last.text);
-  last.midnight = *midnight;
+  Str rest = *text;
+  Time start = 0;
+  if (!take_minute(&rest, MOMENT_DATE_TIME, loose, &start)) return false;
+  if (text->len - rest.len == sizeof last.text && !str_starts(str_from(*text, 11), STR("24"))) {
+    memcpy(last.text, text->ptr, sizeof last.text);
+    last.minute = start;
+  }
+  *text = rest;
+  *minute = start;
   return true;
 }
 
 static bool parse_moment(Str text, MomentForm form, bool loose, Moment *moment) {
-  Time midnight = 1095 * DAY; // 1972-12-31, XPath's date for comparing times
-  Calendar clock = {0};
-  if ((form & MOMENT_DATE) && !take_midnight(&text, &midnight)) return false;
-  if (form == MOMENT_DATE_TIME && !take(&text, 'T') &&
-      !(loose && (take(&text, ' ') || take(&text, 't'))))
+  Time minute = 0;
+  Time micros = 0;
+  if (!text.len || !(form == MOMENT_DATE_TIME ? take_usual_minute(&text, loose, &minute)
+                                              : take_minute(&text, form, loose, &minute)))
     return false;
-  if ((form & MOMENT_TIME) && !take_clock(&text, loose, &clock)) return false;
-  if (form == MOMENT_TIME) clock.hour %= 24;
-  if (!parse_zone(text, loose, moment)) return false;
-  moment->time =
-      midnight + clock.hour * HOUR + (clock.minute - moment->offset) * MINUTE + clock.micros;
+  if (((form & MOMENT_TIME) && !take_seconds(&text, loose, &micros)) ||
+      !parse_zone(text, loose, moment))
+    return false;
+  moment->time = minute - moment->offset * MINUTE + micros;
   return true;
 }
 
@@ -329,17 +351,6 @@ bool span_parse(Str text, Time *span) {
   return true;
 }
 
-bool timezone_is_known(const char *zone) {
-  Moment moment;
-  if (*zone && parse_zone(str_of(zone), true, &moment)) return true;
-  char *path = mem_printf("/usr/share/zoneinfo/%s", zone);
-  struct stat status;
-  bool known = is_letter(zone[0]) && strlen(zone) < 64 && !strchr(zone, '.') &&
-               !stat(path, &status) && S_ISREG(status.st_mode);
-  free(path);
-  return known;
-}
-
 // The C library applies a zone only through TZ. Nothing else in wesp uses local time.
 static Time offset_at(const char *zone, Time time) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -355,6 +366,18 @@ static Time offset_at(const char *zone, Time time) {
   localtime_r(&seconds, &local);
   pthread_mutex_unlock(&lock);
   return local.tm_gmtoff * SECOND;
+}
+
+bool timezone_is_known(const char *zone) {
+  Moment moment;
+  if (*zone && parse_zone(str_of(zone), true, &moment)) return true;
+  char *path = mem_printf("/usr/share/zoneinfo/%s", zone);
+  struct stat status;
+  bool known = is_letter(zone[0]) && strlen(zone) < 64 && !strchr(zone, '.') &&
+               !stat(path, &status) && S_ISREG(status.st_mode);
+  free(path);
+  if (known) offset_at(zone, 0); // changes the environment now, before other threads may read it
+  return known;
 }
 
 // A local time that occurs twice, as clocks go back, is the first. One that clocks skip is false.
@@ -374,7 +397,8 @@ __attribute__((noinline)) static bool from_local(const char *zone, Time local, T
 
 FLATTEN bool timestamp_parse(Str text, const char *zone, Time *time, Error *err) {
   Moment moment;
-  if (!parse_moment(str_trim(text), MOMENT_DATE_TIME, true, &moment))
+  bool is_bare = text.len && is_digit(text.ptr[0]) && str_end(text)[-1] > ' ';
+  if (!parse_moment(is_bare ? text : str_trim(text), MOMENT_DATE_TIME, true, &moment))
     return fail(err, ERROR_INVALID,
                 "'%.*s' is not a possible time; write it like 2027-01-31T10:00:00Z",
                 STR_SHORT(text));

@@ -1,5 +1,6 @@
 #include "rdf/value.h"
 
+#include "base/bytes.h"
 #include "rdf/vocab.h"
 
 #include <math.h>
@@ -48,7 +49,7 @@ static const Datatype datatypes[] = {
 
 static const Datatype *find_datatype(Str iri) {
   for (size_t i = 0; i < COUNT_OF(datatypes); i++)
-    if (str_eq(datatypes[i].iri, iri)) return &datatypes[i];
+    if (text_equal(datatypes[i].iri, iri)) return &datatypes[i];
   return NULL;
 }
 

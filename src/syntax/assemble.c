@@ -1,14 +1,15 @@
 #include "syntax/assemble.h"
 
+#include "base/bytes.h"
 #include "rdf/time.h"
 #include "rdf/vocab.h"
 
 // How many links away from an element's name a description is still followed to it.
 #define ANNOTATION_DEPTH 16
 
-static bool is_generated_at(const Term *predicate) {
+ALWAYS_INLINE bool is_generated_at(const Term *predicate) {
   // A producer that forgets to declare the prefix still means the same, as does C-SPARQL's.
-  return term_is_iri(predicate, STR(GENERATED_AT_TIME)) ||
+  return (predicate->kind == TERM_IRI && text_equal(predicate->text, STR(GENERATED_AT_TIME))) ||
          term_is_iri(predicate, STR("prov:generatedAtTime")) ||
          term_is_iri(predicate, STR(PROV "generatedAt")) ||
          term_is_iri(predicate, STR("prov:generatedAt"));
@@ -62,13 +63,21 @@ static bool add_element(QuadSpan span, const Term *name, const TimeRules *rules,
                      NO_TIME, arena_alloc(&out->arena, span.count * sizeof(Triple)),
                      .line = span.lines ? span.lines[0] : span.line};
   const Quad *end = span.quads + span.count;
-  for (const Quad *quad = span.quads; quad < end; quad++)
-    if ((quad->graph || !name) && quad->triple.subject)
-      element.triples[element.size++] = quad->triple;
-  element.graph_size = element.size;
+  const Quad *first_outside = end;
+  const Quad *last_outside = span.quads;
+  Triple *next = element.triples;
+  for (const Quad *quad = span.quads; quad < end; quad++) {
+    if (!quad->graph && name) {
+      first_outside = MIN(first_outside, quad);
+      last_outside = quad;
+    } else if (quad->triple.subject) {
+      *next++ = quad->triple;
+    }
+  }
+  element.graph_size = element.size = (uint32_t)(next - element.triples);
 
   bool ok = true;
-  for (const Quad *quad = span.quads; ok && name && quad < end; quad++) {
+  for (const Quad *quad = first_outside; ok && quad <= last_outside; quad++) {
     if (quad->graph) continue;
     bool is_time =
         time_rules_match(rules, quad->triple.predicate) && term_eq(quad->triple.subject, name);
@@ -152,16 +161,43 @@ __attribute__((noinline)) static bool add_many(QuadSpan span, bool is_plain, con
   return ok;
 }
 
-FLATTEN bool assemble_elements(QuadSpan span, const TimeRules *rules, Elements *out, Error *err) {
+NOINLINE static bool add_any(QuadSpan span, const TimeRules *rules, Elements *out, Error *err) {
   const Term *name = NULL;
   for (size_t i = 0; i < span.count; i++) {
     const Term *graph = span.quads[i].graph;
-    if (graph && name && !term_eq(graph, name)) return add_many(span, false, rules, out, err);
-    if (graph) name = graph;
+    if (graph == name || !graph) continue;
+    if (name && !term_eq(graph, name)) return add_many(span, false, rules, out, err);
+    name = graph;
   }
   if (UNLIKELY(!name && rules->splits && rules->predicate.ptr))
     return add_many(span, true, rules, out, err);
   return !span.count || add_element(span, name, rules, out, err);
+}
+
+// Nearly every element is one graph with nothing outside it but its timestamp.
+static inline bool add_usual(const QuadSpan *span, const TimeRules *rules, Elements *out,
+                             Error *err) {
+  const Quad *quads = span->quads;
+  size_t size = span->count - 1;
+  const Triple *stamp = &quads[quads[0].graph ? size : 0].triple;
+  const Quad *graph = quads[0].graph ? quads : quads + 1;
+  const Term *name = stamp->subject;
+  if ((quads[0].graph && quads[size].graph) || !is_generated_at(stamp->predicate)) return false;
+  Triple *triples = arena_alloc(&out->arena, size * sizeof(Triple));
+  for (size_t i = 0; i < size; i++) {
+    if (graph[i].graph != name || !graph[i].triple.subject) return false;
+    triples[i] = graph[i].triple;
+  }
+  Time time = 0;
+  if (!timestamp_parse(stamp->object->text, rules->zone, &time, err)) return false;
+  vec_push(&out->list, (Element){name, time, triples, (uint32_t)size, (uint32_t)size, span->line});
+  return true;
+}
+
+bool assemble_elements(QuadSpan span, const TimeRules *rules, Elements *out, Error *err) {
+  return (span.count > 1 && !span.lines && !rules->predicate.ptr &&
+          add_usual(&span, rules, out, err)) ||
+         add_any(span, rules, out, err);
 }
 
 // Whether a default-graph quad describes something that the run's annotations have mentioned.

@@ -1,6 +1,5 @@
 #include "syntax/json.h"
 
-#include "base/scan.h"
 #include "base/utf8.h"
 
 typedef struct {
@@ -59,8 +58,6 @@ static bool take_escape(Scanner *s, Buf *out) {
   return utf8_encode(out, code) || refuse(s, "half of a surrogate pair is not a character");
 }
 
-static inline Bytes16 ends_plain_text(Bytes16 c) { return (c < ' ') | (c == '"') | (c == '\\'); }
-
 static bool take_character(Scanner *s) {
   uint32_t code = 0;
   size_t size = utf8_decode(str_between(s->at, s->end), &code);
@@ -86,7 +83,7 @@ __attribute__((noinline)) static bool take_hard_string(Scanner *s, const char *s
     } else {
       ok = take_character(s);
     }
-    if (ok) s->at = scan_until(s->at, s->end, ends_plain_text);
+    if (ok) s->at = scan_until(s->at, s->end, json_ends_plain_text);
   }
   if (ok) *text = str_between(start, s->at++);
   if (ok && decoded.len) *text = arena_concat(s->strings, buf_str(&decoded), *text);
@@ -96,7 +93,7 @@ __attribute__((noinline)) static bool take_hard_string(Scanner *s, const char *s
 
 __attribute__((always_inline)) static inline bool take_string(Scanner *s, Str *text) {
   const char *start = ++s->at;
-  s->at = scan_until(start, s->end, ends_plain_text);
+  s->at = scan_until(start, s->end, json_ends_plain_text);
   if (UNLIKELY(peek(s) != '"')) return take_hard_string(s, start, text);
   *text = str_between(start, s->at++);
   return true;
@@ -155,8 +152,9 @@ __attribute__((noinline)) static const char *scan_any(JsonKind kind, Scanner s, 
 }
 
 const char *json_scan(JsonKind kind, const char *at, const char *end, Arena *arena, Str *text) {
-  const char *stop =
-      kind == JV_STRING && at < end && *at == '"' ? scan_until(at + 1, end, ends_plain_text) : end;
+  const char *stop = kind == JV_STRING && at < end && *at == '"'
+                         ? scan_until(at + 1, end, json_ends_plain_text)
+                         : end;
   if (stop == end || *stop != '"')
     return scan_any(kind, (Scanner){at, end, .strings = arena}, text);
   *text = str_between(at + 1, stop);

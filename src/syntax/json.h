@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/scan.h"
 
 #define MAX_NESTING 128
 
@@ -27,6 +28,11 @@ typedef struct Json {
 MUST_USE Json *json_read(Str text, Arena *tree, Arena *strings, const char **fault, Error *err);
 // Reads a text that holds one value and nothing else, locating any error.
 MUST_USE Json *json_read_whole(Str text, Arena *arena, Error *err);
+
+// The bytes of a string that do not simply stand for one ASCII character each.
+static inline Bytes16 json_ends_plain_text(Bytes16 c) {
+  return (c < ' ') | (c == '"') | (c == '\\');
+}
 
 // Reads the scalar of a given kind at `at`, returning its end, or NULL if there is no valid one.
 const char *json_scan(JsonKind kind, const char *at, const char *end, Arena *arena, Str *text);

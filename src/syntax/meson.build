@@ -21,5 +21,6 @@ core_sources += files(
   'jsonld/jsonld.c',
   'jsonld/recipe.c',
   'jsonld/shapes.c',
+  'jsonld/stencil.c',
   'jsonld/to_quads.c',
 )

@@ -41,6 +41,19 @@ Format parser_format(const Parser *parser) { return parser->options.format; }
 size_t parser_line(const Parser *parser) { return parser->last_line; }
 size_t parser_size(const Parser *parser) { return parser->last_size; }
 
+const ParserOptions *parser_options(const Parser *parser) { return &parser->options; }
+
+bool parser_tell(const Parser *parser, ParserPosition *position) {
+  *position = (ParserPosition){parser->line, parser->column, (int)parser->place};
+  return parser->options.format == FORMAT_JSONLD;
+}
+
+void parser_seek(Parser *parser, ParserPosition position) {
+  parser->line = position.line;
+  parser->column = position.column;
+  parser->place = (Place)position.place;
+}
+
 static void skip(Parser *parser, Piece *piece) {
   bool ends_line = piece->text.ptr[0] == '\n';
   parser->line += ends_line;
@@ -149,8 +162,13 @@ static bool read_document(Parser *parser, Piece *piece) {
 }
 
 ParseResult parser_next(Parser *parser, Piece *piece) {
-  ParseResult found = parser_find(parser, piece);
-  if (found != PARSE_READ) return found;
+  if (parser->options.format == FORMAT_JSONLD && parser->place == AT_TOP &&
+      str_starts(piece->text, STR("\n{"))) { // the usual case
+    skip(parser, piece);
+  } else {
+    ParseResult found = parser_find(parser, piece);
+    if (found != PARSE_READ) return found;
+  }
   const char *start = piece->text.ptr;
   if (!read_document(parser, piece)) return failed(parser, piece);
   if (parser->place == BEFORE_ITEM) parser->place = AFTER_ITEM;

@@ -38,3 +38,14 @@ Format parser_format(const Parser *parser);
 // The line on which the last document or statement began, and its size.
 size_t parser_line(const Parser *parser);
 size_t parser_size(const Parser *parser);
+
+// Where a parser of JSON-LD stands between documents, so that parts of an input can be read apart.
+typedef struct {
+  size_t line, column; // how many have been passed
+  int place;           // in an array of documents
+} ParserPosition;
+
+// False for any other syntax.
+MUST_USE bool parser_tell(const Parser *parser, ParserPosition *position);
+void parser_seek(Parser *parser, ParserPosition position);
+const ParserOptions *parser_options(const Parser *parser);

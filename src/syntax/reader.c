@@ -54,6 +54,17 @@ void reader_restart(Reader *reader, Format format, bool gather) {
 
 bool reader_should_gather(const Reader *reader) { return reader->misjudged; }
 
+bool reader_tell(const Reader *reader, ParserPosition *position) {
+  return !reader->class && parser_tell(reader->parser, position);
+}
+
+void reader_seek(Reader *reader, ParserPosition position) { parser_seek(reader->parser, position); }
+
+Reader *reader_twin(const Reader *reader) {
+  const ParserOptions *options = parser_options(reader->parser);
+  return reader_new(options->format, options->base, options->loader, reader->rules);
+}
+
 static QuadSpan held_span(const Reader *reader, size_t start, size_t count) {
   return (QuadSpan){reader->quads.items + start, count, reader->lines.items + start, 0};
 }

@@ -38,5 +38,12 @@ MUST_USE bool reader_read_all(Reader *reader, Format format, Str text, Elements 
 // triples. Input that can be read again should be, with `gather`.
 bool reader_should_gather(const Reader *reader);
 
+// For reading parts of one JSON-LD input side by side; see ParserPosition. The loader must then
+// suit several threads. Only a reader that can tell can seek, or has a twin.
+MUST_USE bool reader_tell(const Reader *reader, ParserPosition *position);
+void reader_seek(Reader *reader, ParserPosition position);
+// A new reader with the same options and rules.
+MUST_USE Reader *reader_twin(const Reader *reader);
+
 // Reads lines of JSON-LD as wesp writes them.
 MUST_USE bool elements_of_lines(Str lines, Elements *out, Error *err);

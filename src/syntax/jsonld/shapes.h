@@ -1,15 +1,16 @@
 // Stream elements repeat their shape: the same bytes around different scalars. A shape records what
 // the general processor made of one document, so that the next like it needs only its scalars
 // read. Shapes form a tree of alternating fixed bytes and scalars, so any mix of them is matched in
-// one pass over the document.
+// one pass over the document. The shape that is likely to come next is tried first.
 #pragma once
 
-#include "syntax/jsonld/recipe.h"
+#include "syntax/jsonld/stencil.h"
 
 // Start from all zeros. What it learns lives in the arena given to shapes_learn.
 typedef struct {
   struct Step *first;
-  VEC(Str) scalars; // room for those of the largest shape
+  struct Step *latest;     // the end of the last shape that was matched
+  VEC(SlotScalar) scalars; // room for those of the largest shape
 } Shapes;
 
 void shapes_free(Shapes *shapes);
@@ -19,4 +20,4 @@ void shapes_free(Shapes *shapes);
 const char *shapes_match(Shapes *shapes, Str text, Arena *arena, Quads *quads, size_t *lines);
 
 // Learns from a document that the general processor has just turned into these quads.
-void shapes_learn(Shapes *shapes, Arena *arena, const Json *root, const Quad *quads, size_t count);
+void shapes_learn(Shapes *shapes, Arena *arena, Json *root, const Quad *quads, size_t count);
