@@ -104,7 +104,7 @@ bool atom_log_run(Run *run, const char *path, LogClock *clock, Error *err) {
   bool is_file = !(strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status)) &&
                  S_ISREG(status.st_mode);
   Reading r = {.clock = clock, .open = TIME_MIN};
-  if (!printer_start(&r.printer, run, TIME_MIN, is_file, err)) return false;
+  if (!printer_start(&r.printer, run, TIME_MIN, is_file, NULL, err)) return false;
   VEC_EACH(predicate, &run->query->awaited) vec_push(&r.unseen, *predicate);
   bool ok = (is_file ? read_file : read_pipe)(&r, path, err);
   if (!ok && err->line) error_in(err, file_label(path));

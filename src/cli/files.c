@@ -6,6 +6,7 @@
 #include "reason/ontology.h"
 #include "syntax/load.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 const char *files_split_pair(const char *pair, Str *iri) {
@@ -45,9 +46,19 @@ static Str base_of(Files *files, const char *path) {
                      : iri_of_file(&files->config.arena, strcmp(path, "-") ? path : "stdin");
 }
 
+// Files are parsed on several threads.
+static bool load_context(void *contexts, Str url, Buf *document, Error *err) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  Loader loader = contexts_loader(contexts);
+  pthread_mutex_lock(&lock);
+  bool ok = loader.load(loader.self, url, document, err);
+  pthread_mutex_unlock(&lock);
+  return ok;
+}
+
 ParserOptions files_parser_options(Files *files, const char *path) {
-  return (ParserOptions){format_of_path(path), base_of(files, path),
-                         contexts_loader(&files->contexts)};
+  return (ParserOptions){
+      format_of_path(path), base_of(files, path), {load_context, &files->contexts}};
 }
 
 // `rules` is NULL for a query.

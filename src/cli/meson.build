@@ -1,7 +1,9 @@
 cli_sources = files(
+  'ahead.c',
   'atom_log.c',
   'command.c',
   'convert.c',
+  'crew.c',
   'demo.c',
   'explain.c',
   'files.c',

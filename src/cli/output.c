@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,7 +26,19 @@ static bool can_take_back(off_t *start) {
          errors.st_ino != out.st_ino;
 }
 
+void output_drain(void *self) {
+  Output *output = self;
+  Error err;
+  if (output_flush(output, &err)) return;
+  output->failure = err;
+  output->text.len = 0;
+}
+
 bool output_flush(Output *output, Error *err) {
+  if (output->failure.code) {
+    *err = output->failure;
+    return false;
+  }
   if (output->holds && output->text.len < (output->has_spool ? 64 * KIB : HELD_IN_MEMORY))
     return true;
   if (output->holds && !output->has_spool) {
@@ -39,8 +52,10 @@ bool output_flush(Output *output, Error *err) {
 }
 
 static bool print_spool(int spool, Error *err) {
-  char block[64 * KIB];
-  for (off_t at = 0;;) {
+  off_t at = 0;
+  // Whatever stops the kernel's copying, the loop below ends the job or meets the error.
+  while (sendfile(STDOUT_FILENO, spool, &at, GIB) > 0) continue;
+  for (char block[64 * KIB];;) {
     ssize_t got = pread(spool, block, sizeof block, at);
     if (got <= 0)
       return !got || fail(err, ERROR_SYSTEM, "cannot read a temporary file: %s", strerror(errno));

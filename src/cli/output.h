@@ -12,12 +12,15 @@ typedef struct {
   bool holds;
   bool has_spool;
   int spool;
-  off_t start; // where standard output stood, if that is the spool
+  off_t start;   // where standard output stood, if that is the spool
+  Error failure; // of a drain
 } Output;
 
 // Passes on what has been appended: to standard output, or to a temporary file if it holds much.
 // The program ends quietly here if the reader has gone, as in `wesp sub URL | head`.
 MUST_USE bool output_flush(Output *output, Error *err);
+// The same, for a Drain. Any error comes from the next flush.
+void output_drain(void *output);
 // Prints all that is held.
 MUST_USE bool output_release(Output *output, Error *err);
 // Drops what is held. It may be used again.

@@ -20,12 +20,25 @@ typedef struct {
   Engine *engine;
   ReportWriter writer;
   Output output;
+
+  // With helpers, reports are printed by them, a backlog at a time.
+  Crew *crew;
+  Backlog backlogs[2];
+  Backlog *filling;
+  bool has_stopped; // `failed` has been seen
+  Backlog *handed;  // or NULL; this and the rest are under the crew's lock
+  bool is_printing, failed;
+  Error failure;
 } Printer;
 
 // Reports start at `begin`. If it `holds`, nothing shows until it has finished. It must not move.
-MUST_USE bool printer_start(Printer *printer, const Run *run, Time begin, bool holds, Error *err);
+// `crew` may be NULL; it must be dismissed before printer_free, and has helpers only if that holds.
+MUST_USE bool printer_start(Printer *printer, const Run *run, Time begin, bool holds, Crew *crew,
+                            Error *err);
 // Prints the reports that the engine can make.
 MUST_USE bool printer_print_all(Printer *printer, Error *err);
-// The same, once the input has ended.
+// Waits for those that helpers have. Their error is earlier than any other, so it replaces `err`.
+MUST_USE bool printer_catch_up(Printer *printer, Error *err);
+// The same as both, once the input has ended.
 MUST_USE bool printer_finish(Printer *printer, Error *err);
 void printer_free(Printer *printer);

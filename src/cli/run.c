@@ -7,6 +7,7 @@
 // One attempt. Files are taken to be in order until they prove not to be.
 typedef struct {
   Run *run;
+  bool holds;
   Printer printer;
   ProgressLine progress;
 } Pass;
@@ -19,7 +20,7 @@ static bool tend_others(Pass *pass, const Supply *wanted, Error *err) {
         !wanted->position && !wanted->is_led && wanted->keeper.mark.live_since == TIME_MAX;
     if (untouched && mark.live_since != TIME_MAX)
       timekeeper_wake((Timekeeper *)&wanted->keeper, mark.time, instant_now());
-    if (supply != wanted && !supply_is_file(supply) && !supply->input.ended &&
+    if (supply != wanted && !supply_is_file(supply) && !supply->ended &&
         !supply_give(supply, pass->printer.engine, 0, err))
       return false;
   }
@@ -30,20 +31,18 @@ static bool tend_others(Pass *pass, const Supply *wanted, Error *err) {
 static bool feed(Pass *pass, Error *err) {
   while (pass->run->supplies.len) {
     Supply *supply = &pass->run->supplies.items[engine_wanted_input(pass->printer.engine)];
-    if (supply->input.ended) break;
+    if (supply->ended) break;
     int64_t before = supply->position;
     if (!supply_give(supply, pass->printer.engine, PATIENCE, err)) return false;
-    if (supply_is_unsound(supply)) return true;
-    if (pass->printer.output.holds)
-      progress_show(&pass->progress, "querying", input_fraction(&supply->input));
+    if (supply->is_unsound) return true;
+    if (pass->holds) progress_show(&pass->progress, "querying", supply->fraction);
     bool has_forecasts = false;
     VEC_EACH(other, &pass->run->supplies)
       has_forecasts |= !engine_awaits(pass->printer.engine, other->number);
     if ((has_forecasts || (!supply_is_file(supply) && supply->position == before)) &&
         !tend_others(pass, supply, err))
       return false;
-    bool all_ended =
-        pass->run->supplies.items[engine_wanted_input(pass->printer.engine)].input.ended;
+    bool all_ended = pass->run->supplies.items[engine_wanted_input(pass->printer.engine)].ended;
     if (!all_ended && !printer_print_all(&pass->printer, err)) return false;
   }
   progress_end(&pass->progress);
@@ -67,12 +66,20 @@ static bool await_remotes(Run *run, Time *begin, Error *err) {
 }
 
 static bool run_pass(Run *run, Time begin, bool holds, Error *err) {
-  Pass pass = {run};
-  if (!printer_start(&pass.printer, run, begin, holds, err)) return false;
-  VEC_EACH(supply, &run->supplies) supply_reset(supply);
-  bool ok = feed(&pass, err);
+  Pass pass = {run, holds};
+  // Only a run that holds its output has nothing but files, and so no latency to mind.
+  Crew *crew = crew_new(holds && run->supplies.len);
+  bool ok = printer_start(&pass.printer, run, begin, holds, crew, err);
+  if (ok) {
+    VEC_EACH(supply, &run->supplies) supply_start(supply, crew);
+    ok = feed(&pass, err);
+    ok = printer_catch_up(&pass.printer, err) && ok;
+  }
+  crew_dismiss(crew);
+  VEC_EACH(supply, &run->supplies) supply_stop(supply);
   progress_end(&pass.progress);
   printer_free(&pass.printer);
+  crew_free(crew);
   return ok;
 }
 
@@ -84,7 +91,7 @@ static bool mend_files(Run *run, Error *err) {
 
 static bool has_unsound(const Run *run) {
   VEC_EACH(supply, &run->supplies)
-    if (supply_is_unsound(supply)) return true;
+    if (supply->is_unsound) return true;
   return false;
 }
 

@@ -5,15 +5,6 @@
 
 #include <inttypes.h>
 
-void supply_reset(Supply *supply) {
-  repeats_free(&supply->repeats);
-  supply->repeats = (Repeats){.horizon = supply_is_file(supply) ? INT32_MAX : DEFAULT_DEDUP};
-  supply->position = 0;
-  supply->group_time = NO_TIME;
-  supply->keeper =
-      timekeeper_start(LATENESS_AUTO, DEFAULT_MAX_SKEW, WATERMARK_START, TIME_MIN, instant_now());
-}
-
 void supply_free(Supply *supply) {
   if (supply->is_remote)
     remote_close(&supply->remote);
@@ -41,8 +32,8 @@ static void push(Supply *supply, Engine *engine, const Element *elements, size_t
 }
 
 // In a file that is in order, a repeat is among the neighbours with the same timestamp.
-static bool give_in_order(Supply *supply, Engine *engine, Error *err) {
-  Elements *elements = &supply->input.elements;
+static bool drop_repeats(void *self, Elements *elements, Error *err) {
+  Supply *supply = self;
   size_t kept = 0;
   VEC_EACH(element, &elements->list) {
     if (!supply_check_timed(NULL, element, err)) return false;
@@ -53,8 +44,35 @@ static bool give_in_order(Supply *supply, Engine *engine, Error *err) {
         starts_group && element != &vec_last(&elements->list) && element[1].time != element->time;
     if (alone || is_new(supply, element)) elements->list.items[kept++] = *element;
   }
-  push(supply, engine, elements->list.items, kept);
-  supply->keeper.mark.time = MAX(supply->group_time, TIME_MIN);
+  elements->list.len = kept;
+  return true;
+}
+
+void supply_start(Supply *supply, Crew *crew) {
+  repeats_free(&supply->repeats);
+  supply->repeats = (Repeats){.horizon = supply_is_file(supply) ? INT32_MAX : DEFAULT_DEDUP};
+  supply->ended = supply->is_unsound = false;
+  supply->position = 0;
+  supply->group_time = NO_TIME;
+  supply->keeper =
+      timekeeper_start(LATENESS_AUTO, DEFAULT_MAX_SKEW, WATERMARK_START, TIME_MIN, instant_now());
+  if (supply_is_file(supply)) supply->ahead = ahead_new(crew, &supply->input, drop_repeats, supply);
+}
+
+void supply_stop(Supply *supply) {
+  ahead_free(supply->ahead);
+  supply->ahead = NULL;
+}
+
+static bool give_file(Supply *supply, Engine *engine, Error *err) {
+  const Portion *portion = ahead_next(supply->ahead, err);
+  if (!portion) return false;
+  supply->is_unsound = portion->is_unsound;
+  supply->ended = portion->ended && !portion->is_unsound;
+  supply->fraction = portion->fraction;
+  const Elements *elements = &portion->elements;
+  push(supply, engine, elements->list.items, elements->list.len);
+  if (elements->list.len) supply->keeper.mark.time = vec_last(&elements->list).time;
   return true;
 }
 
@@ -123,19 +141,21 @@ static void give_remote(Supply *supply, Engine *engine, Time patience) {
   supply->keeper.mark = envelope->after;
 }
 
-bool supply_give(Supply *supply, Engine *engine, Time patience, Error *err) {
+static bool give_pipe(Supply *supply, Engine *engine, Time patience, Error *err) {
   Input *input = &supply->input;
+  if (!input_read(input, patience, err)) return false;
+  supply->ended = input->ended;
+  return give_as_they_come(supply, &input->elements, engine, err) || input_blame(input, err);
+}
+
+bool supply_give(Supply *supply, Engine *engine, Time patience, Error *err) {
   if (supply->is_remote)
     give_remote(supply, engine, patience);
-  else if (!input_read(input, patience, err))
+  else if (supply->ahead ? !give_file(supply, engine, err)
+                         : !give_pipe(supply, engine, patience, err))
     return false;
-  else if (supply_is_unsound(supply))
-    return true;
-  else if (input->is_file ? !give_in_order(supply, engine, err)
-                          : !give_as_they_come(supply, &input->elements, engine, err))
-    return input_blame(input, err);
   // An input that has ended holds nothing back, and keeps nothing from being live.
   engine_advance(engine, supply->number,
-                 input->ended ? (Watermark){TIME_MAX, TIME_MIN} : supply->keeper.mark);
+                 supply->ended ? (Watermark){TIME_MAX, TIME_MIN} : supply->keeper.mark);
   return true;
 }

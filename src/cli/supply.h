@@ -2,6 +2,7 @@
 // repeats and works out the watermarks, as a node's stream would.
 #pragma once
 
+#include "cli/ahead.h"
 #include "cli/remote.h"
 #include "engine/engine.h"
 #include "node/input.h"
@@ -13,6 +14,10 @@ typedef struct {
   Input input;
   Remote remote;
 
+  Ahead *ahead; // of a file, during a pass; its input and repeats are then the crew's
+  bool ended;
+  bool is_unsound; // a file that must be mended, with the run starting again
+  double fraction; // of a file that has been given
   int64_t position;
   Repeats repeats;
   Time group_time; // of a file: the one timestamp that `repeats` is about
@@ -21,16 +26,14 @@ typedef struct {
   int64_t late;
 } Supply;
 
-// Puts it back to before its first element.
-void supply_reset(Supply *supply);
+// Begins a pass, from before its first element.
+void supply_start(Supply *supply, Crew *crew);
+// Ends it, once the crew is dismissed.
+void supply_stop(Supply *supply);
 void supply_free(Supply *supply);
 
 static inline bool supply_is_file(const Supply *supply) {
   return !supply->is_remote && supply->input.is_file;
-}
-// A file that must be mended, with the run starting again.
-static inline bool supply_is_unsound(const Supply *supply) {
-  return supply->input.disordered || supply->input.scattered;
 }
 
 // Gives the engine what comes next, waiting for that no longer than about `patience`.

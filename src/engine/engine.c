@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "base/random.h"
+#include "engine/matcher.h"
 #include "engine/memories.h"
 
 typedef struct {
@@ -18,11 +19,14 @@ struct Engine {
   Plan plan;
   Timeline timeline;
   TapSet statics;
+  Matcher matcher;
   Dataset dataset, upcoming;
   bool has_upcoming;
   bool every_point;
   bool knows_result; // of the report that it resumes from, and so need not make it again
   VEC(Output) outputs;
+  bool (*has_caught_up)(void *self, bool must);
+  void *self;
   bool reloading; // the next step starts from nothing: the static graphs and the windows' content
   bool has_rows;  // the operators still hold the last step's output
   bool answered;  // the one report of an engine that runs once has been made
@@ -60,13 +64,13 @@ static void connect_taps(Engine *engine) {
     if (source.statics) tap_set_add(&engine->statics, &engine->arena, *tap);
     for (size_t i = 0; i < engine->timeline.windows.len; i++)
       if (source.windows >> i & 1)
-        tap_set_add(&engine->timeline.windows.items[i].matcher, &engine->arena, *tap);
+        tap_set_add(&engine->timeline.windows.items[i].own_taps, &engine->arena, *tap);
   }
   const Entailments *entailments = engine->outputs.items[0].query->entailments;
   if (entailments) tap_set_entail(&engine->statics, &engine->arena, entailments);
   VEC_EACH(window, &engine->timeline.windows) {
     window->taps = engine->plan.taps.items;
-    if (entailments) tap_set_entail(&window->matcher, &engine->arena, entailments);
+    if (entailments) tap_set_entail(&window->own_taps, &engine->arena, entailments);
   }
 }
 
@@ -96,6 +100,9 @@ Engine *engine_new(const Query *const *queries, size_t count, const EngineOption
                         .runs_once = options->once || !query_is_continuous(queries[0]),
                         .tumbles = windows_tumble(queries, count),
                         .never_runs = options->never_runs};
+  engine->matcher.ev = &engine->ev;
+  engine->has_caught_up = options->has_caught_up;
+  engine->self = options->self;
   engine->reloading = true;
   engine->every_point = options->every_point;
   timeline_init(&engine->timeline, queries[0], options->recorded_inputs, &engine->arena,
@@ -105,6 +112,7 @@ Engine *engine_new(const Query *const *queries, size_t count, const EngineOption
     engine_free(engine);
     return NULL;
   }
+  plan_finish(&engine->plan);
   connect_taps(engine);
   if (engine->plan.runs_once) aim_at(engine, options->now);
   return engine;
@@ -139,7 +147,22 @@ void engine_resume(Engine *engine, const Checkpoint *checkpoint, Dataset *datase
   timeline_resume(&engine->timeline, checkpoint);
 }
 
-static void collect_terms(Engine *engine) {
+static void revise_terms(Engine *engine) {
+  Dictionary *dictionary = &engine->dictionary;
+  dictionary_revise(dictionary, dictionary->revisions.items, dictionary->revisions.len);
+  dictionary->revisions.len = 0;
+}
+
+static void collect_if_due(Engine *engine) {
+  const Dictionary *dictionary = &engine->dictionary;
+  // Marking goes through all the state, which may be large though it has few terms.
+  size_t due = MAX(dictionary_due(dictionary), engine->meter.bytes / 2);
+  if (dictionary->weight <= due ||
+      (engine->has_caught_up &&
+       !engine->has_caught_up(engine->self, dictionary->weight > due + due / 8)))
+    return;
+  matcher_settle(&engine->matcher);
+  revise_terms(engine);
   VEC_EACH(window, &engine->timeline.windows) window_mark(window, &engine->dictionary);
   VEC_EACH(op, &engine->plan.ops) op_mark(*op, &engine->dictionary);
   evaluator_sweep(&engine->ev);
@@ -153,9 +176,7 @@ void engine_advance(Engine *engine, size_t input, Watermark mark) {
   own->mark = (Watermark){MAX(own->mark.time, mark.time), mark.live_since};
 }
 
-void engine_push(Engine *engine, size_t input, const Element *element, int64_t position) {
-  if (UNLIKELY(engine->meter.stopped)) return;
-  if (UNLIKELY(dictionary_is_due(&engine->dictionary))) collect_terms(engine);
+static inline void admit(Engine *engine, size_t input, const Element *element, int64_t position) {
   Timeline *timeline = &engine->timeline;
   timeline_note(timeline, input, element->time, position);
   // A recording does not say when a forecast was made, so it comes just in time.
@@ -166,20 +187,21 @@ void engine_push(Engine *engine, size_t input, const Element *element, int64_t p
     Facts *facts =
         window->spec.input == input ? window_admit(window, element, watermark, position) : NULL;
     if (facts)
-      tap_set_match_element(&window->matcher, &engine->ev, element, input, position, facts);
+      matcher_add_element(&engine->matcher, &window->own_taps, element, input, position, facts);
   }
 }
 
 static inline void push_many(Engine *engine, size_t input, const Element *elements, size_t count,
                              int64_t first, const int64_t *positions) {
-  enum { GROUP = 16 };
-  for (size_t i = 0; i < count; i++) {
-    if (i % GROUP == 0)
-      VEC_EACH(window, &engine->timeline.windows)
-        if (window->spec.input == input)
-          tap_set_warm(&window->matcher, &engine->dictionary, elements + i, MIN(count - i, GROUP));
-    engine_push(engine, input, &elements[i], positions ? positions[i] : first + (int64_t)i);
+  for (size_t i = 0; i < count && !engine->meter.stopped; i++) {
+    if (i % 32 == 0) collect_if_due(engine);
+    admit(engine, input, &elements[i], positions ? positions[i] : first + (int64_t)i);
   }
+  matcher_settle(&engine->matcher);
+}
+
+void engine_push(Engine *engine, size_t input, const Element *element, int64_t position) {
+  engine_push_all(engine, input, element, 1, position);
 }
 
 void engine_push_all(Engine *engine, size_t input, const Element *elements, size_t count,
@@ -223,7 +245,7 @@ static void load_statics(Engine *engine) {
   const Dataset *parts[] = {&engine->dataset, &engine->outputs.items[0].query->background};
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     VEC_EACH(entry, parts[i]) vec_push(&all, *entry);
-  tap_set_match_dataset(&engine->statics, &engine->ev, &all, &facts);
+  matcher_add_dataset(&engine->matcher, &engine->statics, &all, &facts);
   vec_free(&all);
   facts_emit(&facts, engine->plan.taps.items, 1);
   facts_free(&facts, &engine->meter);
@@ -284,7 +306,7 @@ StepResult engine_step(Engine *engine, Error *err) {
     if (engine->answered) return STEP_WAITING;
     if (engine->has_rows) clear_rows(engine);
     engine->has_rows = false;
-    if (dictionary_is_due(&engine->dictionary)) collect_terms(engine);
+    collect_if_due(engine);
     VEC_EACH(window, &timeline->windows)
       window->muted = engine->reloading || engine->has_upcoming || engine->plan.tumbles;
     Tick tick = timeline_tick(timeline);
@@ -298,6 +320,7 @@ StepResult engine_step(Engine *engine, Error *err) {
       engine->reloading = true;
     }
     evaluate(engine);
+    if (!engine->has_caught_up) revise_terms(engine);
     engine->has_rows = true;
     timeline->answering = false;
     VEC_EACH(output, &engine->outputs) timeline->answering |= list_solutions(engine, output);
@@ -313,6 +336,9 @@ const Solutions *engine_solutions(const Engine *engine, size_t query) {
   return &engine->outputs.items[query].solutions;
 }
 bool engine_is_holding(const Engine *engine) { return engine->timeline.holding; }
+void engine_delay(Engine *engine, Backlog *backlog) {
+  backlog_add(backlog, engine_solutions(engine, 0), &engine->dictionary);
+}
 Watermark engine_watermark(const Engine *engine) { return timeline_watermark(&engine->timeline); }
 const Checkpoint *engine_checkpoint(Engine *engine) {
   return timeline_checkpoint(&engine->timeline);

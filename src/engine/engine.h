@@ -5,6 +5,7 @@
 //   while (engine_step(engine, &err) == STEP_REPORTED) use(engine_solutions(engine, 0));
 #pragma once
 
+#include "engine/backlog.h"
 #include "engine/plan/plan.h"
 #include "engine/timeline.h"
 #include "syntax/results.h"
@@ -22,6 +23,10 @@ typedef struct {
   bool never_runs;          // see Plan
   Supplier supplier;        // for a query that merges partitions
   bool every_point; // a rule program reports even where a gap in its input leaves it nothing to say
+  // If there is one, reports are taken with engine_delay only, and it is asked before terms are
+  // freed: true says that all of them have been used. It may give false unless it `must` not.
+  bool (*has_caught_up)(void *self, bool must);
+  void *self;
 } EngineOptions;
 
 // The queries have the same windows and ontology, and share whatever else they have in common. They
@@ -60,6 +65,8 @@ typedef enum { STEP_FAILED, STEP_WAITING, STEP_REPORTED } StepResult;
 MUST_USE StepResult engine_step(Engine *engine, Error *err);
 // One query's part of the last report, valid until the engine is next given anything or stepped.
 const Solutions *engine_solutions(const Engine *engine, size_t query);
+// Puts the last report of an engine with one query by. The backlog must not outlive the engine.
+void engine_delay(Engine *engine, Backlog *backlog);
 
 // Whether a window held an element at the last report.
 bool engine_is_holding(const Engine *engine);

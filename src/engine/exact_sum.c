@@ -6,9 +6,6 @@
 // Doubles span 2,098 bits, weights add 64, and carries a few more.
 #define MAX_DIGITS 80
 
-// How far a term's exponent may lie above `scale`, which leaves 26 bits for carries.
-#define NEAR_RANGE 48
-
 // A finite double as mantissa × 2^(exponent + LEAST_EXPONENT).
 typedef struct {
   int64_t mantissa;
@@ -43,18 +40,6 @@ static void cover(ExactSum *sum, int place, Meter *meter) {
   sum->count = (int16_t)count;
 }
 
-static bool add_near(ExactSum *sum, Binary term, Weight weight) {
-  if (!sum->near) sum->scale = (int16_t)MAX(term.exponent - NEAR_RANGE / 2, 0);
-  int shift = term.exponent - sum->scale;
-  Int128 total = 0;
-  if (shift < 0 || shift > NEAR_RANGE || (weight != 1 && weight != -1) ||
-      __builtin_add_overflow(sum->near, (Int128)(term.mantissa * weight) * ((int64_t)1 << shift),
-                             &total))
-    return false;
-  sum->near = total;
-  return true;
-}
-
 static Int128 *digits_from(ExactSum *sum, int place, Meter *meter) {
   if (place < sum->first || place + 3 > sum->first + sum->count) cover(sum, place, meter);
   return sum->digits + (place - sum->first);
@@ -70,13 +55,17 @@ static Binary quarter_of(const ExactSum *sum, int i) {
                   sum->scale + 32 * i};
 }
 
-void exact_sum_add(ExactSum *sum, double value, Weight weight, Meter *meter) {
+void exact_sum_add_any(ExactSum *sum, double value, Weight weight, Meter *meter) {
   if (UNLIKELY(!isfinite(value))) {
     *(isnan(value) ? &sum->nans : &sum->infinities[value < 0]) += (int32_t)weight;
     return;
   }
   Binary term = binary_of(value);
-  if (term.mantissa && !add_near(sum, term, weight)) add_far(sum, term, weight, meter);
+  if (!term.mantissa) return;
+  // Kept so low that no infinity is ever near.
+  if (!sum->near)
+    sum->scale = (int16_t)MIN(MAX(term.exponent - NEAR_RANGE / 2, 0), 2045 - NEAR_RANGE);
+if (!exact_sum_add_near(sum, value, weight)) add_far(sum, term, weight, meter);
 }
 
 // Settles the carries of `sign` times the number. False if that is negative.
@@ -121,6 +110,15 @@ static double sum_of_all(const ExactSum *sum, double extra) {
   return round_digits(loose, first, count);
 }
 
+// As a cast does, without its call: the top bits, with the lowest set if any below them is.
+static inline double to_double(Int128 value) {
+  int64_t high = (int64_t)(value >> 64);
+  int dropped = 65 - __builtin_clrsbll(high);
+  if (dropped > 60 || dropped < 3) return (double)value;
+  int64_t top = (int64_t)(value >> dropped) | ((uint64_t)value << (64 - dropped) != 0);
+  return (double)top * (double)((int64_t)1 << dropped);
+}
+
 double exact_sum_value(const ExactSum *sum, double extra) {
   if (sum->nans || (sum->infinities[0] && sum->infinities[1])) return NAN;
   if (sum->infinities[0] || sum->infinities[1]) return sum->infinities[0] ? INFINITY : -INFINITY;
@@ -129,7 +127,7 @@ double exact_sum_value(const ExactSum *sum, double extra) {
   if (sum->count || extra != 0 || biased < 1) return sum_of_all(sum, extra);
   double unit = 0;
   memcpy(&unit, &(uint64_t){(uint64_t)biased << 52}, sizeof unit);
-  return (double)sum->near * unit;
+  return to_double(sum->near) * unit;
 }
 
 // A sum as two doubles, good to about 106 bits.

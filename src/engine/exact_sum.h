@@ -15,7 +15,28 @@ typedef struct {
   int32_t nans, infinities[2]; // how many of each are in the sum; positive, then negative
 } ExactSum;
 
-void exact_sum_add(ExactSum *sum, double value, Weight weight, Meter *meter);
+// How far a term's exponent may lie above `scale`, which leaves 26 bits for carries.
+#define NEAR_RANGE 48
+
+static inline bool exact_sum_add_near(ExactSum *sum, double value, Weight weight) {
+  int64_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  unsigned shift = (unsigned)((bits >> 52 & 0x7FF) - 1 - sum->scale);
+  if (shift > NEAR_RANGE || (weight != 1 && weight != -1)) return false;
+  int64_t size = (bits & (((int64_t)1 << 52) - 1)) | (int64_t)1 << 52;
+  int64_t factor = ((bits ^ weight) >> 63 | 1) * ((int64_t)1 << shift);
+  Int128 total = 0;
+  if (__builtin_add_overflow(sum->near, (Int128)size * factor, &total)) return false;
+  sum->near = total;
+  return true;
+}
+
+void exact_sum_add_any(ExactSum *sum, double value, Weight weight, Meter *meter);
+static inline void exact_sum_add(ExactSum *sum, double value, Weight weight, Meter *meter) {
+  if (UNLIKELY(!exact_sum_add_near(sum, value, weight)))
+    exact_sum_add_any(sum, value, weight, meter);
+}
+
 // The sum plus `extra`, correctly rounded.
 double exact_sum_value(const ExactSum *sum, double extra);
 // count × (the sum of `squares`) - `sum` squared, which is count² × the variance.

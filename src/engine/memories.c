@@ -42,7 +42,7 @@ static void save_change(void *self, int64_t point, bool holds, const TermId *row
 
 char *memories_save(const Plan *plan, Time time) {
   const Dictionary *dictionary = plan->ev->dictionary;
-  Saving saving = {dictionary, json_array(), mem_zeroed(dictionary->entries.len, sizeof(size_t))};
+  Saving saving = {dictionary, json_array(), mem_zeroed(dictionary->marks.len, sizeof(size_t))};
   json_t *histories = json_object();
   VEC_EACH(op, &plan->ops) {
     if (!op_is_history(*op)) continue;

@@ -29,6 +29,14 @@ bool meter_allows(Meter *meter, size_t more);
 void meter_stop(Meter *meter, const Error *reason);
 void meter_poll(Meter *meter);
 
+// Counts a block of at most a few hundred small pieces of work. False once the meter has stopped.
+static inline bool meter_spend(Meter *meter, size_t pieces) {
+  uint32_t before = meter->work;
+  meter->work += (uint32_t)pieces;
+  if (UNLIKELY((before ^ meter->work) >> 10)) meter_poll(meter);
+  return !meter->stopped;
+}
+
 // Counts one small piece of work. False once the meter has stopped.
 static inline bool meter_tick(Meter *meter) {
   if (UNLIKELY(!(++meter->work & 0x3FF))) meter_poll(meter);

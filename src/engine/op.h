@@ -24,6 +24,8 @@ typedef struct {
   void (*release)(Op *op);
   // Gives everything that its changes add up to, for one that holds that anyway.
   void (*list)(const Op *op, Rows *out);
+  // Is told, before its first step, that only `list` will be used, and only to be printed.
+  void (*skip_changes)(Op *op);
 } OpClass;
 
 typedef struct {

@@ -141,7 +141,7 @@ bool report_write(ReportWriter *writer, const Solutions *solutions, Error *err) 
   bool once = solutions->time == NO_TIME;
   if (!format_is_rdf(writer->format)) {
     if (once || solutions->count)
-      results_write(writer->out, writer->format, solutions, !writer->count++);
+      results_stream(writer->out, writer->format, solutions, !writer->count++, writer->drain);
     return true;
   }
   Elements *elements = &writer->elements;
@@ -155,6 +155,8 @@ bool report_write(ReportWriter *writer, const Solutions *solutions, Error *err) 
   writer->writer.format = writer->format;
   writer->writer.out = writer->out;
   VEC_EACH(element, &elements->list) {
+    if (element > elements->list.items && writer->drain.take)
+      writer->drain.take(writer->drain.self);
     element->name = element_mint(writer->stream, writer->count++, &elements->arena);
     if (!writer_add_element(&writer->writer, element, err)) return false;
   }

@@ -22,7 +22,8 @@ typedef struct {
   const Query *query;
   Format format;
   Buf *out;
-  Str stream;    // names a continuous query's elements, and the properties of SELECT's rows
+  Str stream; // names a continuous query's elements, and the properties of SELECT's rows
+  Drain drain;
   int64_t count; // of what it has printed
   Writer writer;
   Elements elements;

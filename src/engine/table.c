@@ -88,28 +88,15 @@ static inline void make_room(Table *table) {
   if (UNLIKELY(table->end >= table->cap && !table->unused)) grow(table);
 }
 
-static inline Slot add_record(Table *table, const TermId *key, size_t width, uint32_t hash) {
-  Slot slot = table->unused;
-  if (slot)
-    table->unused = *table_key(table, slot);
-  else
-    slot = table->end++;
-  memset(table_payload(table, slot), 0, table->payload_size);
-  *table_hash(table, slot) = hash;
-  row_copy(table_hash(table, slot) + 1, key, width);
-  table->count++;
-  return slot;
-}
-
 Slot table_put_hashed(Table *table, const TermId *key) {
   make_room(table);
   uint32_t hash = hash_key(key, table->width);
   uint64_t *entry = probe(table, key, hash);
-  if (!*entry) *entry = (uint64_t)hash << 32 | add_record(table, key, table->width, hash);
+  if (!*entry) *entry = (uint64_t)hash << 32 | table_add_record(table, key, table->width, hash);
   return (Slot)*entry;
 }
 
-Slot table_add_term(Table *table, TermId term) {
+void table_make_room_for(Table *table, TermId term) {
   make_room(table);
   size_t known = table->term_count;
   if (UNLIKELY(term >= known)) {
@@ -118,10 +105,9 @@ Slot table_add_term(Table *table, TermId term) {
                                   table->term_count * sizeof(Slot));
     memset(table->by_term + known, 0, (table->term_count - known) * sizeof(Slot));
   }
-  return table->by_term[term] = add_record(table, &term, 1, 1);
 }
 
-static void remove_from_index(Table *table, Slot slot) {
+void table_remove_hashed(Table *table, Slot slot) {
   size_t hole = home(table, *table_hash(table, slot));
   while ((Slot)table->index[hole] != slot) hole = wrap(table, hole + 1);
   // Later entries move back over the hole, so that no tombstones build up as a window slides.
@@ -132,18 +118,6 @@ static void remove_from_index(Table *table, Slot slot) {
     hole = at;
   }
   table->index[hole] = 0;
-}
-
-void table_remove(Table *table, Slot slot) {
-  if (table->width == 1)
-    table->by_term[*table_key(table, slot)] = 0;
-  else
-    remove_from_index(table, slot);
-  uint32_t *hash = table_hash(table, slot);
-  hash[0] = 0;
-  hash[1] = table->unused;
-  table->unused = slot;
-  table->count--;
 }
 
 void table_mark(const Table *table, Dictionary *dictionary) {

@@ -24,23 +24,17 @@ Table table_make(size_t width, size_t payload_size, Meter *meter);
 void table_clear(Table *table);
 void table_free(Table *table);
 
+// The parts of the functions below that are not in line.
 Slot table_find_hashed(const Table *table, const TermId *key);
 Slot table_put_hashed(Table *table, const TermId *key);
-Slot table_add_term(Table *table, TermId term);
+void table_remove_hashed(Table *table, Slot slot);
+void table_make_room_for(Table *table, TermId term);
 // Starts to fetch the memory that looking for this key will need.
 void table_prefetch(const Table *table, const TermId *key);
-void table_remove(Table *table, Slot slot);
 
 static inline Slot table_find(const Table *table, const TermId *key) {
   if (table->width != 1) return table_find_hashed(table, key);
   return *key < table->term_count ? table->by_term[*key] : 0;
-}
-
-// Finds the key or adds it with a zeroed payload. Adding moves payloads and keys in memory.
-static inline Slot table_put(Table *table, const TermId *key) {
-  if (table->width != 1) return table_put_hashed(table, key);
-  Slot slot = table_find(table, key);
-  return slot ? slot : table_add_term(table, *key);
 }
 
 static inline void *table_payload(const Table *table, Slot slot) {
@@ -51,6 +45,48 @@ static inline uint32_t *table_hash(const Table *table, Slot slot) {
 }
 static inline const TermId *table_key(const Table *table, Slot slot) {
   return table_hash(table, slot) + 1;
+}
+
+static inline Slot table_add_record(Table *table, const TermId *key, size_t width, uint32_t hash) {
+  Slot slot = table->unused ? table->unused : table->end++;
+  char *payload = table_payload(table, slot);
+  uint32_t *own_hash = table_hash(table, slot);
+  if (table->unused) table->unused = own_hash[1];
+  table->count++;
+  size_t size = table->payload_size;
+  if (size - 16 <= 16) {
+    memset(payload, 0, 16);
+    memset(payload + size - 16, 0, 16);
+  } else if (size == 8) {
+    memset(payload, 0, 8);
+  } else {
+    memset(payload, 0, size);
+  }
+  *own_hash = hash;
+  row_copy(own_hash + 1, key, width);
+  return slot;
+}
+
+// Finds the key or adds it with a zeroed payload. Adding moves payloads and keys in memory.
+ALWAYS_INLINE Slot table_put(Table *table, const TermId *key) {
+  if (table->width != 1) return table_put_hashed(table, key);
+  TermId term = *key;
+  if (term < table->term_count && table->by_term[term]) return table->by_term[term];
+  if (UNLIKELY(term >= table->term_count || (!table->unused && table->end >= table->cap)))
+    table_make_room_for(table, term);
+  return table->by_term[term] = table_add_record(table, &term, 1, 1);
+}
+
+static inline void table_remove(Table *table, Slot slot) {
+  uint32_t *hash = table_hash(table, slot);
+  if (table->width == 1)
+    table->by_term[hash[1]] = 0;
+  else
+    table_remove_hashed(table, slot);
+  hash[0] = 0;
+  hash[1] = table->unused;
+  table->unused = slot;
+  table->count--;
 }
 
 static inline Slot table_next(const Table *table, Slot slot) {

@@ -25,11 +25,13 @@ typedef struct {
   TermId index;                 // among the engine's taps
   uint8_t positions[POSITIONS]; // from which each column is taken
   bool is_plain;                // it asks for nothing but a predicate, and no variable stands twice
+  bool is_pair;                 // and its row is just the subject and the object, as most are
 } Tap;
 
 Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow);
 
-// Matches as they wait in a window: each is a tap's index and then its row.
+// Matches as they wait in a window: each is a head, made of its tap's index and width, and its row.
+#define FACT_WIDTH_BITS 3
 typedef struct {
   TermId *words;
   size_t len, cap;
@@ -37,13 +39,17 @@ typedef struct {
 
 // Adds each fact to its tap's output.
 void facts_emit(const Facts *facts, Tap *const *taps, Weight weight);
-void facts_mark(const Facts *facts, Tap *const *taps, Dictionary *dictionary);
+void facts_mark(const Facts *facts, Dictionary *dictionary);
 void facts_free(Facts *facts, Meter *meter);
+
+#define PREDICATE_BUCKETS 64
+static inline size_t predicate_bucket(const Term *predicate) { return predicate->hash >> 58; }
 
 // The taps on one window, or on the static graphs.
 typedef struct {
   VEC(const Tap *) taps;
-  uint64_t predicates; // a bit for the hash of each, or all bits for a variable
+  VEC(const Tap *) buckets[PREDICATE_BUCKETS]; // those that may match a predicate
+  uint64_t predicates; // a bit for each bucket that is not empty, or from which something follows
   bool wants_names, wants_time;
   const Entailments *entailments; // those that its taps can match, or NULL
   const Term *type;
@@ -54,10 +60,3 @@ void tap_set_add(TapSet *set, Arena *arena, const Tap *tap);
 // Once it has all its taps, makes them also match what follows from each triple. That is one more
 // statement of the inferred triple, which therefore leaves with its last support.
 void tap_set_entail(TapSet *set, Arena *arena, const Entailments *entailments);
-// Fetches the memory that matching a few elements will need.
-void tap_set_warm(const TapSet *set, const Dictionary *dictionary, const Element *elements,
-                  size_t count);
-// An element is known by its input and position, which also keep its blank nodes its own.
-void tap_set_match_element(const TapSet *set, Evaluator *ev, const Element *element, size_t input,
-                           int64_t position, Facts *facts);
-void tap_set_match_dataset(const TapSet *set, Evaluator *ev, const Dataset *dataset, Facts *facts);

@@ -214,7 +214,7 @@ void window_replay(const Window *window) {
 void window_mark(const Window *window, Dictionary *dictionary) {
   const TurnQueue *queues[] = {&window->pending, &window->staged, &window->shown};
   for (size_t i = 0; i < COUNT_OF(queues); i++)
-    VEC_EACH(entry, queues[i]) facts_mark(&((Pane *)entry->item)->facts, window->taps, dictionary);
+    VEC_EACH(entry, queues[i]) facts_mark(&((Pane *)entry->item)->facts, dictionary);
 }
 
 int64_t window_oldest(const Window *window) {

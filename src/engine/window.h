@@ -8,7 +8,7 @@
 // timestamp, and a late one just before the watermark that it arrived behind.
 typedef struct {
   WindowSpec spec;
-  TapSet matcher;
+  TapSet own_taps;
   Tap *const *taps; // all of the engine's
   Meter *meter;
   bool muted; // changes are not emitted, since window_replay will follow

@@ -75,6 +75,11 @@ static bool read_pipe(Input *input, size_t size, Time patience, InputState *stat
   return true;
 }
 
+bool input_fetch(Input *input, size_t size, Buf *out, Error *err) {
+  return input->sorter ? sorter_read(input->sorter, size, out, err)
+                       : file_read_some(input->file, input->path, size, out, err);
+}
+
 static bool read_bytes(Input *input, Time patience, InputState *state, Error *err) {
   Buf *text = &input->text;
   buf_drop(text, input->used);
@@ -82,9 +87,7 @@ static bool read_bytes(Input *input, Time patience, InputState *state, Error *er
   // Doubling keeps a long document from being scanned once for each chunk.
   size_t size = MAX(CHUNK_SIZE, before);
   if (!input->is_file) return read_pipe(input, size, patience, state, err);
-  if (input->sorter ? !sorter_read(input->sorter, size, text, err)
-                    : !file_read_some(input->file, input->path, size, text, err))
-    return false;
+  if (!input_fetch(input, size, text, err)) return false;
   if (text->len == before) *state = INPUT_ENDS;
   return true;
 }
@@ -98,16 +101,20 @@ bool input_read(Input *input, Time patience, Error *err) {
   if (!reader_read(input->reader, &rest, state, &input->elements, err))
     return input_blame(input, err);
   input->used = input->text.len - rest.len;
-  input->count += (int64_t)input->elements.list.len;
   input->ended = state == INPUT_ENDS;
-  if (!input->is_file) return true;
+  input_note(input, &input->elements);
+  return true;
+}
+
+void input_note(Input *input, const Elements *elements) {
+  input->count += (int64_t)elements->list.len;
+  if (!input->is_file) return;
   input->scattered = reader_should_gather(input->reader);
-  VEC_EACH(element, &input->elements.list) {
+  VEC_EACH(element, &elements->list) {
     if (element->time == NO_TIME) continue;
     input->disordered |= element->time < input->latest;
     input->latest = element->time;
   }
-  return true;
 }
 
 bool input_rewind(Input *input, Error *err) {

@@ -43,6 +43,11 @@ double input_fraction(const Input *input);
 
 // For files only.
 
+// For one who calls the reader itself, the first and last parts of input_read: appends about `size`
+// bytes, or none at the end; and takes note of the elements that were read.
+MUST_USE bool input_fetch(Input *input, size_t size, Buf *out, Error *err);
+void input_note(Input *input, const Elements *elements);
+
 MUST_USE bool input_rewind(Input *input, Error *err);
 // Starts again, in a way that gives whole elements in time order.
 MUST_USE bool input_mend(Input *input, Error *err);

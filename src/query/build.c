@@ -18,14 +18,14 @@ const Term *build_integer(Query *query, int64_t value) {
   return term_new(arena, term_literal(arena_printf(arena, "%" PRId64, value), STR(XSD "integer")));
 }
 
-const Expr *build_atom(Query *query, Atom atom) {
-  return arena_copy(&query->arena, &(Expr){EXPR_ATOM, .atom = atom}, sizeof(Expr));
+const Expr *expr_of_atom(Arena *arena, Atom atom) {
+  return arena_copy(arena, &(Expr){EXPR_ATOM, .atom = atom}, sizeof(Expr));
 }
 
-Expr *build_call(Query *query, const char *name, const Expr *first, const Expr *second) {
-  Expr *call = arena_copy(&query->arena, &(Expr){EXPR_CALL, .name = str_of(name)}, sizeof(Expr));
-  if (first) arena_push(&query->arena, &call->args, first);
-  if (second) arena_push(&query->arena, &call->args, second);
+Expr *expr_of_call(Arena *arena, const char *name, const Expr *first, const Expr *second) {
+  Expr *call = arena_copy(arena, &(Expr){EXPR_CALL, .name = str_of(name)}, sizeof(Expr));
+  if (first) arena_push(arena, &call->args, first);
+  if (second) arena_push(arena, &call->args, second);
   return call;
 }
 

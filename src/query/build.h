@@ -8,9 +8,18 @@ Var build_variable(Query *query, Str name);
 Var build_hidden_variable(Query *query);
 const Term *build_integer(Query *query, int64_t value);
 
-const Expr *build_atom(Query *query, Atom atom);
-// `second` may be NULL.
-Expr *build_call(Query *query, const char *name, const Expr *first, const Expr *second);
+// These two are also for one who only borrows the query. `second` may be NULL.
+const Expr *expr_of_atom(Arena *arena, Atom atom);
+Expr *expr_of_call(Arena *arena, const char *name, const Expr *first, const Expr *second);
+
+static inline const Expr *build_atom(Query *query, Atom atom) {
+  return expr_of_atom(&query->arena, atom);
+}
+
+static inline Expr *build_call(Query *query, const char *name, const Expr *first,
+                               const Expr *second) {
+  return expr_of_call(&query->arena, name, first, second);
+}
 
 static inline const Expr *build_var(Query *query, Var var) {
   return build_atom(query, (Atom){.var = var});

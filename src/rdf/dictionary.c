@@ -1,136 +1,252 @@
 #include "rdf/dictionary.h"
 
-#include <math.h>
+#include "base/bytes.h"
 
-enum { MARKED = 1, PINNED = 2 };
+enum {
+  PINNED = TERM_MARKED << 1,
+  IN_USE = TERM_MARKED << 2,
+  PRIVATE = TERM_MARKED << 3,
+  TEXT_OUTSIDE = TERM_MARKED << 4, // in the arena
+  TAG_OUTSIDE = TERM_MARKED << 5,  // likewise, not being a datatype that computed values have
+};
 
-#define HASH_HALF 0xFFFFFFFF00000000U
+#define AHEAD 8 // terms, by which memory is fetched before it is used
+#define CACHE_LINE 64
 
-static size_t weight_of(const Term *term) { return sizeof(DictionaryEntry) + term->text.len; }
+_Static_assert(sizeof(DictionaryEntry) % CACHE_LINE == 0, "entries fill whole cache lines");
 
-static void rebuild_index(Dictionary *dictionary, size_t size) {
-  if (size == dictionary->index_mask + 1) {
-    memset(dictionary->index, 0, size * sizeof *dictionary->index);
+static inline DictionaryEntry *entry_of(Dictionary *dictionary, TermId id) {
+  return (DictionaryEntry *)dictionary_entry(dictionary, id);
+}
+
+// An id needs only the bits of an index entry that a place in the index does. The rest hold what
+// the place does not tell of the term's hash.
+static inline uint32_t hash_bits(const Dictionary *dictionary, uint64_t hash) {
+  return (uint32_t)(hash & ~dictionary->index_mask);
+}
+
+static inline uint32_t *home(const Dictionary *dictionary, uint64_t hash) {
+  return &dictionary->index[hash & dictionary->index_mask];
+}
+
+static inline void index_term(const Dictionary *dictionary, TermId id, TermId upcoming) {
+  PREFETCH(home(dictionary, dictionary->hashes.items[upcoming]), true);
+  uint32_t hash = dictionary->hashes.items[id];
+  uint32_t at = hash;
+  while (*home(dictionary, at)) at++;
+  *home(dictionary, at) = hash_bits(dictionary, hash) | id;
+}
+
+// A quarter full at most, while that is small, since each collision is a mispredicted branch.
+static bool index_is_full(const Dictionary *dictionary) {
+  return dictionary->marks.len * (dictionary->index_mask < MIB ? 4 : 2) > dictionary->index_mask;
+}
+
+NOINLINE static void grow_index(Dictionary *dictionary) {
+  size_t size = MAX(2 * (dictionary->index_mask + 1), 64);
+  free(dictionary->index);
+  size_t bytes = size * sizeof *dictionary->index;
+  dictionary->index = bytes >= HUGE_PAGE / 4 && bytes <= HUGE_PAGE
+                          ? memset(mem_huge_page(), 0, bytes)
+                          : mem_zeroed(bytes, 1);
+  dictionary->index_mask = size - 1;
+  for (TermId id = 1, last = (TermId)dictionary->marks.len - 1; id <= last; id++)
+    if ((dictionary->marks.items[id] & (IN_USE | PRIVATE)) == IN_USE)
+      index_term(dictionary, id, MIN(id + 2 * AHEAD, last));
+}
+
+// The first few are allocated one by one, so that a small query stays small.
+static void add_segment(Dictionary *dictionary) {
+  const size_t size = ENTRIES_IN_SEGMENT * sizeof(DictionaryEntry);
+  size_t offset = dictionary->segments.len * size;
+  char *segment = NULL;
+  if (offset < HUGE_PAGE / 2) {
+    segment = arena_alloc(&dictionary->entries, size + CACHE_LINE);
+    segment += -(uintptr_t)segment % CACHE_LINE;
+  } else if (offset % HUGE_PAGE == HUGE_PAGE / 2) {
+    segment = mem_huge_page();
+    arena_defer(&dictionary->entries, free, segment);
   } else {
-    free(dictionary->index);
-    dictionary->index = mem_zeroed(size, sizeof *dictionary->index);
-    dictionary->index_mask = size - 1;
+    segment = (char *)vec_last(&dictionary->segments) + size;
   }
-  for (TermId id = 1; id < dictionary->entries.len; id++) {
-    const Term *term = dictionary_term(dictionary, id);
-    if (!term->kind) continue;
-    size_t at = term->hash & dictionary->index_mask;
-    while (dictionary->index[at]) at = (at + 1) & dictionary->index_mask;
-    dictionary->index[at] = (term->hash & HASH_HALF) | id;
-  }
+  vec_push(&dictionary->segments, (void *)segment);
+}
+
+// Makes one more id free. This may move the index.
+NOINLINE static void add_entry(Dictionary *dictionary) {
+  if (dictionary->marks.len % ENTRIES_IN_SEGMENT == 0) add_segment(dictionary);
+  vec_push(&dictionary->unused, (TermId)dictionary->marks.len);
+  vec_push(&dictionary->marks, 0);
+  vec_push(&dictionary->hashes, 0);
+  if (index_is_full(dictionary)) grow_index(dictionary);
 }
 
 void dictionary_init(Dictionary *dictionary) {
   *dictionary = (Dictionary){0};
-  vec_push(&dictionary->entries, (DictionaryEntry){0});
-  vec_push(&dictionary->marks, PINNED);
-  rebuild_index(dictionary, 64);
+  add_entry(dictionary);
+  *entry_of(dictionary, vec_pop(&dictionary->unused)) = (DictionaryEntry){0};
 }
 
 void dictionary_free(Dictionary *dictionary) {
-  vec_free(&dictionary->entries);
+  vec_free(&dictionary->segments);
   vec_free(&dictionary->marks);
+  vec_free(&dictionary->hashes);
   vec_free(&dictionary->unused);
   free(dictionary->index);
+  arena_free(&dictionary->entries);
   arena_free(&dictionary->text);
   arena_free(&dictionary->spare_text);
-  buf_free(&dictionary->scratch);
+  speller_free(&dictionary->speller);
+  vec_free(&dictionary->revisions);
 }
 
-static void keep_text(Dictionary *dictionary, DictionaryEntry *entry) {
-  Term *term = &entry->term;
-  term->text.ptr = arena_copy(&dictionary->text, term->text.ptr, term->text.len);
-  dictionary->weight += weight_of(term);
-  if (!term->tag.len) return;
+// Copies into the arena what the term's marks say belongs there.
+NOINLINE static void keep_outside(Dictionary *dictionary, TermId id) {
+  Term *term = &entry_of(dictionary, id)->term;
+  if (dictionary->marks.items[id] & TEXT_OUTSIDE) {
+    term->text.ptr = arena_copy(&dictionary->text, term->text.ptr, term->text.len);
+    dictionary->weight += term->text.len;
+  }
+  if (!(dictionary->marks.items[id] & TAG_OUTSIDE)) return;
+  if (!str_eq(term->tag, dictionary->last_tag)) {
+    dictionary->last_tag = arena_str(&dictionary->text, term->tag);
+    dictionary->weight += term->tag.len;
+  }
+  term->tag = dictionary->last_tag;
+}
+
+// Returns the mark that its tag needs.
+NOINLINE static uint8_t parse_value(DictionaryEntry *entry) {
+  entry->value = value_of(&entry->term);
+  if (!entry->term.tag.len) return 0;
   Str usual = value_datatype(entry->value.type);
-  if (!str_eq(term->tag, usual)) {
-    if (!str_eq(term->tag, dictionary->last_tag)) {
-      dictionary->last_tag = arena_str(&dictionary->text, term->tag);
-      dictionary->weight += term->tag.len;
-    }
-    usual = dictionary->last_tag;
-  }
-  term->tag = usual;
+  if (!text_equal(entry->term.tag, usual)) return TAG_OUTSIDE;
+  entry->term.tag = usual;
+  return 0;
 }
 
-// Adds a term that belongs at `at` in the index. `known` saves parsing one that was just written
-// from its value.
-__attribute__((noinline)) static TermId add_new(Dictionary *dictionary, const Term *term,
-                                                const Value *known, size_t at) {
+ALWAYS_INLINE void keep_inside(DictionaryEntry *entry) {
+  Str text = entry->term.text;
+  entry->term.text.ptr = entry->text;
+  text_copy(entry->text, text);
+}
 
-  if (!dictionary->unused.len) {
-    vec_push(&dictionary->unused, (TermId)dictionary->entries.len);
-    vec_push(&dictionary->entries, (DictionaryEntry){0});
-    vec_push(&dictionary->marks, 0);
-  }
-  TermId id = vec_pop(&dictionary->unused);
-  DictionaryEntry *entry = &dictionary->entries.items[id];
-  PREFETCH(entry + 4, true);
+// `known` saves parsing a term that was just written from its value.
+ALWAYS_INLINE void fill_entry(Dictionary *dictionary, TermId id, const Term *term,
+                              const Value *known) {
+  uint8_t marks = IN_USE;
+  DictionaryEntry *entry = entry_of(dictionary, id);
   entry->term = *term;
-  entry->value = known ? *known : value_of(term);
+  if (known)
+    entry->value = *known;
+  else if (term->kind == TERM_IRI)
+    entry->value = (Value){VALUE_IRI};
+  else
+    marks |= parse_value(entry);
   entry->value.id = id;
-  keep_text(dictionary, entry);
-  dictionary->index[at] = (term->hash & HASH_HALF) | id;
-  if (dictionary->entries.len * 2 > dictionary->index_mask)
-    rebuild_index(dictionary, 2 * (dictionary->index_mask + 1));
-  return id;
+  if (term->text.len <= sizeof entry->text)
+    keep_inside(entry);
+  else
+    marks |= TEXT_OUTSIDE;
+  dictionary->marks.items[id] = marks;
+  if (UNLIKELY(marks & (TEXT_OUTSIDE | TAG_OUTSIDE))) keep_outside(dictionary, id);
 }
 
-static inline TermId intern(Dictionary *dictionary, const Term *term, const Value *known) {
-  size_t at = term->hash & dictionary->index_mask;
-  for (uint64_t found; (found = dictionary->index[at]); at = (at + 1) & dictionary->index_mask)
-    if (!((found ^ term->hash) & HASH_HALF) &&
-        term_eq(dictionary_term(dictionary, (TermId)found), term))
-      return (TermId)found;
-  return add_new(dictionary, term, known, at);
+static inline TermId take_id(Dictionary *dictionary) {
+  dictionary->weight += sizeof(DictionaryEntry);
+  if (dictionary->unused.len > 2 * AHEAD)
+    dictionary_prefetch_whole(dictionary,
+                              dictionary->unused.items[dictionary->unused.len - 2 * AHEAD]);
+  return vec_pop(&dictionary->unused);
+}
+
+ALWAYS_INLINE bool is_spelled(const DictionaryEntry *entry, const Term *term) {
+  if (term->tag.len || entry->term.tag.len) return term_spellings_eq(&entry->term, term);
+  return entry->term.kind == term->kind && text_equal(entry->term.text, term->text);
+}
+
+ALWAYS_INLINE TermId intern(Dictionary *dictionary, const Term *term, const Value *known) {
+  if (UNLIKELY(!dictionary->unused.len)) add_entry(dictionary);
+  uint32_t bits = hash_bits(dictionary, term->hash);
+  uint32_t *place = NULL;
+  for (uint64_t at = term->hash; *(place = home(dictionary, at)); at++) {
+    TermId id = *place ^ bits;
+    if (id <= dictionary->index_mask && is_spelled(dictionary_entry(dictionary, id), term))
+      return id;
+  }
+  TermId id = take_id(dictionary);
+  *place = bits | id;
+  dictionary->hashes.items[id] = (uint32_t)term->hash;
+  fill_entry(dictionary, id, term, known);
+  return id;
 }
 
 TermId dictionary_add(Dictionary *dictionary, const Term *term) {
   return intern(dictionary, term, NULL);
 }
 
-void dictionary_warm(const Dictionary *dictionary, const uint64_t *hashes, size_t count) {
-  const uint64_t *index = dictionary->index;
-  size_t mask = dictionary->index_mask;
-  for (size_t i = 0; i < count; i++) PREFETCH(&index[hashes[i] & mask]);
+static inline void prefetch_likely(const Dictionary *dictionary, uint64_t hash) {
+  TermId id = *home(dictionary, hash) ^ hash_bits(dictionary, hash);
+  dictionary_prefetch_whole(dictionary, id & -(TermId)(id < dictionary->marks.len));
+}
+
+void dictionary_add_all(Dictionary *dictionary, const Term *const *terms, size_t count,
+                        TermId *ids) {
+  for (size_t i = 0; i < MIN(count, 2 * AHEAD); i++) prefetch_likely(dictionary, terms[i]->hash);
   for (size_t i = 0; i < count; i++) {
-    uint64_t found = index[hashes[i] & mask];
-    const Term *term =
-        dictionary_term(dictionary, (found ^ hashes[i]) & HASH_HALF ? 0 : (TermId)found);
-    PREFETCH(&term->kind);
-    PREFETCH(term->text.ptr);
+    if (i + 2 * AHEAD < count) prefetch_likely(dictionary, terms[i + 2 * AHEAD]->hash);
+    if (i + AHEAD < count) PREFETCH(terms[i + AHEAD]->text.ptr);
+    ids[i] = intern(dictionary, terms[i], NULL);
   }
 }
 
-TermId dictionary_add_value(Dictionary *dictionary, const Value *value) {
-  if (value->id || !value->type) return value->id;
+TermId dictionary_add_computed(Dictionary *dictionary, const Value *value) {
   Value copy = *value;
   dictionary_add_values(dictionary, &copy, 1);
   return copy.id;
 }
 
 void dictionary_add_values(Dictionary *dictionary, Value *values, size_t count) {
-  enum { GROUP = 16 };
-  Buf *text = &dictionary->scratch;
-  for (size_t size = 0; count; values += size, count -= size) {
-    size = MIN(count, GROUP);
-    Term terms[GROUP];
-    text->len = 0;
-    buf_reserve(text, 2 * KIB); // more than any need, so that the text stays where it is
+  for (Value *end = values + count; values < end;) {
+    Value *computed[SPELLED_TOGETHER];
+    Term terms[SPELLED_TOGETHER];
+    size_t size = 0;
+    for (; values < end && size < SPELLED_TOGETHER; values++)
+      if (!values->id && values->type) computed[size++] = values;
+    if (size) speller_spell(&dictionary->speller, (const Value **)computed, size, terms);
+    for (size_t i = 0; i < size; i++) dictionary_expect(dictionary, &terms[i]);
+    for (size_t i = 0; i < size; i++) computed[i]->id = intern(dictionary, &terms[i], computed[i]);
+  }
+}
+
+TermId dictionary_set_private(Dictionary *dictionary, TermId id, const Value *value) {
+  if (value->id || !value->type) return value->id;
+  if (!(dictionary->marks.items[id] & PRIVATE)) {
+    if (!dictionary->unused.len) add_entry(dictionary);
+    id = take_id(dictionary);
+    dictionary->marks.items[id] = IN_USE | PRIVATE;
+  }
+  vec_push(&dictionary->revisions, *value);
+  vec_last(&dictionary->revisions).id = id;
+  return id;
+}
+
+void dictionary_revise(Dictionary *dictionary, const Value *revisions, size_t count) {
+  for (size_t size = 0; count; revisions += size, count -= size) {
+    const Value *values[SPELLED_TOGETHER];
+    Term terms[SPELLED_TOGETHER];
+    size = MIN(count, SPELLED_TOGETHER);
     for (size_t i = 0; i < size; i++) {
-      if (values[i].id || !values[i].type) continue;
-      size_t start = text->len;
-      value_write(text, &values[i]);
-      terms[i] = term_literal(str_from(buf_str(text), start), value_datatype(values[i].type));
-      PREFETCH(&dictionary->index[terms[i].hash & dictionary->index_mask]);
+      values[i] = &revisions[i];
+      dictionary_prefetch_whole(dictionary, revisions[i].id);
     }
-    for (size_t i = 0; i < size; i++)
-      if (!values[i].id && values[i].type) values[i].id = intern(dictionary, &terms[i], &values[i]);
+    speller_spell(&dictionary->speller, values, size, terms);
+    for (size_t i = 0; i < size; i++) {
+      DictionaryEntry *entry = entry_of(dictionary, revisions[i].id);
+      entry->term = terms[i];
+      entry->value = revisions[i];
+      keep_inside(entry); // which has room for any canonical spelling
+    }
   }
 }
 
@@ -140,102 +256,49 @@ TermId dictionary_pin(Dictionary *dictionary, const Term *term) {
   return id;
 }
 
-static int compare_numbers(const Value *a, const Value *b) {
-  if (a->type == b->type && a->type < VALUE_FLOAT) return COMPARE(a->integer, b->integer);
-  if (a->type < VALUE_FLOAT && b->type < VALUE_FLOAT) return value_compare_numbers(a, b);
-  double x = value_to_double(a);
-  double y = value_to_double(b);
-  return isunordered(x, y) ? COMPARE(!isnan(x), !isnan(y)) : COMPARE(x, y);
+bool dictionary_has(const Dictionary *dictionary, TermId id) {
+  return id < dictionary->marks.len && dictionary->marks.items[id] & IN_USE;
 }
 
-int dictionary_compare_values(const Dictionary *dictionary, TermId a, TermId b) {
-  if (a == b) return 0;
-  const Value *x = dictionary_value(dictionary, a);
-  const Value *y = dictionary_value(dictionary, b);
-  if (value_is_number(x) && value_is_number(y)) return compare_numbers(x, y);
-  if (value_is_duration(x) && value_is_duration(y)) {
-    int order = COMPARE(x->duration.months, y->duration.months);
-    return order ? order : COMPARE(x->duration.micros, y->duration.micros);
+// Lists the free ids from the front of `ids`, falling, so that new terms get rising ones and lie in
+// memory in the order they arrived. The others are listed at the back. Returns how many are free.
+static size_t part_ids(uint8_t *marks, size_t count, TermId *ids) {
+  size_t unused = 0;
+  for (size_t id = count, used = count; id > 0; id--) {
+    uint8_t mark = marks[id];
+    bool stays = ((mark & IN_USE) != 0) & ((mark & (TERM_MARKED | PINNED)) != 0);
+    marks[id] = (uint8_t)(mark & ~TERM_MARKED & -stays);
+    ids[unused] = ids[used - 1] = (TermId)id;
+    unused += !stays;
+    used -= stays;
   }
-  if (x->type != y->type && !(value_is_text(x) && value_is_text(y)))
-    return COMPARE(x->type, y->type);
-  if (x->type == VALUE_BOOLEAN) return COMPARE(x->boolean, y->boolean);
-  if (value_is_moment(x)) return COMPARE(x->moment.time, y->moment.time);
-  const Term *s = dictionary_term(dictionary, a);
-  const Term *t = dictionary_term(dictionary, b);
-  int order = str_compare(s->text, t->text);
-  return order ? order : str_compare(s->tag, t->tag);
-}
-
-int dictionary_compare(const Dictionary *dictionary, TermId a, TermId b) {
-  int order = dictionary_compare_values(dictionary, a, b);
-  if (order || a == b) return order;
-  // Exact numbers go before the doubles that they round to, which keeps the order transitive.
-  order = COMPARE(dictionary_value(dictionary, a)->type, dictionary_value(dictionary, b)->type);
-  if (!order)
-    order = str_compare(dictionary_term(dictionary, a)->text, dictionary_term(dictionary, b)->text);
-  return order ? order
-               : str_compare(dictionary_term(dictionary, a)->tag,
-                             dictionary_term(dictionary, b)->tag);
-}
-
-static uint64_t ordered_bits(double number) {
-  uint64_t bits = 0;
-  number += 0.0; // makes -0 into 0
-  memcpy(&bits, &number, sizeof bits);
-  return isnan(number) ? 0 : bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
-}
-
-uint64_t dictionary_sort_key(const Dictionary *dictionary, TermId id) {
-  enum { KIND_BITS = 5 };
-  const Value *value = dictionary_value(dictionary, id);
-  Str text = dictionary_term(dictionary, id)->text;
-  uint64_t kind = value->type;
-  uint64_t within = 0;
-  if (value_is_number(value)) {
-    kind = VALUE_INTEGER;
-    within = ordered_bits(value_to_double(value));
-  } else if (value_is_moment(value)) {
-    within = (uint64_t)value->moment.time ^ (uint64_t)1 << 63;
-  } else if (value_is_duration(value)) {
-    kind = VALUE_DURATION;
-  } else if (value_is_text(value)) {
-    kind = VALUE_STRING;
-    memcpy(&within, text.ptr, MIN(text.len, sizeof within));
-    within = __builtin_bswap64(within);
-  }
-  return kind << (64 - KIND_BITS) | within >> KIND_BITS;
-}
-
-void dictionary_mark(Dictionary *dictionary, const TermId *ids, size_t count) {
-  uint8_t *marks = dictionary->marks.items;
-  for (size_t i = 0; i < count; i++) marks[ids[i]] |= MARKED;
+  return unused;
 }
 
 void dictionary_sweep(Dictionary *dictionary) {
   Arena old_text = dictionary->text;
   dictionary->text = dictionary->spare_text;
   dictionary->last_tag = STR_NONE;
-  dictionary->weight = 0;
-  dictionary->unused.len = 0;
-  // Downwards, so that new terms get rising ids and lie in memory in the order they arrived.
-  for (TermId id = (TermId)dictionary->entries.len - 1; id > 0; id--) {
-    DictionaryEntry *entry = &dictionary->entries.items[id];
-    if (dictionary->marks.items[id] && entry->term.kind) {
-      keep_text(dictionary, entry);
-    } else {
-      entry->term.kind = 0;
-      vec_push(&dictionary->unused, id);
-    }
-    dictionary->marks.items[id] &= PINNED;
+  dictionary->weight = dictionary->unused.len = 0;
+  size_t count = dictionary->marks.len - 1;
+  vec_reserve(&dictionary->unused, count + 1);
+  TermId *ids = dictionary->unused.items;
+  dictionary->unused.len = part_ids(dictionary->marks.items, count, ids);
+  memset(dictionary->index, 0, (dictionary->index_mask + 1) * sizeof *dictionary->index);
+  const Dictionary fixed = *dictionary; // which the compiler then need not read again and again
+  for (size_t i = fixed.unused.len; i < count; i++) {
+    uint8_t marks = fixed.marks.items[ids[i]];
+    if (UNLIKELY(marks & (TEXT_OUTSIDE | TAG_OUTSIDE))) keep_outside(dictionary, ids[i]);
+    if (!(marks & PRIVATE)) index_term(&fixed, ids[i], ids[MIN(i + 2 * AHEAD, count - 1)]);
   }
+  dictionary->weight += (count - fixed.unused.len) * sizeof(DictionaryEntry);
   arena_reset(&old_text);
   dictionary->spare_text = old_text;
   dictionary->weight_at_sweep = dictionary->weight;
-  rebuild_index(dictionary, dictionary->index_mask + 1);
 }
 
 size_t dictionary_size(const Dictionary *dictionary) {
-  return dictionary->entries.cap * sizeof(DictionaryEntry) +
-         dictionary->index_mask * sizeof(uint64_t) + dictionary->text.size;
+  return dictionary->marks.len * sizeof(DictionaryEntry) +
+         dictionary->hashes.cap * 2 * sizeof(uint32_t) +
+         dictionary->index_mask * sizeof *dictionary->index + dictionary->text.size;
 }

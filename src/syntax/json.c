@@ -1,5 +1,6 @@
 #include "syntax/json.h"
 
+#include "base/bytes.h"
 #include "base/utf8.h"
 
 typedef struct {
@@ -42,9 +43,10 @@ static bool take_hex(Scanner *s, uint32_t *code) {
 }
 
 static bool take_escape(Scanner *s, Buf *out) {
-  static const char letters[] = "\"\\/bfnrt";
-  if (is_one_of(peek(s), letters)) {
-    buf_add_char(out, "\"\\/\b\f\n\r\t"[strchr(letters, *s->at++) - letters]);
+  static const char meanings[128] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+                                     ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
+  if (peek(s) > 0 && meanings[peek(s)]) {
+    buf_add_char(out, meanings[(uint8_t)*s->at++]);
     return true;
   }
   uint32_t code = 0;
@@ -59,6 +61,12 @@ static bool take_escape(Scanner *s, Buf *out) {
 }
 
 static bool take_character(Scanner *s) {
+  // Two bytes, which most alphabets take, are valid whatever their other bits.
+  if (s->end - s->at >= 2 && (uint8_t)s->at[0] >= 0xC2 && (uint8_t)s->at[0] < 0xE0 &&
+      (s->at[1] & 0xC0) == 0x80) {
+    s->at += 2;
+    return true;
+  }
   uint32_t code = 0;
   size_t size = utf8_decode(str_between(s->at, s->end), &code);
   if (!size)
@@ -77,7 +85,9 @@ __attribute__((noinline)) static bool take_hard_string(Scanner *s, const char *s
   bool ok = true;
   while (ok && peek(s) != '"') {
     if (peek(s) == '\\') {
-      buf_add(&decoded, str_between(start, s->at++));
+      Str plain = str_between(start, s->at++);
+      text_copy(buf_reserve(&decoded, plain.len), plain);
+      decoded.len += plain.len;
       ok = take_escape(s, &decoded);
       start = s->at;
     } else {

@@ -1,5 +1,6 @@
 #include "syntax/json.h"
 
+#include "base/bytes.h"
 #include "base/scan.h"
 #include "base/vec.h"
 #include "rdf/number.h"
@@ -8,18 +9,25 @@ static inline Bytes16 needs_escape(Bytes16 c) {
   return ((c >= 0) & (c < ' ')) | (c == '"') | (c == '\\');
 }
 
+static inline char *put_escape(char *at, char c) {
+  static const char letters[] = {['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
+                                 ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
+  *at++ = '\\';
+  if ((*at = letters[(uint8_t)c])) return at + 1;
+  at = text_copy(at, c < 16 ? STR("u000") : STR("u001"));
+  *at = "0123456789abcdef"[c % 16];
+  return at + 1;
+}
+
 void json_write_string(Buf *out, Str text) {
-  static const char named[] = "\"\\\b\f\n\r\t";
+  enum { LONGEST_ESCAPE = 6 };
   buf_add_char(out, '"');
-  while (text.len) {
-    const char *stop = scan_until(text.ptr, str_end(text), needs_escape);
-    buf_add(out, str_between(text.ptr, stop));
-    if (stop == str_end(text)) break;
-    if (is_one_of(*stop, named))
-      buf_add(out, (Str){&"\\\"\\\\\\b\\f\\n\\r\\t"[2 * (strchr(named, *stop) - named)], 2});
-    else
-      buf_printf(out, "\\u%04x", *stop);
-    text = str_between(stop + 1, str_end(text));
+  for (const char *at = text.ptr, *end = text.len ? str_end(text) : at; at != end;) {
+    Str plain = str_between(at, scan_until(at, end, needs_escape));
+    char *to = text_copy(buf_reserve(out, plain.len + LONGEST_ESCAPE), plain);
+    at += plain.len;
+    if (at < end) to = put_escape(to, *at++);
+    out->len = (size_t)(to - out->ptr);
   }
   buf_add_char(out, '"');
 }

@@ -10,6 +10,7 @@ core_sources += files(
   'rdfxml.c',
   'reader.c',
   'results.c',
+  'results_text.c',
   'turtle.c',
   'writer.c',
   'writer_jsonld.c',

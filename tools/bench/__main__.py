@@ -2,12 +2,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import access, extremes, files, interfaces, lifting, network, nodes, reasoning, space
+from bench import (access, cores, extremes, files, interfaces, lifting, network, nodes, reasoning,
+                   space)
 from bench import cluster
 from bench.messages import Streams
 from bench.peers import compare
 
-SUITES = {**files.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES,
+SUITES = {**files.SUITES, **cores.SUITES, **nodes.SUITES, **network.SUITES, **lifting.SUITES,
           **reasoning.SUITES, **space.SUITES, **access.SUITES, **interfaces.SUITES,
           **extremes.SUITES, **compare.SUITES, **cluster.SUITES}
 

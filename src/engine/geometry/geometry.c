@@ -37,8 +37,7 @@ static void drop(Evaluator *ev, Geometry **place) {
 void evaluator_sweep(Evaluator *ev) {
   dictionary_sweep(ev->dictionary);
   for (TermId id = 0; ev->geometries && id < ev->geometries->by_term.len; id++)
-    if (id >= ev->dictionary->entries.len || !dictionary_term(ev->dictionary, id)->kind)
-      drop(ev, &ev->geometries->by_term.items[id]);
+    if (!dictionary_has(ev->dictionary, id)) drop(ev, &ev->geometries->by_term.items[id]);
 }
 
 void evaluator_free_geometries(Evaluator *ev) {

@@ -10,19 +10,24 @@ typedef struct {
   Tree tree;
 } Sorted;
 
+typedef struct {
+  Counter counter;
+  Extremes extremes;
+} Picked;
+
+static bool picks(AggregateKind kind) { return kind >= AGGREGATE_MIN && kind <= AGGREGATE_SAMPLE; }
 static bool is_by_value(AggregateKind kind) {
   return kind >= AGGREGATE_MIN && kind <= AGGREGATE_MEDIAN;
 }
 
 bool accumulators_are_alike(AggregateKind a, AggregateKind b) {
-  bool both_pick =
-      a >= AGGREGATE_MIN && a <= AGGREGATE_SAMPLE && b >= AGGREGATE_MIN && b <= AGGREGATE_SAMPLE;
-  return both_pick || (is_sum(a) && is_sum(b)) || (is_moment(a) && is_moment(b));
+  return (picks(a) && picks(b)) || (is_sum(a) && is_sum(b)) || (is_moment(a) && is_moment(b));
 }
 
 size_t accumulator_size(AggregateKind kind) {
   if (kind == AGGREGATE_COUNT) return sizeof(Counter);
   if (is_sum(kind)) return sizeof(Sum);
+  if (picks(kind)) return sizeof(Picked);
   return is_moment(kind) ? sizeof(Moments) : sizeof(Sorted);
 }
 
@@ -42,6 +47,7 @@ void accumulators_init(Accumulators *shared, const AggregateSpec *specs, size_t 
                        Meter *meter) {
   shared->pairs = table_make(2, sizeof(Weight), meter);
   shared->terms = (Forest){compare_terms, meter->dictionary, .meter = meter};
+  shared->extremes = (ExtremesShop){&shared->terms, table_make(1, sizeof(uint32_t), meter)};
   shared->arrivals = (Forest){compare_pairs, &shared->pairs, .meter = meter};
   for (size_t i = 0; i < count; i++) shared->terms.ranked |= specs[i].kind == AGGREGATE_MEDIAN;
 }
@@ -55,9 +61,10 @@ void accumulators_free(Accumulators *shared) {
   forest_free(&shared->terms);
   forest_free(&shared->arrivals);
   vec_free(&shared->unused);
+  table_free(&shared->extremes.places);
 }
 
-static void add_to_sum(Sum *sum, const Value *value, Weight weight, Meter *meter) {
+ALWAYS_INLINE void add_to_sum(Sum *sum, const Value *value, Weight weight, Meter *meter) {
   if (value->type != VALUE_INTEGER) sum->counts[value->type - VALUE_DECIMAL] += weight;
   if (value->type >= VALUE_FLOAT)
     exact_sum_add(&sum->reals, value->real, weight, meter);
@@ -113,6 +120,9 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
     add_to_sum(state, value, weight, ev->meter);
   else if (is_moment(kind))
     add_to_moments(state, value_to_double(value), weight, ev->meter);
+  else if (picks(kind))
+    extremes_add(&shared->extremes, &((Picked *)state)->extremes,
+                 dictionary_add_value(ev->dictionary, value), weight);
   else if (is_by_value(kind))
     add_term(shared, state, ev->dictionary, dictionary_add_value(ev->dictionary, value), weight);
   else if (aggregate_is_in_time_order(kind))
@@ -120,10 +130,28 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
                 dictionary_add_value(ev->dictionary, value), weight);
 }
 
+void accumulator_add_column(Accumulators *shared, const AggregateSpec *spec, char *const *groups,
+                            size_t offset, Evaluator *ev, const Rows *rows) {
+  bool sums = is_sum(spec->kind) && spec->stage != AGGREGATE_TAKES_STATES;
+  for (size_t i = 0; i < rows->count; i++) {
+    size_t upcoming = MIN(i + 2 * ROWS_AHEAD, rows->count - 1);
+    dictionary_prefetch(ev->dictionary, rows_at(rows, upcoming) + spec->argument->column, 1);
+    PREFETCH(groups[upcoming] + offset + 56, true);
+    void *state = groups[i] + offset;
+    const Value *value = dictionary_value(ev->dictionary, rows_at(rows, i)[spec->argument->column]);
+    Weight weight = rows->weights[i];
+    if (sums && value_is_number(value)) {
+      ((Counter *)state)->count += weight;
+      add_to_sum(state, value, weight, ev->meter);
+    } else {
+      accumulator_add(shared, spec, state, ev, rows_at(rows, i), value, weight);
+    }
+  }
+}
+
 static Value sum_result(const Sum *sum) {
   if (sum->integers.wraps || sum->decimals.wraps) return VALUE_NONE;
-  if (sum->counts[2] == sum->counter.count && sum->counts[2])
-    return value_double(exact_sum_value(&sum->reals, 0));
+
   Value exact = value_integer(sum->integers.total);
   Value decimals = value_decimal(sum->decimals.total);
   if (sum->counts[0]) exact = number_arithmetic('+', &exact, &decimals);
@@ -194,7 +222,7 @@ static Value track(const Accumulators *shared, const AggregateSpec *spec, const 
   return result;
 }
 
-Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state,
+Value accumulator_result(Accumulators *shared, const AggregateSpec *spec, void *state,
                          Evaluator *ev) {
   AggregateKind kind = spec->kind;
   const Counter *counter = state;
@@ -202,6 +230,10 @@ Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, 
   if (spec->stage == AGGREGATE_GIVES_STATE) return tally_save(kind, state, ev);
   if (counter->errors) return VALUE_NONE;
   if (kind == AGGREGATE_COUNT) return value_integer(counter->count);
+  const Sum *sum = state;
+  if (is_sum(kind) && counter->count && sum->counts[2] == counter->count)
+    return value_double(exact_sum_value(&sum->reals, 0) /
+                        (kind == AGGREGATE_AVG ? (double)counter->count : 1));
   if (is_sum(kind)) return mean(sum_result(state), kind == AGGREGATE_AVG ? counter->count : 0);
   if (is_moment(kind)) return moments_result(state, kind, ev->meter);
   if (kind == AGGREGATE_GROUP_CONCAT) {
@@ -210,11 +242,12 @@ Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, 
                &(Concatenation){ev, spec->separator, false});
     return value_of_text(ev, buf_str(&ev->text), STR_NONE);
   }
-  if (!sorted->tree) return VALUE_NONE;
+  if (!counter->count) return VALUE_NONE;
+  if (picks(kind))
+    return *dictionary_value(
+        ev->dictionary,
+        extremes_get(&shared->extremes, &((Picked *)state)->extremes, kind == AGGREGATE_MAX));
   if (kind == AGGREGATE_MEDIAN) return median(&shared->terms, sorted, ev->dictionary);
-  if (is_by_value(kind))
-    return *dictionary_value(ev->dictionary,
-                             tree_extreme(&shared->terms, sorted->tree, kind == AGGREGATE_MAX));
   if (kind > AGGREGATE_LAST) return track(shared, spec, sorted, ev);
   Slot pair = tree_extreme(&shared->arrivals, sorted->tree, kind == AGGREGATE_LAST);
   return *dictionary_value(ev->dictionary, table_key(&shared->pairs, pair)[1]);
@@ -227,12 +260,16 @@ static bool mark_term(void *dictionary, uint32_t item, UNUSED Weight weight) {
 
 void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state,
                       Dictionary *dictionary) {
-  if (is_by_value(kind))
-    tree_visit(&shared->terms, ((const Sorted *)state)->tree, mark_term, dictionary);
+  if (!is_by_value(kind)) return;
+  const Picked *picked = state;
+  if (picks(kind)) extremes_mark(&picked->extremes, dictionary);
+  tree_visit(&shared->terms, picks(kind) ? picked->extremes.tree : ((const Sorted *)state)->tree,
+             mark_term, dictionary);
 }
 
 void accumulator_release(AggregateKind kind, void *state, Meter *meter) {
   if (is_sum(kind)) exact_sum_free(&((Sum *)state)->reals, meter);
+  if (picks(kind)) extremes_free(&((Picked *)state)->extremes, meter);
   if (!is_moment(kind)) return;
   exact_sum_free(&((Moments *)state)->values, meter);
   exact_sum_free(&((Moments *)state)->squares, meter);

@@ -2,6 +2,7 @@
 // again, exactly. All zeros is the state of no values.
 #pragma once
 
+#include "engine/ops/extremes.h"
 #include "engine/ops/ops.h"
 #include "engine/tree.h"
 
@@ -11,6 +12,7 @@ typedef struct {
   Forest arrivals; // of slots in `pairs`
   Table pairs;     // an element's place in time and a value, for FIRST and LAST
   VEC(Slot) unused;
+  ExtremesShop extremes;
 } Accumulators;
 
 void accumulators_init(Accumulators *shared, const AggregateSpec *specs, size_t count,
@@ -25,7 +27,11 @@ bool accumulators_are_alike(AggregateKind a, AggregateKind b);
 size_t accumulator_size(AggregateKind kind);
 void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev,
                      const TermId *row, const Value *value, Weight weight);
-Value accumulator_result(const Accumulators *shared, const AggregateSpec *spec, const void *state,
+// The same for each of some rows, where the argument is a column. Their states are at `offset` in
+// `groups`.
+void accumulator_add_column(Accumulators *shared, const AggregateSpec *spec, char *const *groups,
+                            size_t offset, Evaluator *ev, const Rows *rows);
+Value accumulator_result(Accumulators *shared, const AggregateSpec *spec, void *state,
                          Evaluator *ev);
 void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state,
                       Dictionary *dictionary);

@@ -107,6 +107,8 @@ Op *op_project(const Workshop *shop, Op *input, Columns columns) {
   return &projection->op;
 }
 
+bool op_is_projection(const Op *op) { return op->class->step == step_project; }
+
 static void step_union(Op *op, Evaluator *ev) {
   VEC_EACH(input, &op->inputs) {
     const Rows *in = &(*input)->out;

@@ -15,6 +15,7 @@ Op *op_filter(const Workshop *shop, Op *input, const Formula *condition);
 Op *op_extend(const Workshop *shop, Op *input, const Formula *formula);
 #define UNBOUND_COLUMN UINT32_MAX
 Op *op_project(const Workshop *shop, Op *input, Columns columns);
+bool op_is_projection(const Op *op);
 Op *op_union(const Workshop *shop, Op *left, Op *right);
 
 // sets.c
@@ -22,6 +23,8 @@ Op *op_union(const Workshop *shop, Op *left, Op *right);
 Op *op_distinct(const Workshop *shop, Op *input);
 // Turns changes into the whole.
 Op *op_snapshot(const Workshop *shop, Op *input);
+// Whether it is a snapshot that has its input list itself, and reads none of its changes.
+bool op_lists_input(const Op *op);
 // Turns any flow into net changes. If `lasting`, they stay relative to the step before even when
 // the static graphs are loaded anew.
 Op *op_difference(const Workshop *shop, Op *input, bool lasting);

@@ -44,7 +44,7 @@ Op *op_distinct(const Workshop *shop, Op *input) {
 
 static void step_snapshot(Op *op, UNUSED Evaluator *ev) {
   const Op *input = op->inputs.items[0];
-  if (input->class->list && input->flow == FLOW_CHANGES) {
+  if (op_lists_input(op)) {
     input->class->list(input, &op->out);
     return;
   }
@@ -57,6 +57,11 @@ Op *op_snapshot(const Workshop *shop, Op *input) {
   Op *op = counting_new(shop, &class, input);
   op->flow = FLOW_WHOLE;
   return op;
+}
+
+bool op_lists_input(const Op *op) {
+  return op->class->step == step_snapshot && op->inputs.items[0]->class->list &&
+         op->inputs.items[0]->flow == FLOW_CHANGES;
 }
 
 typedef struct {

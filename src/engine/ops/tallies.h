@@ -18,9 +18,9 @@ typedef struct {
 
 typedef struct {
   Counter counter;
-  Whole integers, decimals;
-  ExactSum reals;
   Weight counts[3]; // of decimals, floats and doubles, which decide the result's type
+  ExactSum reals;
+  Whole integers, decimals;
 } Sum;
 
 typedef struct {

@@ -90,7 +90,7 @@ static Relation plan_service(Conjunction *c, const Pattern *service, const Scope
   }
   Op *op = op_service(p->shop, relation_whole(p, endpoints).op, &p->plan->service, service->text,
                       names.items, names.len, service->silent);
-  answer.op = planner_share(p, op, label_expr(p, planner_atom(p, service->name)));
+  answer.op = planner_share(p, op, label_expr(p, expr_of_atom(p->arena, service->name)));
   return answer;
 }
 

@@ -4,17 +4,6 @@
 
 #include "base/hash.h"
 
-const Expr *planner_atom(Planner *p, Atom atom) {
-  return arena_copy(p->arena, &(Expr){EXPR_ATOM, .atom = atom}, sizeof(Expr));
-}
-
-const Expr *planner_call(Planner *p, const char *name, const Expr *first, const Expr *second) {
-  Expr *call = arena_copy(p->arena, &(Expr){EXPR_CALL, .name = str_of(name)}, sizeof(Expr));
-  arena_push(p->arena, &call->args, first);
-  if (second) arena_push(p->arena, &call->args, second);
-  return call;
-}
-
 bool expr_is_plain(const Expr *expr) {
   const Function *function = expr->kind == EXPR_CALL ? function_named(expr->name, NULL) : NULL;
   if (expr->kind == EXPR_EXISTS || (function && (function->flags & VOLATILE))) return false;
@@ -100,11 +89,13 @@ Relation plan_filter(Planner *p, Relation relation, const Expr *expr, const Scop
 Relation plan_rename(Planner *p, Relation relation, Var from, Var var, const Scope *scope) {
   Binding source = *relation_find(&relation, from);
   if (relation_find(&relation, var)) {
-    const Expr *own = planner_atom(p, (Atom){.var = var});
-    const Expr *same = planner_call(p, "sameTerm", own, planner_atom(p, (Atom){.var = from}));
+    const Expr *own = expr_of_atom(p->arena, (Atom){.var = var});
+    const Expr *same =
+        expr_of_call(p->arena, "sameTerm", own, expr_of_atom(p->arena, (Atom){.var = from}));
     relation = plan_filter(
         p, relation,
-        planner_call(p, "||", planner_call(p, "!", planner_call(p, "BOUND", own, NULL), NULL),
+        expr_of_call(p->arena, "||",
+                     expr_of_call(p->arena, "!", expr_of_call(p->arena, "BOUND", own, NULL), NULL),
                      same),
         scope);
   }

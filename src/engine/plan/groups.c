@@ -58,7 +58,8 @@ static Columns join_arrival(Planner *p, Relation *input, const Pattern *group,
   for (uint32_t i = 0; i + 1 < stated.bindings.len; i++) arena_push(p->arena, &columns, i);
   AggregateSpec *extreme = ARENA_NEW(p->arena, AggregateSpec);
   extreme->kind = aggregate->kind == AGGREGATE_FIRST ? AGGREGATE_MIN : AGGREGATE_MAX;
-  extreme->argument = plan_formula(p, &stated, planner_atom(p, (Atom){.var = arrival}), scope);
+  extreme->argument =
+      plan_formula(p, &stated, expr_of_atom(p->arena, (Atom){.var = arrival}), scope);
   stated.op = planner_share(p, op_group(p->shop, stated.op, columns, extreme, 1),
                             STR("to the element that stated each triple"));
 
@@ -97,7 +98,7 @@ static AggregateSpec plan_aggregate(Planner *p, Relation *input, const Pattern *
     if (!spec.argument->is_volatile) return spec;
     Var value = planner_new_var(p);
     *input = plan_bind(p, *input, value, aggregate->argument, scope);
-    spec.argument = plan_formula(p, input, planner_atom(p, (Atom){.var = value}), scope);
+    spec.argument = plan_formula(p, input, expr_of_atom(p->arena, (Atom){.var = value}), scope);
   } else if (spec.distinct) {
     VEC_EACH(binding, &input->bindings)
       if (!variable_is_hidden(p->query, binding->var))
@@ -134,7 +135,7 @@ Relation plan_group(Planner *p, const Pattern *group, const Scope *scope) {
   Columns columns = {0};
   VEC_EACH(var, &keys) {
     if (!relation_find(&input, *var))
-      input = plan_bind(p, input, *var, planner_atom(p, (Atom){.var = *var}), scope);
+      input = plan_bind(p, input, *var, expr_of_atom(p->arena, (Atom){.var = *var}), scope);
     const Binding *binding = relation_find(&input, *var);
     arena_push(p->arena, &result.bindings,
                (Binding){*var, (uint32_t)columns.len, binding->certain});

@@ -39,8 +39,8 @@ static Relation plan_negated(Planner *p, const TriplePattern *triple, const Scop
       plan_conjunction(p, &(Pattern){PATTERN_TRIPLES, .triples = {&any, 1, 1}}, scope, NULL);
   VEC_EACH(iri, &triple->path->excluded)
     relation = plan_filter(p, relation,
-                           planner_call(p, "!=", planner_atom(p, any.predicate),
-                                        planner_atom(p, (Atom){.term = *iri})),
+                           expr_of_call(p->arena, "!=", expr_of_atom(p->arena, any.predicate),
+                                        expr_of_atom(p->arena, (Atom){.term = *iri})),
                            scope);
   Vars ends = ends_of(p, triple, scope);
   return relation_keep(p, relation, &ends);
@@ -74,10 +74,10 @@ static Relation plan_zero(Planner *p, const TriplePattern *triple, const Scope *
 
 static Relation settle_end(Planner *p, Relation relation, Var var, Atom end, const Scope *scope) {
   if (!end.term) return plan_rename(p, relation, var, end.var, scope);
-  return plan_filter(
-      p, relation,
-      planner_call(p, "sameTerm", planner_atom(p, (Atom){.var = var}), planner_atom(p, end)),
-      scope);
+  return plan_filter(p, relation,
+                     expr_of_call(p->arena, "sameTerm", expr_of_atom(p->arena, (Atom){.var = var}),
+                                  expr_of_atom(p->arena, end)),
+                     scope);
 }
 
 static Relation plan_closure(Planner *p, const TriplePattern *triple, const Scope *scope) {

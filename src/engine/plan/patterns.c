@@ -38,7 +38,7 @@ static const Expr *leftovers(Planner *p, const Conditions *conditions) {
   const Expr *all = NULL;
   VEC_EACH(condition, conditions)
     if (!(*condition)->placed)
-      all = all ? planner_call(p, "&&", all, (*condition)->expr) : (*condition)->expr;
+      all = all ? expr_of_call(p->arena, "&&", all, (*condition)->expr) : (*condition)->expr;
   return all;
 }
 

@@ -27,3 +27,5 @@ typedef struct {
 // RSTREAM, and otherwise their changes. Its columns are the projected variables, or for ASK a
 // truth.
 MUST_USE Op *plan_query(Plan *plan, const Query *query, Error *err);
+// To be called after the last query has been added.
+void plan_finish(Plan *plan);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/plan/plan.h"
+#include "query/build.h"
 
 typedef struct {
   Plan *plan;
@@ -80,8 +81,6 @@ Relation plan_filter(Planner *p, Relation relation, const Expr *expr, const Scop
 Relation plan_bind(Planner *p, Relation relation, Var var, const Expr *expr, const Scope *scope);
 // Joins `var` with the value of the variable `from`, which then goes.
 Relation plan_rename(Planner *p, Relation relation, Var from, Var var, const Scope *scope);
-const Expr *planner_atom(Planner *p, Atom atom);
-const Expr *planner_call(Planner *p, const char *name, const Expr *first, const Expr *second);
 // Whether it has neither EXISTS nor a volatile function.
 bool expr_is_plain(const Expr *expr);
 

@@ -65,16 +65,30 @@ bool recipe_apply(const Recipe *recipe, JsonKind kind, Str text, Arena *arena, T
   return true;
 }
 
+bool recipe_keeps_name(const Recipe *recipe, Str text, size_t stem) {
+  bool is_plain = stem < text.len;
+  for (size_t i = stem; i < text.len; i++)
+    is_plain &= is_alnum(text.ptr[i]) || text.ptr[i] == '-' || text.ptr[i] == '_';
+  return is_plain && !context_term(recipe->context, text);
+}
+
+// A relative path is settled by its folder, as long as a plain name follows.
+static size_t folder_size(const Recipe *recipe, Str text, const Term *term) {
+  const char *slash = memrchr(text.ptr, '/', text.len);
+  size_t stem = slash ? (size_t)(slash + 1 - text.ptr) : 0;
+  bool settled =
+      recipe_keeps_name(recipe, text, stem) && str_ends(term->text, str_from(text, stem));
+  return settled ? stem : SIZE_MAX;
+}
+
 size_t recipe_stem(const Recipe *recipe, JsonKind kind, Str text, const Term *term) {
   if (kind != JV_STRING) return SIZE_MAX;
   if (recipe->kind == MAKE_LITERAL) return 0;
   if (recipe->kind != MAKE_ID || term->kind != TERM_IRI) return SIZE_MAX;
-  // An identifier is settled by its prefix and whether two slashes follow. Without a colon it is
-  // relative, and any byte may matter.
+  // An identifier is settled by its prefix and whether two slashes follow.
   const char *colon = memchr(text.ptr, ':', text.len);
-  size_t stem =
-      colon ? (size_t)(colon - text.ptr) + 2 + (colon + 1 < str_end(text) && colon[1] == '/')
-            : SIZE_MAX;
+  if (!colon) return folder_size(recipe, text, term);
+  size_t stem = (size_t)(colon - text.ptr) + 2 + (colon + 1 < str_end(text) && colon[1] == '/');
   bool settled =
       stem <= text.len && iri_has_scheme(text) && str_ends(term->text, str_from(text, stem));
   return settled ? stem : SIZE_MAX;

@@ -20,6 +20,9 @@ MUST_USE bool recipe_apply(const Recipe *recipe, JsonKind kind, Str text, Arena 
 // which starts with them gives the same term with another ending. SIZE_MAX if none do.
 size_t recipe_stem(const Recipe *recipe, JsonKind kind, Str text, const Term *term);
 
+// For a relative identifier, that holds only of an ending for which this is true.
+bool recipe_keeps_name(const Recipe *recipe, Str text, size_t stem);
+
 // The IRI or blank node that an expanded identifier stands for.
 MUST_USE bool identifier_term(Str expanded, Term *term);
 

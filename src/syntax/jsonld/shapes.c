@@ -4,6 +4,9 @@
 
 // Bounds the search among shapes that part at one place.
 #define MAX_ALTERNATIVES 48
+// A search that fails adds one to the doubt, and one that succeeds takes away what it saved.
+#define MOST_DOUBT 128U
+#define SEARCHES_SAVED 4U
 
 // Fixed bytes, then either a scalar and further steps, or the end of a shape.
 typedef struct Step {
@@ -44,8 +47,11 @@ const char *shapes_match(Shapes *shapes, Str text, Arena *arena, Quads *quads, s
   Step *found = latest && latest->is_steady ? latest->next : NULL;
   const char *at = found ? stencil_match(found->stencil, text, arena, quads) : NULL;
   if (!at) {
+    if (shapes->doubt > MOST_DOUBT / 2 && ++shapes->skipped % 17) return NULL;
     at = text.ptr;
     found = search(shapes, &at, str_end(text), arena);
+    shapes->doubt = found ? shapes->doubt - MIN(shapes->doubt, SEARCHES_SAVED)
+                          : MIN(shapes->doubt + 1, MOST_DOUBT);
     if (!found || !stencil_fill(found->stencil, shapes->scalars.items, arena, quads)) return NULL;
     if (latest) latest->is_steady = latest->next == found;
     if (latest) latest->next = found;

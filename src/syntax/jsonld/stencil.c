@@ -14,6 +14,7 @@ typedef struct {
   // A scalar whose first `stem` bytes are the sample's gives a term like the sample's, with
   // `expansion` in their place. SIZE_MAX if only the recipe can tell.
   size_t stem;
+  bool is_relative;
   Str sample, expansion;
   TermMould mould;
 } Slot;
@@ -52,9 +53,10 @@ ALWAYS_INLINE void cast(const Slot *slot, Str text, Arena *arena, Term *term) {
 
 static bool make_term(const Slot *slot, Str text, Arena *arena, Term *term) {
   if (slot->is_ignored) return true;
-  if (slot->stem > text.len || !bytes_equal(text.ptr, slot->sample.ptr, slot->stem))
+  if (slot->stem > text.len || !bytes_equal(text.ptr, slot->sample.ptr, slot->stem) ||
+      (slot->is_relative && !recipe_keeps_name(&slot->recipe, text, slot->stem)))
     return recipe_apply(&slot->recipe, slot->kind, text, arena, term);
-  if (slot->mould.kind == TERM_IRI && !iri_is_clean(text)) return false;
+  if (slot->mould.kind == TERM_IRI && !slot->is_relative && !iri_is_clean(text)) return false;
   cast(slot, text, arena, term);
   return true;
 }
@@ -77,7 +79,7 @@ static void cut_holes(Stencil *stencil) {
     if (!slot->varies) continue;
     stencil->holes[stencil->hole_count++] =
         (Hole){str_between(done, slot->raw.ptr + slot->shared), slot, &stencil->terms[i + 1],
-               slot->stem < slot->shared};
+               slot->stem < slot->shared && !slot->is_relative};
     done = str_end(slot->raw);
   }
   stencil->ending = str_between(done, str_end(stencil->sample));
@@ -177,6 +179,7 @@ static void learn_recipe(Learner *learner, const Json *json, Slot *slot) {
   slot->recipe.language = keep(learner->arena, slot->recipe.language);
   slot->stem = recipe_stem(&slot->recipe, json->kind, json->text, made);
   slot->mould = term_mould(made);
+  slot->is_relative = made->kind == TERM_IRI && !iri_has_scheme(json->text);
   if (slot->stem != SIZE_MAX && !str_eq(made->text, json->text))
     slot->expansion = (Str){made->text.ptr, made->text.len - (json->text.len - slot->stem)};
 }
