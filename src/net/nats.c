@@ -131,6 +131,7 @@ static natsStatus dial(natsConnection **connection, Str urls) {
 
 Bus *bus_connect(const char *urls, Error *err) {
   natsConnection *connection = NULL;
+  nats_Open(0); // or its locks spin, on cores that queries could use
   natsStatus status = dial(&connection, str_of(urls));
   if (status) {
     error_set(err, ERROR_SYSTEM, "cannot connect to NATS: %s", natsStatus_GetText(status));

@@ -44,8 +44,9 @@ typedef struct {
   // For its holder's upkeep.
   Retention retention;
   bool has_retention, has_oldest;
-  Ledger oldest;       // of the first retained record
-  size_t unremembered; // records since the last memo
+  Ledger oldest;        // of the first retained record
+  size_t unremembered;  // records since a memo was last thought of,
+  int64_t counted_from; // which was at this position
   VEC(Memo) memos;
   Passed passed;
   int64_t low[LANES]; // for the next commit to publish

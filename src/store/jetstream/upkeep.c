@@ -2,8 +2,10 @@
 // into memos, finds what retention has passed, and purges that a round later.
 #include "store/jetstream/journal.h"
 
-// A new holder reads the stamps of at most about this many records one by one.
+// A new holder reads stamps record by record, unless they are in memos. Those are made where it
+// would otherwise have to read more than about a thousand.
 #define RECORDS_PER_MEMO 256
+#define MAX_UNREMEMBERED 1024
 
 typedef struct {
   Log *log; // for the loop's thread only
@@ -230,8 +232,13 @@ static Chore plan_chore(Log *log, bool is_round) {
       log, NULL, journal->ledger, journal->last, journal->retention, .passed = journal->passed};
   chore.trims = journal->ledger.floor <= journal->last &&
                 (!journal->has_oldest || bearing_on_retention(&journal->oldest, &chore) < 0);
-  chore.remembers = journal->retention.dedup && journal->unremembered >= RECORDS_PER_MEMO;
-  if (chore.remembers) journal->unremembered = 0;
+  if (journal->unremembered >= RECORDS_PER_MEMO) {
+    int64_t per_record =
+        (journal->ledger.next - journal->counted_from) / (int64_t)journal->unremembered;
+    chore.remembers = per_record * MAX_UNREMEMBERED < journal->retention.dedup;
+    journal->unremembered = 0;
+    journal->counted_from = journal->ledger.next;
+  }
   while (journal->memos.len &&
          journal->memos.items[0].end <= journal->ledger.next - journal->retention.dedup) {
     chore.stale_memo = journal->memos.items[0].sequence;
@@ -272,6 +279,7 @@ void upkeep_reset(Journal *journal) {
   memcpy(journal->low, journal->ledger.low, sizeof journal->low);
   journal->has_retention = journal->has_oldest = false;
   journal->unremembered = RECORDS_PER_MEMO;
+  journal->counted_from = journal->ledger.next;
   journal->memos.len = 0;
   journal->passed = (Passed){0};
   journal->rounds_to_purge = ROUNDS_TO_PURGE;
