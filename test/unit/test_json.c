@@ -97,6 +97,36 @@ static Str next_generated(Buf *text, uint64_t *random) {
   return buf_str(text);
 }
 
+// Real strings mostly keep their start, which a shape then takes for fixed bytes.
+static Str next_with_other_endings(Buf *text, uint64_t *random) {
+  static const char *const starts[] = {
+      "",        "e",  "a/",   "../b/c", "#",
+      "//",      "x:", "x:a/", "_:",     "http://e/long/enough/to/fill/a/vector/",
+      "\\u00e9/"};
+  static const char *const odd_endings[] = {"",         "i",    "t",  ".",    "..",  "/..",
+                                            ":b",       "//a",  " ",  "#a#b", "\\n", "\\u0041",
+                                            "\xC3\xA9", "\xC3", "\"", "<"};
+  static uint64_t count;
+  uint64_t shape = ++count / 50 % 40;
+  Buf strings[4] = {0};
+  for (size_t i = 0; i < COUNT_OF(strings); i++) {
+    buf_add_text(&strings[i], ANY_OF(starts, &shape));
+    if (random_next(random) % 20)
+      buf_add_uint(&strings[i], random_next(random) % 120);
+    else
+      buf_add_text(&strings[i], ANY_OF(odd_endings, random));
+  }
+  text->len = 0;
+  buf_printf(text,
+             "{\"@context\":{\"@vocab\":\"http://e/\",\"x\":\"http://x/\",\"i\":\"@id\","
+             "\"r\":{\"@type\":\"@id\"},\"v\":{\"@type\":\"@vocab\"}},"
+             "\"i\":\"%s\",\"r\":\"%s\",\"v\":\"%s\",\"n%d\":\"%s\"}",
+             buf_text(&strings[0]), buf_text(&strings[1]), buf_text(&strings[2]),
+             (int)(count / 50 % 40), buf_text(&strings[3]));
+  for (size_t i = 0; i < COUNT_OF(strings); i++) buf_free(&strings[i]);
+  return buf_str(text);
+}
+
 static void compare_on(Str (*next)(Buf *text, uint64_t *random), int count) {
   uint64_t random = 1;
   Buf text = {0};
@@ -114,6 +144,10 @@ static void compare_on(Str (*next)(Buf *text, uint64_t *random), int count) {
 static void all_agree_on_mutated_documents(UNUSED void **state) { compare_on(mutate, 20000); }
 static void all_agree_on_generated_documents(UNUSED void **state) {
   compare_on(next_generated, 5000);
+}
+
+static void all_agree_on_strings_that_keep_their_start(UNUSED void **state) {
+  compare_on(next_with_other_endings, 10000);
 }
 
 static void read_split(Str text, size_t at, Buf *out) {
@@ -136,7 +170,8 @@ static void input_may_be_split_at_any_byte(UNUSED void **state) {
   char *array = mem_printf("\xEF\xBB\xBF[%s,\n%s]", sample, sample);
   const char *const inputs[] = {
       array, "PREFIX : <a:> # .\n:g { :s :p 1.5, '''é.\n''' ; :q [ :r :a.b ] } :h { :s :p 2. }",
-      "@prefix : <a:>. @base <a:/>. :g{:s :p (), \"\"\"\\u00e9\"\"\"@en-GB, -1.e5}:h{} :h :p :o..é. :h{:s :p 1}",
+      "@prefix : <a:>. @base <a:/>. :g{:s :p (), \"\"\"\\u00e9\"\"\"@en-GB, -1.e5}:h{} :h :p "
+      ":o..é. :h{:s :p 1}",
       "<a:s> <a:p> \"1\"^^<a:t> _:g.x.\n<a:s> <a:p> \"\" <a:h> .\n"};
   for (size_t i = 0; i < COUNT_OF(inputs); i++) {
     Buf whole = {0};
@@ -155,4 +190,5 @@ static void input_may_be_split_at_any_byte(UNUSED void **state) {
 
 RUN_TESTS(cmocka_unit_test(all_agree_on_mutated_documents),
           cmocka_unit_test(all_agree_on_generated_documents),
+          cmocka_unit_test(all_agree_on_strings_that_keep_their_start),
           cmocka_unit_test(input_may_be_split_at_any_byte))
