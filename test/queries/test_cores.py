@@ -80,7 +80,8 @@ def test_the_first_fault_is_reported_with_its_line(spoil, message, lines, outcom
 
 def test_long_terms_outlive_sweeps_while_reports_are_printed(outcome):
     names = [f"{'long-' * 20}{n % 700}" for n in range(3 * COUNT)]
-    status, output, _ = outcome(joined(reading(n, n / 600, n, name) for n, name in enumerate(names)))
+    status, output, _ = outcome(joined(
+        reading(n, n / 600, n, name) for n, name in enumerate(names)))
     last = {row["sensor"]["value"]: int(row["most"]["value"])
             for row in json.loads(output.splitlines()[-1])["results"]["bindings"]}
     assert (status, last) == (0, {EX + name: n for n, name in enumerate(names)})

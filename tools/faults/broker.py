@@ -22,6 +22,18 @@ def free_port() -> int:
             return port
 
 
+def start_daemon(name: str, folder: Path, ready: str) -> "subprocess.Popen[bytes]":
+    """Runs it on NAME.conf in the folder, until its log there says that it is ready."""
+    program = shutil.which(name) or f"/usr/sbin/{name}"
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen([program, "-c", f"{name}.conf"], cwd=folder, stderr=log)
+    while ready not in (text := (folder / "log").read_text()):
+        if process.poll() is not None:
+            raise RuntimeError(text)
+        time.sleep(0.01)
+    return process
+
+
 class Broker:
     def __init__(self, folder: Path, settings: str = "") -> None:
         folder.mkdir()
@@ -32,14 +44,7 @@ class Broker:
         self.start()
 
     def start(self) -> None:
-        program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
-        with (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen([program, "-c", "mosquitto.conf"], cwd=self.folder,
-                                            stderr=log)
-        while " running" not in self.log():
-            if self.process.poll() is not None:
-                raise RuntimeError(self.log())
-            time.sleep(0.01)
+        self.process = start_daemon("mosquitto", self.folder, " running")
 
     def log(self) -> str:
         return (self.folder / "log").read_text()

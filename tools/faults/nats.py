@@ -1,14 +1,11 @@
 """Debian's nats-server with JetStream, alone or as a cluster, on free loopback ports."""
 
 import json
-import shutil
-import subprocess
-import time
 import urllib.request
 from pathlib import Path
 from typing import Any
 
-from faults.broker import free_port
+from faults.broker import free_port, start_daemon
 
 
 class NatsServer:
@@ -16,20 +13,13 @@ class NatsServer:
         folder.mkdir(parents=True)
         self.folder, self.name, self.port, self.monitor = folder, name, free_port(), free_port()
         self.url = f"nats://127.0.0.1:{self.port}"
-        (folder / "nats.conf").write_text(
+        (folder / "nats-server.conf").write_text(
             f"server_name: {name}\nlisten: 127.0.0.1:{self.port}\n"
             f"http: 127.0.0.1:{self.monitor}\njetstream {{store_dir: store}}\n{settings}\n")
         self.start()
 
     def start(self) -> None:
-        program = shutil.which("nats-server") or "/usr/sbin/nats-server"
-        with (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen([program, "-c", "nats.conf"], cwd=self.folder,
-                                            stderr=log)
-        while "Server is ready" not in (text := (self.folder / "log").read_text()):
-            if self.process.poll() is not None:
-                raise RuntimeError(text)
-            time.sleep(0.01)
+        self.process = start_daemon("nats-server", self.folder, "Server is ready")
 
     def streams(self) -> dict[str, Any]:
         """What it knows of each JetStream stream, by name."""

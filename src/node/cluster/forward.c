@@ -21,6 +21,7 @@ typedef struct Offer {
 struct Forwarder {
   LogWatcher watcher;
   Stream *stream;
+  uv_check_t turn_end; // offers that were stored together are sent together then
   Offer *first, *last;
   Offer *unsent;
   int64_t numbers;
@@ -110,6 +111,11 @@ static void pump(Forwarder *forwarder) {
 
 static void on_changed(LogWatcher *watcher) { pump((Forwarder *)watcher); }
 
+static void on_turn_end(uv_check_t *handle) {
+  uv_check_stop(handle);
+  pump(handle->data);
+}
+
 // The stamps go along where there is room, which spares the holder from fetching them.
 static void on_staged(void *self, const Error *failure) {
   Offer *offer = self;
@@ -130,9 +136,7 @@ static void on_staged(void *self, const Error *failure) {
     pack_str(&offer->packed, offer->packed.len + stamps.len < room ? stamps : STR_NONE);
   }
   batches_free(&offer->batches);
-  // Those that were stored together are sent together.
-  const Offer *next = offer->next;
-  if (!next || !next->batches.len || !next->batches.items[0]->cargo.len) pump(forwarder);
+  uv_check_start(&forwarder->turn_end, on_turn_end);
 }
 
 void forwarder_add(Stream *stream, const Intake *intake, Batches *batches, Buf *reply) {
@@ -140,6 +144,8 @@ void forwarder_add(Stream *stream, const Intake *intake, Batches *batches, Buf *
   if (!stream->forwarder) {
     stream->forwarder = NEW(Forwarder);
     *stream->forwarder = (Forwarder){{.changed = on_changed}, stream};
+    uv_check_init(stream->node->loop, &stream->forwarder->turn_end);
+    stream->forwarder->turn_end.data = stream->forwarder;
     list_add(&log->watchers, &stream->forwarder->watcher.link);
   }
   Forwarder *forwarder = stream->forwarder;
@@ -173,9 +179,11 @@ void forwarder_tick(Forwarder *forwarder) {
   pump(forwarder);
 }
 
+static void on_closed(uv_handle_t *handle) { free(handle->data); }
+
 void forwarder_free(Forwarder *forwarder) {
   if (!forwarder) return;
   forwarder_abandon(forwarder, "the stream was deleted");
   list_remove(&forwarder->watcher.link);
-  free(forwarder);
+  uv_close((uv_handle_t *)&forwarder->turn_end, on_closed);
 }

@@ -28,7 +28,8 @@ struct Share {
   Watch inputs[QUERY_MAX_WINDOWS];
   size_t input_count;
   Time asked;
-  bool is_wanted;
+  bool is_wanted, busy, failed;
+  atomic_bool ended;
   Buf output; // from `offset` on
   int64_t offset;
 
@@ -36,8 +37,7 @@ struct Share {
   Part *part;
   Buf frames;
   Time timeout, step_started;
-  bool busy, failed;
-  atomic_bool ended;
+  Error failure;
 };
 
 static void share_free(Share *share) {
@@ -71,12 +71,19 @@ static bool should_stop(void *self, Error *reason) {
 
 static void take_turn(uv_work_t *work) {
   Share *share = (Share *)work;
-  Error err = {0};
   for (Time started = share->step_started = clock_steady();
-       !share->failed && part_has_work(share->part) && share->step_started - started < TURN_LENGTH;
-       share->step_started = clock_steady())
-    share->failed = !part_step(share->part, &share->frames, &err);
-  if (share->failed) failure_write(&share->frames, &err);
+       part_has_work(share->part) && share->step_started - started < TURN_LENGTH;
+       share->step_started = clock_steady()) {
+    Error err;
+    if (part_step(share->part, &share->frames, &err)) continue;
+    share->failure = err;
+    return;
+  }
+}
+
+static void fail_with(Share *share, const Error *err) {
+  share->failed = true;
+  failure_write(&share->output, err);
 }
 
 static void kick(Share *share);
@@ -90,15 +97,14 @@ static void end_turn(uv_work_t *work, UNUSED int status) {
   }
   buf_add(&share->output, buf_str(&share->frames));
   share->frames.len = 0;
+  if (share->failure.code) fail_with(share, &share->failure);
   kick(share);
 }
 
 static void kick(Share *share) {
   Error err;
-  for (size_t i = 0; !share->busy && !share->failed && i < share->input_count; i++) {
-    share->failed = !part_load(share->part, i, share->inputs[i].stream->log, &err);
-    if (share->failed) failure_write(&share->output, &err);
-  }
+  for (size_t i = 0; !share->busy && !share->failed && i < share->input_count; i++)
+    if (!part_load(share->part, i, share->inputs[i].stream->log, &err)) fail_with(share, &err);
   if (share->is_wanted && share->output.len) {
     share->is_wanted = false;
     send_frames(share->cluster, share->merger, share->job, share->run, share->offset,
@@ -146,8 +152,7 @@ static Share *share_start(Cluster *cluster, int64_t merger, int64_t number, cons
     list_add(&watch->stream->log->watchers, &watch->watcher.link);
   }
   Error err;
-  share->failed = !make_part(share, job, &err);
-  if (share->failed) failure_write(&share->output, &err);
+  if (!make_part(share, job, &err)) fail_with(share, &err);
   return share;
 }
 
