@@ -19,9 +19,10 @@ struct CsvTable {
   Json row, *members;
   size_t member_count;
 
-  Buf text; // of the cells of the row that is being read
+  Buf text; // of the cells of the row that is being read, with a byte after each
   VEC(size_t) ends;
   size_t line, row_line;
+  bool may_be_in_row; // libcsv has had a line whose end did not end a row
   char decimal_mark;
   Str doubtful;
   Arena *strings;
@@ -50,11 +51,12 @@ static void on_cell(void *text, size_t size, void *self) {
   CsvTable *table = self;
   buf_add(&table->text, (Str){text, size});
   vec_push(&table->ends, table->text.len);
+  buf_add_char(&table->text, ',');
 }
 
 static Str cell_at(const CsvTable *table, const char *text, size_t index) {
   if (index >= table->ends.len) return STR("");
-  return str_trim(str_between(text + (index ? table->ends.items[index - 1] : 0),
+  return str_trim(str_between(text + (index ? table->ends.items[index - 1] + 1 : 0),
                               text + table->ends.items[index]));
 }
 
@@ -202,6 +204,7 @@ static void on_row(UNUSED int end, void *self) {
     table->err->line = table->row_line;
   }
   table->text.len = table->ends.len = table->row_line = 0;
+  table->may_be_in_row = false;
 }
 
 // With its end, which is CR only in a text that has no LF. Absent if it may go on.
@@ -209,6 +212,20 @@ static Str next_line(Str text, bool last) {
   const char *end = memchr(text.ptr, '\n', text.len);
   if (!end) end = memchr(text.ptr, '\r', text.len - !last);
   return end ? str_between(text.ptr, end + 1) : last ? text : STR_NONE;
+}
+
+// libcsv goes byte by byte, which a line without quotes does not need. False for any other.
+static bool split_plainly(CsvTable *table, Str line) {
+  char separator = (char)csv_get_delim(&table->parser);
+  for (size_t i = 0; i < line.len; i++) {
+    if (line.ptr[i] == separator) vec_push(&table->ends, i);
+    if (line.ptr[i] != '"' && line.ptr[i] != '\r') continue;
+    table->ends.len = 0;
+    return false;
+  }
+  vec_push(&table->ends, line.len);
+  buf_add(&table->text, line);
+  return true;
 }
 
 static bool read_line(CsvTable *table, Str line, Error *err) {
@@ -220,7 +237,15 @@ static bool read_line(CsvTable *table, Str line, Error *err) {
   }
   if (!table->header.len) return try_header(table, utf8_skip_bom(line), err);
   if (!table->row_line && str_trim(line).len) table->row_line = table->line;
-  csv_parse(&table->parser, line.ptr, line.len, on_cell, on_row, table);
+  Str body = line;
+  while (body.len && (str_end(body)[-1] == '\n' || str_end(body)[-1] == '\r')) body.len--;
+  if (!table->may_be_in_row && body.len <= MAX_ROW && split_plainly(table, body)) {
+    on_row(0, table);
+  } else {
+    csv_parse(&table->parser, body.ptr, body.len, on_cell, on_row, table);
+    table->may_be_in_row = true;
+    csv_parse(&table->parser, str_end(body), line.len - body.len, on_cell, on_row, table);
+  }
   return !table->failed;
 }
 

@@ -38,6 +38,8 @@ FORMS = {
                                                              '"1,5"').replace("ø 1", '"ø 1"'),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mac": CLEAN.replace("\n", "\r").strip(),
+    "notes": CLEAN.replace("value\n", "value,note\n").replace("1.5\n", "1.5\r").replace(
+        ".25", '.25,"one\ntwo,2\n\nthree"'),
     "header": CLEAN.replace("time,sensor,value", " TIME , Sen sor,Value,"),
     "title": "[export] of sensor values, by time\n\nsep=,\n" + CLEAN,
     "gaps": CLEAN.replace("\n", "\n,,\n\n"),
