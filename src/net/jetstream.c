@@ -47,9 +47,10 @@ static bool pause_to_retry(Jet jet, Time started) {
   return true;
 }
 
-// Takes over `request`, which may be NULL.
+// Takes over `request`, which may be NULL. The error code that is `harmless` counts as success.
 static int call_api(Jet jet, const char *verb, const char *stream, json_t *request, json_t **reply,
-                    Error *err) {
+                    int harmless, Error *err) {
+  Error trouble;
   char *text = request ? json_dumps(request, JSON_COMPACT) : NULL;
   json_decref(request);
   const char *subject = arena_printf(jet.arena, "$JS.API.STREAM.%s.%s", verb, stream).ptr;
@@ -58,9 +59,11 @@ static int call_api(Jet jet, const char *verb, const char *stream, json_t *reque
   do {
     BusCall call = {subject, str_of(text)};
     bus_exchange(jet.bus, &call, 1, MIN(jet.patience, ATTEMPT), jet.arena);
-    code = read_reply(jet, call.answer, reply, err);
+    code = read_reply(jet, call.answer, reply, &trouble);
   } while (may_pass(code) && pause_to_retry(jet, started));
   free(text);
+  if (!code || code == harmless) return 0;
+  *err = trouble;
   return code;
 }
 
@@ -71,12 +74,12 @@ static int create(Jet jet, const JetStreamSpec *spec, int replicas, Error *err) 
                 (json_int_t)(spec->is_bucket ? 1 : -1), "max_age", (json_int_t)spec->max_age * 1000,
                 "allow_direct", true, "allow_rollup_hdrs", spec->is_bucket);
   json_t *reply = NULL;
-  return call_api(jet, "CREATE", spec->name, config, &reply, err);
+  return call_api(jet, "CREATE", spec->name, config, &reply, NAME_IN_USE, err);
 }
 
 bool jet_find_end(Jet jet, const char *stream, int64_t *sequence, Error *err) {
   json_t *reply = NULL;
-  if (call_api(jet, "INFO", stream, NULL, &reply, err)) return false;
+  if (call_api(jet, "INFO", stream, NULL, &reply, 0, err)) return false;
   *sequence = json_integer_value(json_object_get(json_object_get(reply, "state"), "last_seq"));
   return true;
 }
@@ -84,13 +87,15 @@ bool jet_find_end(Jet jet, const char *stream, int64_t *sequence, Error *err) {
 bool jet_ensure(Jet jet, const JetStreamSpec *spec, Error *err) {
   int64_t end = 0;
   Time started = clock_steady();
-  while (!jet_find_end(jet, spec->name, &end, err)) {
-    if (err->code != ERROR_NOT_FOUND) return false;
-    int code = create(jet, spec, 3, err);
-    if (code == NO_REPLICAS_ALONE) code = create(jet, spec, 1, err);
+  Error trouble;
+  while (!jet_find_end(jet, spec->name, &end, &trouble)) {
+    int code = trouble.code == ERROR_NOT_FOUND ? create(jet, spec, 3, &trouble) : NO_ANSWER;
+    if (code == NO_REPLICAS_ALONE) code = create(jet, spec, 1, &trouble);
     if (!code) break;
     // The servers of a cluster that is starting may not all have met.
-    if (code != NAME_IN_USE && !pause_to_retry(jet, started)) return false;
+    if (pause_to_retry(jet, started)) continue;
+    *err = trouble;
+    return false;
   }
   return true;
 }
@@ -98,10 +103,10 @@ bool jet_ensure(Jet jet, const JetStreamSpec *spec, Error *err) {
 bool jet_purge(Jet jet, const char *stream, const char *subjects, int64_t before, Error *err) {
   if (before == 1) return true; // which JetStream would take for everything
   json_t *reply = NULL;
-  int code =
-      call_api(jet, "PURGE", stream,
-               json_pack("{ss sI}", "filter", subjects, "seq", (json_int_t)before), &reply, err);
-  return !code || code == NO_STREAM;
+  int code = call_api(jet, "PURGE", stream,
+                      json_pack("{ss sI}", "filter", subjects, "seq", (json_int_t)before), &reply,
+                      NO_STREAM, err);
+  return !code;
 }
 
 static Str decode_base64(Arena *arena, Str text) {
@@ -113,14 +118,14 @@ static Str decode_base64(Arena *arena, Str text) {
 
 static bool get(Jet jet, const char *stream, json_t *request, JetMessage *message, Error *err) {
   json_t *reply = NULL;
-  int code = call_api(jet, "MSG.GET", stream, request, &reply, err);
+  int code = call_api(jet, "MSG.GET", stream, request, &reply, NO_MESSAGE, err);
   const json_t *found = json_object_get(reply, "message");
   *message = (JetMessage){
       json_integer_value(json_object_get(found, "seq")),
       str_of(json_string_value(json_object_get(found, "subject"))),
       decode_base64(jet.arena, str_of(json_string_value(json_object_get(found, "data"))))};
   if (code) err->code = ERROR_SYSTEM;
-  return !code || code == NO_MESSAGE;
+  return !code;
 }
 
 bool jet_get_last(Jet jet, const char *stream, const char *subjects, JetMessage *message,
@@ -152,6 +157,7 @@ static int take_acknowledgement(Jet jet, JetItem *item, Str answer, Error *err) 
 bool jet_put(Jet jet, JetItem *items, size_t count, Error *err) {
   BusCall *calls = ARENA_ARRAY(jet.arena, BusCall, count);
   int worst = 0;
+  Error failure;
   Time started = clock_steady();
   do {
     for (size_t i = 0; i < count; i++) {
@@ -168,9 +174,10 @@ bool jet_put(Jet jet, JetItem *items, size_t count, Error *err) {
           calls[i].subject ? take_acknowledgement(jet, &items[i], calls[i].answer, &trouble) : 0;
       if (!code || (worst && !may_pass(worst))) continue;
       worst = code;
-      *err = trouble;
+      failure = trouble;
     }
   } while (may_pass(worst) && pause_to_retry(jet, started));
+  if (worst) *err = failure;
   return !worst;
 }
 

@@ -92,9 +92,8 @@ static int write_packets(const Mqtt *mqtt) {
 static void on_socket(uv_poll_t *poll, int status, int events) {
   Mqtt *mqtt = poll->data;
   int outcome = 0;
-  for (int i = 0;
-       (status < 0 || events != UV_WRITABLE) && i < PACKETS_PER_TURN && mqtt->poll && !outcome;
-       i++) {
+  bool reads = status < 0 || events & UV_DISCONNECT || (events & UV_READABLE && !mqtt->paused);
+  for (int i = 0; reads && i < PACKETS_PER_TURN && mqtt->poll && !outcome; i++) {
     errno = 0;
     outcome = mosquitto_loop_read(mqtt->client, 1);
     if (errno == EAGAIN || mqtt->paused) break;

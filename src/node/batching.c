@@ -32,6 +32,7 @@ bool batching_write(const Batching *batching, Parsed *parsed, const Stamp *stamp
                                   &elements->arena));
       if (is_placeholder) batch->placeholder = first;
     }
+    if (is_placeholder && element->time == placeholder_time(first)) batch->placeholder = first;
     writer.out = &batch->text;
     Error err;
     Str line = parsed->is_verbatim ? str_cut(&lines, '\n') : STR_NONE;

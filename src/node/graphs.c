@@ -64,7 +64,7 @@ bool graphs_refresh(Graphs *graphs, Error *err) {
     known[at].graph = NULL;
   }
   vec_free(&versions);
-  if (ok) graphs->epoch = epoch;
+  if (ok) graphs->epoch = MAX(graphs->epoch, epoch);
   return ok;
 }
 

@@ -107,7 +107,10 @@ static void refuse(Inlet *inlet, const Letter *letter) {
   Stream *stream = inlet->stream;
   rejects_add(stream, inlet->source,
               buf_str(letter->parsed ? &letter->parsed->source : &letter->text), letter->refusal);
-  stream_pass(stream, &(Intake){.progress = letter->progress, .done = on_stored, .self = inlet});
+  stream_pass(stream, &(Intake){.progress = letter->progress,
+                                .source = inlet->source,
+                                .done = on_stored,
+                                .self = inlet});
 }
 
 static void append_run(Inlet *inlet) {

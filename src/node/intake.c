@@ -1,7 +1,6 @@
 // Taking elements in: checking, de-duplicating, naming, stamping and serialising them.
 #include "node/stream.h"
 
-#include "base/random.h"
 #include "node/cluster/forward.h"
 #include "node/node.h"
 #include "node/task.h"
@@ -115,11 +114,12 @@ static size_t batch_parsed(Stream *stream, const Intake *intake, Time arrival, B
   return offered;
 }
 
-static size_t batch_staged(Stream *stream, const Batches *staged, Batches *batches) {
+static size_t batch_staged(Stream *stream, const Batches *staged, Time arrival, Batches *batches) {
   size_t offered = 0;
   VEC_EACH(entry, staged) {
     Batch *batch = *entry;
     offered += batch->stamps.len;
+    batch_fill_times(batch, arrival);
     batch->stamps.len =
         drop_repeats(stream, batch->stamps.items, batch->stamps.len, NULL, &batch->dropped);
     if (batch->stamps.len) vec_push(batches, batch_retain(batch));
@@ -130,9 +130,9 @@ static size_t batch_staged(Stream *stream, const Batches *staged, Batches *batch
 static Receipt append_new(Stream *stream, const Intake *intake, Instant now, Append *append) {
   Timekeeper *keeper = &stream->keeper;
   append->before = intake->envelope ? intake->envelope->before : keeper->mark;
-  size_t offered = intake->staged ? batch_staged(stream, intake->staged, &append->batches)
-                                  : batch_parsed(stream, intake, MAX(now.wall, append->before.time),
-                                                 &append->batches);
+  Time arrival = MAX(now.wall, append->before.time);
+  size_t offered = intake->staged ? batch_staged(stream, intake->staged, arrival, &append->batches)
+                                  : batch_parsed(stream, intake, arrival, &append->batches);
   Receipt receipt = {0};
   Time earliest = TIME_MAX;
   Time latest = TIME_MIN;
@@ -150,6 +150,7 @@ static Receipt append_new(Stream *stream, const Intake *intake, Instant now, App
   if (receipt.accepted && !intake->envelope) timekeeper_take(keeper, earliest, latest, now);
   if (intake->until > TIME_MIN) keeper->mark.time = MAX(keeper->mark.time, intake->until + 1);
   append->after = intake->envelope ? intake->envelope->after : keeper->mark;
+  append->habits = keeper->habits;
   return receipt;
 }
 
@@ -173,8 +174,7 @@ static bool commit(Stream *stream, const Intake *intake, const char *earlier, Bu
   snprintf(digest, sizeof digest, "%016" PRIx64, intake->digest);
   if (earlier && strncmp(earlier, digest, DIGEST_SIZE) != 0)
     return fail(err, ERROR_CONFLICT, "this Idempotency-Key was used for a different request");
-  stream_recover(stream);
-  if (!earlier && !intake->envelope && !recall(stream, err)) return false;
+
   Append append = append_of(stream, intake);
   char *remembered = NULL;
   if (earlier) {
@@ -199,19 +199,29 @@ static bool commit(Stream *stream, const Intake *intake, const char *earlier, Bu
   return true;
 }
 
-// What a stream's own origin brings is never passed on: the worker that holds it has that origin.
-static bool is_forwarded(const Stream *stream) {
-  return !stream->settings.from && (!stream->log->held || forwarder_is_busy(stream->forwarder));
+// What is committed with a progress is never passed on: the next holder goes on from that itself.
+static bool can_forward(const Stream *stream, const Intake *intake) {
+  return stream->node->cluster && !intake->progress && !intake->envelope;
+}
+
+static bool must_forward(const Stream *stream, const Intake *intake) {
+  return can_forward(stream, intake) &&
+         (!stream->log->held || forwarder_is_busy(stream->forwarder));
 }
 
 static void forward(Stream *stream, const Intake *intake, Buf *reply) {
-  Time arrival = MAX(clock_wall(), stream->log->head.mark.time);
-  const Stamp *stamps = stamp(stream, intake, arrival);
-  int64_t placeholder = 0;
-  random_bytes(&placeholder, sizeof placeholder);
+  int64_t placeholder = placeholder_new();
   Batches batches = {0};
-  serialise(stream, intake, stamps, (placeholder & INT64_MAX) | (int64_t)1 << 62, &batches);
+  serialise(stream, intake, stamp(stream, intake, placeholder_time(placeholder)), placeholder,
+            &batches);
   forwarder_add(stream, intake, &batches, reply);
+}
+
+// Reads what it takes to tell a repeated request, and repeated elements.
+static bool look_back(Stream *stream, const Intake *intake, char **earlier, Error *err) {
+  stream_recover(stream);
+  return (!intake->key || log_find_reply(stream->log, intake->key, earlier, err)) &&
+         (*earlier || intake->envelope || recall(stream, err));
 }
 
 static bool admit(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
@@ -221,10 +231,11 @@ static bool admit(Stream *stream, const Intake *intake, Buf *reply, Error *err) 
 }
 
 bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
-  bool forwards = is_forwarded(stream);
   char *earlier = NULL;
-  bool ok = (forwards || !intake->key || log_find_reply(stream->log, intake->key, &earlier, err)) &&
-            (earlier || admit(stream, intake, reply, err));
+  // What cannot be looked up while NATS is in trouble waits as an offer, to this very worker.
+  bool forwards = must_forward(stream, intake) || !look_back(stream, intake, &earlier, err);
+  bool ok =
+      (!forwards || can_forward(stream, intake)) && (earlier || admit(stream, intake, reply, err));
   if (ok && forwards) forward(stream, intake, reply);
   ok = ok && (forwards || commit(stream, intake, earlier, reply, err));
   free(earlier);
@@ -234,15 +245,14 @@ bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Error *err) {
 
 bool stream_take_staged(Stream *stream, const Intake *intake, Buf *note, Error *err) {
   char *earlier = NULL;
-  bool ok = (!intake->key || log_find_reply(stream->log, intake->key, &earlier, err)) &&
-            commit(stream, intake, earlier, note, err);
+  bool ok = look_back(stream, intake, &earlier, err) && commit(stream, intake, earlier, note, err);
   free(earlier);
   return ok;
 }
 
 void stream_pass(Stream *stream, const Intake *intake) {
   Append append = append_of(stream, intake);
-  if (is_forwarded(stream))
+  if (must_forward(stream, intake))
     forwarder_add(stream, intake, &append.batches, NULL);
   else
     log_append(stream->log, &append);

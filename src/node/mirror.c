@@ -36,6 +36,11 @@ static void begin_at(Mirror *mirror, Time begin) {
   mirror->begin = begin;
 }
 
+// A bare topic cannot be read again, so what has come from it is appended whoever holds the stream.
+static bool has_place(const Stream *stream) {
+  return !str_starts(str_of(stream->settings.from), STR("mqtt"));
+}
+
 static void on_delivery(void *self, const Delivery *delivery) {
   Mirror *mirror = self;
   Stream *stream = mirror->stream;
@@ -60,7 +65,7 @@ static void on_delivery(void *self, const Delivery *delivery) {
   }
   buf_add_char(&progress, '}');
   inlet_add(mirror->inlet, delivery->text, delivery->format, stream->is_led ? envelope : NULL,
-            buf_text(&progress));
+            has_place(stream) ? buf_text(&progress) : NULL);
   buf_free(&progress);
   if (first) tasks_schedule(stream->node);
 }
@@ -139,7 +144,7 @@ void mirror_start(Stream *stream, const Fill *fill) {
 void mirror_free(Mirror *mirror) {
   if (!mirror) return;
   consumer_free(mirror->consumer);
-  inlet_close(mirror->inlet, true);
+  inlet_close(mirror->inlet, has_place(mirror->stream));
   shacl_release(mirror->stream->source_template);
   mirror->stream->source_template = NULL;
   mirror->stream->mirror = NULL;

@@ -22,6 +22,17 @@ static bool apply_ontologies(const Config *config, const char *own, Query *query
   return ok;
 }
 
+void references_resolve_aliases(Query *query, const char *base, Str aliases) {
+  while (aliases.len) {
+    const char *alias = arena_str(&query->arena, str_cut(&aliases, ' ')).ptr;
+    VEC_EACH(stream, &query->streams) {
+      Str name = references_stream_name(alias, stream->iri);
+      if (name.ptr)
+        stream->iri = arena_printf(&query->arena, "%s/streams/%.*s", base, STR_ARG(name));
+    }
+  }
+}
+
 Query *references_parse(const Config *config, const char *base, Str text, const Settings *settings,
                         Error *err) {
   char *streams = mem_printf("%s/streams/", base);
@@ -29,6 +40,7 @@ Query *references_parse(const Config *config, const char *base, Str text, const 
                      ? rules_parse(text, &(RulesOptions){str_of(streams), settings->unit}, err)
                      : query_parse(text, str_of(streams), err);
   free(streams);
+  if (query && settings) references_resolve_aliases(query, base, str_of(settings->aliases));
   if (!query || apply_ontologies(config, settings ? settings->ontology : NULL, query, err))
     return query;
   query_free(query);

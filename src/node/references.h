@@ -26,6 +26,8 @@ MUST_USE Query *references_parse(const Config *config, const char *base, Str tex
 MUST_USE RowRule *references_row_rule(const Config *config, const char *base, const char *pattern,
                                       Error *err);
 
+// Makes local the streams that it names under any of these URLs, which spaces separate.
+void references_resolve_aliases(Query *query, const char *base, Str aliases);
 // The name of the local stream with this IRI; absent if the IRI is another node's.
 Str references_stream_name(const char *base, Str iri);
 // A graph is known by its URL, by its `iri`, and by its bare name.

@@ -226,6 +226,7 @@ static const struct {
     KEY(max_size, read_size),
     KEY(dedup, read_dedup),
     KEY(owner, read_text),
+    KEY(aliases, read_text),
     KEY(forecast, setting_read_flag),
     KEY(replaces_graphs, setting_read_flag),
     KEY(rules, read_rules),
@@ -324,8 +325,9 @@ bool settings_have_same_origin(const Settings *a, const Settings *b) {
 }
 
 bool setting_is_of_origin(const char *key) {
-  static const char *const origin_keys[] = {"from",  "query", "rules", "unit",  "ontology", "owner",
-                                            "start", "via",   "poll",  "speed", "loop"};
+  static const char *const origin_keys[] = {"from",     "query", "rules", "unit",
+                                            "ontology", "owner", "start", "via",
+                                            "poll",     "speed", "loop",  "aliases"};
   for (size_t i = 0; i < COUNT_OF(origin_keys); i++)
     if (!strcmp(key, origin_keys[i])) return true;
   return false;

@@ -17,7 +17,8 @@ typedef struct {
   const char *timezone, *timestamp;
   const char *from, *query; // the origin, if the stream is not pushed; a query is its text
   const char *rules;        // the same as `query`, if that is a rule program
-  const char *owner;        // the user whose rights its query has
+  const char *aliases; // workers' URLs by which its query names the cluster, with spaces between
+  const char *owner;   // the user whose rights its query has
   const char *start, *via, *speed, *loop;
   bool forecast, replaces_graphs;
   const char *mapping, *shapes, *ontology; // as text

@@ -31,6 +31,7 @@ static void restart_keeper(Stream *stream) {
   const LogState *head = &stream->log->head;
   stream->keeper = timekeeper_start(stream->settings.lateness, stream->settings.max_skew,
                                     head->mark, head->latest, instant_now());
+  timekeeper_inherit(&stream->keeper, head->habits, instant_now());
   stream->failures = stream->log->failures;
 }
 

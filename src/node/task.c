@@ -154,6 +154,7 @@ bool task_make_ready(Task *task) {
   Error err = {0};
   Caller caller = caller_behind(task->output);
   if (!query_is_allowed(&caller, task->query, &err) || !open_inputs(task, &err) || !is_held ||
+      (stored && task->progress.epoch > task->output->node->graphs.epoch) ||
       !(stored || make_first_progress(task, &err))) {
     if (err.code && is_held) task_fail(task, &err);
     return false;

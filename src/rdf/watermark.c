@@ -37,6 +37,12 @@ Timekeeper timekeeper_start(Time lateness, Time max_skew, Watermark mark, Time l
                       .idle_at = now.steady};
 }
 
+void timekeeper_inherit(Timekeeper *keeper, Habits habits, Instant now) {
+  keeper->habits = habits;
+  lateness_after(keeper, habits.disorder, now);
+  keeper->trail = recent_max(&keeper->delay, DELAY_MEMORY, habits.delay, now.steady);
+}
+
 void timekeeper_take(Timekeeper *keeper, Time earliest, Time latest, Instant now) {
   // A fast sensor clock must not make the punctual ones look disordered.
   Time lateness = lateness_after(keeper, MIN(keeper->latest, now.wall) - earliest, now);
@@ -50,6 +56,7 @@ void timekeeper_take(Timekeeper *keeper, Time earliest, Time latest, Instant now
                                    : TIME_MAX;
   }
   raise_to(keeper, MIN(keeper->latest, now.wall) - lateness);
+  keeper->habits = (Habits){keeper->lateness == LATENESS_AUTO ? lateness : 0, delay};
   keeper->trail = delay;
   keeper->behind = 0;
   keeper->idle_mark = now.wall - delay - lateness;

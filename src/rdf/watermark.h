@@ -31,6 +31,11 @@ typedef struct {
 
 static inline Instant instant_now(void) { return (Instant){clock_wall(), clock_steady()}; }
 
+// The most that a stream's elements have lately been out of order, and behind the clock.
+typedef struct {
+  Time disorder, delay;
+} Habits;
+
 // Decides the watermark of a stream from the timestamps that arrive.
 typedef struct {
   Time lateness; // or LATENESS_AUTO
@@ -41,10 +46,13 @@ typedef struct {
   Time trail;              // the delay by which it follows the clock
   Time behind;             // how long it has been silent, connected and further back than that
   RecentMax disorder, delay;
+  Habits habits; // as of the last request
 } Timekeeper;
 
 // `mark` and `latest` are where the stream had got to, or WATERMARK_START and TIME_MIN.
 Timekeeper timekeeper_start(Time lateness, Time max_skew, Watermark mark, Time latest, Instant now);
+// Has a new one go on from what an earlier one had learnt.
+void timekeeper_inherit(Timekeeper *keeper, Habits habits, Instant now);
 // Takes note of one request, whose timestamps run from `earliest` to `latest`.
 void timekeeper_take(Timekeeper *keeper, Time earliest, Time latest, Instant now);
 // Lets a live stream's watermark follow the clock. Time spent disconnected does not count.

@@ -2,6 +2,8 @@
 
 #include <lz4.h>
 
+#include "base/random.h"
+
 Parsed *parsed_new(void) { return parsed_retain(NEW(Parsed)); }
 
 Parsed *parsed_retain(Parsed *parsed) {
@@ -79,6 +81,24 @@ Batch *batches_open(Batches *batches, size_t partitions) {
     buf_reserve(&batch->text, full + 4 * KIB); // one that follows a full one will fill too
   vec_push(batches, batch);
   return batch;
+}
+
+int64_t placeholder_new(void) {
+  int64_t bits = 0;
+  random_bytes(&bits, sizeof bits);
+  return (bits & INT64_MAX) | (int64_t)1 << 62;
+}
+
+// Some time between the years 4250 and 8820.
+Time placeholder_time(int64_t placeholder) {
+  return ((Time)1 << 56) + (placeholder & (((Time)1 << 57) - 1));
+}
+
+void batch_fill_times(Batch *batch, Time arrival) {
+  if (!batch->placeholder) return;
+  batch->filled_time = arrival;
+  VEC_EACH(stamp, &batch->stamps)
+    if (stamp->time == placeholder_time(batch->placeholder)) stamp->time = arrival;
 }
 
 Str text_compress(Str text, Buf *room) {

@@ -44,7 +44,8 @@ typedef struct Batch {
   // In a cluster.
   size_t partitions; // or 0
   VEC(uint8_t) partition_of;
-  int64_t placeholder; // a number that stands in the text for each element's position; or 0
+  int64_t placeholder; // that stands in the text for what only the log's holder can know; or 0
+  Time filled_time;    // in place of the placeholder's
   Buf cargo;           // says where the text is, if that was stored ahead and is not here
   Buf dropped;         // which of the cargo's elements were repeats, each as pack_int has it
 
@@ -77,6 +78,13 @@ Str batch_text_from(const Batch *batch, int64_t position);
 // The batch that the next element goes into: the last, or a new one if that is full. With
 // partitions a batch is larger, so that each has enough to be worth a message.
 Batch *batches_open(Batches *batches, size_t partitions);
+
+// A number that stands for an element's position, in a name that is minted. It is random, so that
+// no data has it. The time that goes with it stands for an arrival.
+int64_t placeholder_new(void);
+Time placeholder_time(int64_t placeholder);
+// Puts an arrival in the stamps that wait for one.
+void batch_fill_times(Batch *batch, Time arrival);
 
 // How text is stored. The result lasts until `room` is used again.
 Str text_compress(Str text, Buf *room);

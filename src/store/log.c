@@ -75,6 +75,7 @@ void log_append(Log *log, Append *append) {
     log->unwritten += batch->text.len;
   }
   head->mark = no_earlier(append->after, head->mark);
+  if (append->habits.disorder || append->habits.delay) head->habits = append->habits;
   if (append->progress) mem_replace(&head->progress, append->progress);
 
   Write write = {log, .append = *append};

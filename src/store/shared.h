@@ -31,6 +31,8 @@ void log_catch_up(Log *log);
 // Takes it from its present holder, none of whose appends can then succeed. False without an error
 // if it has just changed hands.
 MUST_USE bool log_claim(Log *log, Error *err);
+// Whether this node has no append to it under way.
+bool log_is_settled(const Log *log);
 // After the appends under way.
 void log_yield(Log *log);
 

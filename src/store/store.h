@@ -16,6 +16,7 @@ typedef struct {
   Watermark mark;
   Time latest, arrival; // the greatest timestamp, and when the last element came
   char *progress;       // of whatever writes the log, committed with its elements; or NULL
+  Habits habits;        // only JetStream stores them
 } LogState;
 
 // Told after each commit to a log, and once more when the log is deleted. It may remove itself.
@@ -51,6 +52,7 @@ typedef struct {
   int64_t holder, term; // the worker that writes it, or 0; and which of its holders that is
   int64_t revision;     // of the definition
   bool obsolete;        // another node has deleted it, and so must this one
+  bool awaits_notes;    // so it must skip no commit, however far behind it is
   Buf notes;            // for this node, each as pack_str has it; the owner empties it
 
   void *detail;
@@ -88,6 +90,7 @@ typedef struct {
   Time arrival;
   const char *progress;    // NULL to keep what there is
   const char *key, *reply; // an Idempotency-Key to remember with its reply, or NULL
+  Habits habits;           // all zeros to keep what there is
   // In a cluster: a worker, or 0, that gets this note if and when the append is committed.
   int64_t addressee;
   Str note;

@@ -3,8 +3,12 @@
 import json
 import os
 import signal
+import subprocess
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timezone
+from itertools import count
 
 import requests
 import websocket
@@ -215,3 +219,92 @@ def test_without_nats(cluster, write):
     worker.post("/streams/in", readings([2]))
     assert numbers_in(cluster.workers[1].elements("in", 2)) == [1, 2]
     wait_for(lambda: worker.http.get(worker.url + "/healthz").ok)
+
+
+def test_a_handover_loses_nothing_that_a_broker_was_told_had_come(start_cluster, start_broker):
+    broker = start_broker("max_queued_messages 0\nset_tcp_nodelay true")
+    names = [f"s{n}" for n in range(6)]
+    cluster = start_cluster(1, "streams:\n" + "".join(
+        f"  {name}: {{from: '{broker.url}/t'}}\n" for name in names))
+    first = cluster.workers[0]
+    wait_for(lambda: all(first.metric("origin_up", name) for name in names))
+    publisher = subprocess.Popen(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(broker.port),
+                                  "-t", "t", "-q", "1", "-l"], stdin=subprocess.PIPE, text=True)
+    numbers, done = count(), threading.Event()
+
+    def publish():
+        while not done.wait(0.004):
+            print(readings([next(numbers)]), end="", file=publisher.stdin, flush=True)
+        publisher.communicate(timeout=60)
+    with ThreadPoolExecutor() as pool:
+        publishing = pool.submit(publish)
+        try:
+            for _ in range(2):
+                other = cluster.add_worker()
+                time.sleep(1.5)
+                other.stop()
+                time.sleep(1)
+        finally:
+            done.set()
+        publishing.result()
+    sent = next(numbers)
+    for name in names:
+        assert sorted(numbers_in(first.elements(name, sent))) == list(range(sent))
+
+
+def test_a_message_is_taken_once_though_its_worker_stalls(cluster):
+    holder, follower = cluster.holder("in"), cluster.follower("in")
+    socket = websocket.create_connection(
+        follower.url.replace("http", "ws") + "/streams/in/publish", timeout=60)
+    holder.process.send_signal(signal.SIGSTOP)
+    socket.send(f"<{EX}o> <{EX}value> 1 .")
+    time.sleep(0.4)
+    follower.process.send_signal(signal.SIGSTOP)
+    holder.process.send_signal(signal.SIGCONT)
+    time.sleep(21)  # longer than a request would wait
+    follower.process.send_signal(signal.SIGCONT)
+    assert json.loads(socket.recv())["next"] == len(holder.elements("in")) == 1
+    socket.close()
+
+
+def test_the_holder_tells_the_time_of_arrival(cluster):
+    def publish(worker):
+        return sum(requests.post(worker.url + "/streams/in", f"<{EX}o> <{EX}value> {n} .",
+                                 headers=TURTLE, timeout=60).json()["late"] for n in range(100))
+    before = datetime.now(timezone.utc)
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(publish, cluster.workers)) == [0, 0]
+    times = [datetime.fromisoformat(element["prov:generatedAtTime"])
+             for element in cluster.workers[0].elements("in", 200)]
+    assert times == sorted(times) and before < times[0] and times[-1] < datetime.now(timezone.utc)
+
+
+def test_the_next_holder_waits_as_long_for_stragglers(start_cluster):
+    cluster = start_cluster(config="streams: {in: }")
+    holder, follower = cluster.holder("in"), cluster.follower("in")
+    holder.post("/streams/in", readings([100]))
+    holder.post("/streams/in", readings([40]))
+    holder.stop()
+    follower.post("/streams/in", readings([300]))
+    assert follower.post("/streams/in", readings([270])).json()["late"] == 0
+
+
+def test_a_request_with_a_key_waits_for_nats(start_cluster):
+    cluster = start_cluster(1, "streams: {in: }")
+    server = cluster.nats.servers[0].process
+    server.send_signal(signal.SIGSTOP)
+    waking = threading.Timer(4, server.send_signal, [signal.SIGCONT])
+    waking.start()
+    reply = cluster.workers[0].post("/streams/in", readings([1]), headers={"Idempotency-Key": "k"})
+    assert reply.json()["accepted"] == 1
+    waking.join()
+
+
+def test_a_query_may_name_a_stream_by_any_workers_url(cluster):
+    one, other = cluster.workers
+    iri = other.get("/streams/in").json()["@id"]
+    other.put("/queries/q", total(on=f"<{iri}>"))
+    assert other.status("q")["status"] == "running"
+    other.stop()
+    one.post("/streams/in?until=" + stamp(10), readings([1, 2]))
+    assert totals_in(one.elements("q", 1)) == [(stamp(10), 2)]

@@ -80,6 +80,7 @@ static bool is_free(const Cluster *cluster, Stream *stream) {
 }
 
 static void yield(Stream *stream) {
+  node_stop_origin(stream);
   outlets_save(stream);
   log_yield(stream->log);
 }

@@ -9,9 +9,9 @@ typedef struct Offer {
   struct Offer *next;
   Forwarder *forwarder; // NULL once it is abandoned
   int64_t number;
-  Time deadline;
+  Time deadline;   // for a request; what an inlet gives waits for as long as it takes
   Batches batches; // until they are stored
-  bool is_staged;
+  bool is_staged, was_sent;
   Buf packed;
   Buf *reply;
   void (*done)(void *self, const Error *failure);
@@ -36,29 +36,31 @@ static void offer_free(Offer *offer) {
   free(offer);
 }
 
-static void finish_first(Forwarder *forwarder, const Error *failure) {
-  Offer *offer = forwarder->first;
-  forwarder->first = offer->next;
-  if (forwarder->unsent == offer) forwarder->unsent = offer->next;
-  forwarder->waiting_since = clock_steady();
+static void finish(Offer *offer, const Error *failure) {
   offer->forwarder = NULL;
   if (offer->done) offer->done(offer->self, failure);
   if (offer->is_staged) offer_free(offer);
 }
 
-// Those behind one that has failed must not get ahead of it.
-static void fail_all(Forwarder *forwarder, const Error *failure) {
-  if (!forwarder->first) return;
-  forwarder->stream->log->failures++;
-  for (int64_t end = forwarder->numbers; forwarder->first && forwarder->first->number <= end;)
-    finish_first(forwarder, failure);
-  forwarder->failures = forwarder->stream->log->failures;
+// Those behind it must not get ahead of it. The holder has taken none of them.
+static void fail_from(Forwarder *forwarder, Offer *offer, const Error *failure) {
+  if (!offer) return;
+  Offer **place = &forwarder->first;
+  for (; *place != offer; place = &(*place)->next) forwarder->last = *place;
+  *place = NULL;
+  if (forwarder->unsent && forwarder->unsent->number >= offer->number) forwarder->unsent = NULL;
+  if (forwarder->first) forwarder->numbers = offer->number - 1;
+  forwarder->failures = ++forwarder->stream->log->failures;
+  for (Offer *next = NULL; offer; offer = next) {
+    next = offer->next;
+    finish(offer, failure);
+  }
 }
 
 void forwarder_abandon(Forwarder *forwarder, const char *reason) {
   Error err;
   error_set(&err, ERROR_SYSTEM, "%s", reason);
-  if (forwarder) fail_all(forwarder, &err);
+  if (forwarder) fail_from(forwarder, forwarder->first, &err);
 }
 
 static void take_receipt(Forwarder *forwarder, Unpacker *in) {
@@ -68,15 +70,30 @@ static void take_receipt(Forwarder *forwarder, Unpacker *in) {
   ErrorCode code = (ErrorCode)unpack_int(in);
   error_set(&refusal, code == ERROR_CONFLICT ? code : ERROR_SYSTEM, "%.*s", STR_ARG(in->rest));
   if (!code && offer->reply) buf_add(offer->reply, in->rest);
-  if (code && code != ERROR_CONFLICT)
-    fail_all(forwarder, &refusal);
-  else
-    finish_first(forwarder, code ? &refusal : NULL);
+  if (code && code != ERROR_CONFLICT) {
+    fail_from(forwarder, offer, &refusal);
+    return;
+  }
+  forwarder->first = offer->next;
+  if (forwarder->unsent == offer) forwarder->unsent = offer->next;
+  forwarder->waiting_since = clock_steady();
+  finish(offer, code ? &refusal : NULL);
+}
+
+// They followed an append of this worker's own, which has failed.
+static void fail_unsent(Forwarder *forwarder) {
+  Offer *offer = forwarder->first;
+  while (offer && offer->was_sent) offer = offer->next;
+  Error err;
+  error_set(&err, ERROR_SYSTEM, "the stream has just moved to another worker");
+  forwarder->failures = forwarder->stream->log->failures;
+  fail_from(forwarder, offer, &err);
 }
 
 static void send_offers(Forwarder *forwarder) {
   const Log *log = forwarder->stream->log;
   const Cluster *cluster = forwarder->stream->node->cluster;
+  if (!log->held && !log_is_settled(log)) return;
   while (log->holder && forwarder->unsent && forwarder->unsent->is_staged) {
     Buf message = cluster_message(cluster, MESSAGE_OFFERS);
     pack_str(&message, str_of(log->incarnation));
@@ -86,6 +103,7 @@ static void send_offers(Forwarder *forwarder) {
     if (forwarder->unsent == forwarder->first) forwarder->waiting_since = clock_steady();
     do {
       pack_str(&message, buf_str(&forwarder->unsent->packed));
+      forwarder->unsent->was_sent = true;
       forwarder->unsent = forwarder->unsent->next;
     } while (forwarder->unsent && forwarder->unsent->is_staged &&
              message.len + forwarder->unsent->packed.len < bus_capacity(cluster->bus));
@@ -102,11 +120,11 @@ static void pump(Forwarder *forwarder) {
   for (Unpacker in = {buf_str(&notes)}; unpack_has_more(&in);)
     take_receipt(forwarder, &(Unpacker){unpack_str(&in)});
   buf_free(&notes);
-  if (forwarder->failures != log->failures)
-    forwarder_abandon(forwarder, "the stream has just moved to another worker");
+  if (forwarder->failures != log->failures) fail_unsent(forwarder);
   if (forwarder->term != log->term) forwarder->unsent = forwarder->first;
   forwarder->term = log->term;
   send_offers(forwarder);
+  log->awaits_notes = forwarder->first;
 }
 
 static void on_changed(LogWatcher *watcher) { pump((Forwarder *)watcher); }
@@ -126,7 +144,7 @@ static void on_staged(void *self, const Error *failure) {
     return;
   }
   if (failure) {
-    fail_all(forwarder, failure);
+    fail_from(forwarder, offer, failure);
     return;
   }
   size_t room = bus_capacity(forwarder->stream->node->cluster->bus) / 2;
@@ -153,7 +171,7 @@ void forwarder_add(Stream *stream, const Intake *intake, Batches *batches, Buf *
   *offer = (Offer){NULL,
                    forwarder,
                    ++forwarder->numbers,
-                   clock_steady() + DEADLINE,
+                   intake->source ? TIME_MAX : clock_steady() + DEADLINE,
                    .reply = intake->done ? reply : NULL,
                    intake->done,
                    intake->self};
@@ -174,9 +192,16 @@ bool forwarder_is_busy(const Forwarder *forwarder) { return forwarder && forward
 void forwarder_tick(Forwarder *forwarder) {
   if (!forwarder_is_busy(forwarder)) return;
   if (clock_steady() - forwarder->waiting_since > RESEND) forwarder->unsent = forwarder->first;
-  if (clock_steady() > forwarder->first->deadline)
-    forwarder_abandon(forwarder, "no worker has taken the request in 20 s");
   pump(forwarder);
+  // Its fate is not known, so the offer stands though its client is answered.
+  Error err;
+  error_set(&err, ERROR_SYSTEM, "no worker has taken the request in 20 s");
+  for (Offer *offer = forwarder->first; offer; offer = offer->next) {
+    if (!offer->done || clock_steady() < offer->deadline) continue;
+    offer->done(offer->self, &err);
+    offer->done = NULL;
+    offer->reply = NULL;
+  }
 }
 
 static void on_closed(uv_handle_t *handle) { free(handle->data); }

@@ -22,7 +22,7 @@ static void refuse(Stream *stream, int64_t sender, int64_t number, const Error *
   buf_free(&note);
 }
 
-// False if NATS is in trouble, and the sender is to offer it again.
+// False if those behind it must wait: the sender will offer it again, or has been told to give up.
 static bool take(Stream *stream, int64_t sender, int64_t number, Unpacker *in) {
   Batches batches = {0};
   Intake intake = {.until = unpack_int(in), .staged = &batches, .sender = sender};
@@ -44,7 +44,7 @@ static bool take(Stream *stream, int64_t sender, int64_t number, Unpacker *in) {
   buf_free(&note);
   batches_free(&batches);
   free((char *)intake.key);
-  return ok || err.code != ERROR_SYSTEM;
+  return ok || err.code == ERROR_CONFLICT;
 }
 
 void offers_take(Cluster *cluster, int64_t sender, Unpacker *in) {

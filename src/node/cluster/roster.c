@@ -1,5 +1,6 @@
 #include "node/cluster/roster.h"
 
+#include "base/buf.h"
 #include "base/hash.h"
 #include "net/jetstream.h"
 
@@ -197,6 +198,13 @@ const Worker *roster_find(const Roster *roster, int64_t id) {
   VEC_EACH(worker, &roster->workers)
     if (worker->id == id) return worker;
   return NULL;
+}
+
+void roster_find_urls(const Roster *roster, Str text, Buf *urls) {
+  VEC_EACH(worker, &roster->workers) {
+    const char *url = json_string_value(json_object_get(worker->notice, "url"));
+    if (url && str_find(text, str_of(url))) buf_printf(urls, "%s ", url);
+  }
 }
 
 // Each job goes to whoever draws the highest hash for it, among those that have the fewest so far.

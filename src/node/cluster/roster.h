@@ -3,6 +3,7 @@
 // that one has not, so no clocks need agree, and none lapses while NATS itself is in trouble.
 #pragma once
 
+#include "base/buf.h"
 #include "base/vec.h"
 #include "net/nats.h"
 
@@ -30,6 +31,9 @@ int64_t roster_round(const Roster *roster);
 bool roster_is_fresh(const Roster *roster);
 // NULL if its lease has lapsed. It lasts until `changed` is next called.
 const Worker *roster_find(const Roster *roster, int64_t id);
+
+// Adds, each with a space after it, the workers' URLs that occur in a text.
+void roster_find_urls(const Roster *roster, Str text, Buf *urls);
 
 // Deals `count` jobs evenly among the workers, in a way that moves few of them when one comes or
 // goes, and that all who have the same list agree on.

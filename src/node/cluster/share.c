@@ -140,7 +140,7 @@ static Share *share_start(Cluster *cluster, int64_t merger, int64_t number, cons
   cluster_adjust(cluster, true);
   const Stream *stream = cluster_find_stream(cluster, job->incarnation);
   if (!stream || !stream->task || stream->registered != job->registered ||
-      stream->task->inputs.len != job->inputs || store_is_behind(cluster->node->store))
+      stream->task->inputs.len != job->inputs || cluster->node->graphs.epoch < job->epoch)
     return NULL;
   Share *share = NEW(Share);
   *share = (Share){.cluster = cluster, stream, merger, number, .input_count = job->inputs};

@@ -201,6 +201,7 @@ static void on_closed(uv_handle_t *handle) {
 void consumer_free(Consumer *consumer) {
   if (!consumer) return;
   consumer->events = NULL;
+  consumer_set_reading(consumer, false); // or a broker would be told that we have what we drop
   uv_close((uv_handle_t *)&consumer->timer, on_closed);
 }
 

@@ -96,6 +96,8 @@ bool put_query(const Exchange *x, Error *err) {
                             text.ptr, text.len, "start", str_is(from, "start") ? from.ptr : NULL);
   for (size_t i = 0; old && i < COUNT_OF(kept); i++)
     json_object_set(given, kept[i], json_object_get(old->settings.given, kept[i]));
+  if (old && str_eq(text, str_of(old->settings.query)))
+    json_object_set(given, "aliases", json_object_get(old->settings.given, "aliases"));
   const Stream *stream = define_stream(x, given, err);
   return stream && reply_defined(x, stream, created, err);
 }

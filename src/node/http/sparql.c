@@ -2,10 +2,10 @@
 #include "node/http/routes.h"
 
 #include "engine/report.h"
+#include "node/cluster/cluster.h"
 #include "node/feed.h"
 #include "node/service.h"
 #include "node/task.h"
-#include "store/shared.h"
 
 #define MAX_ANSWERS 8 // at once, which leaves threads for the registered queries
 
@@ -188,6 +188,10 @@ static bool prepare(const Exchange *x, Answer *answer, Str text, Error *err) {
   Node *node = x->node;
   Query *query = answer->query = references_parse(node->config, node->base, text, NULL, err);
   if (!query) return false;
+  Buf aliases = {0};
+  if (node->cluster) roster_find_urls(node->cluster->roster, text, &aliases);
+  references_resolve_aliases(query, node->base, buf_str(&aliases));
+  buf_free(&aliases);
   read_dataset(x->request, query);
   if (!query_is_allowed(&x->caller, query, err)) return false;
   Known known = node_known(&x->caller);

@@ -2,6 +2,7 @@
 #include "node/http/routes.h"
 
 #include "base/utf8.h"
+#include "node/cluster/cluster.h"
 #include "node/task.h"
 #include "node/template.h"
 
@@ -34,11 +35,22 @@ static bool check_texts(const Exchange *x, const Settings *settings, Error *err)
   return false;
 }
 
+// They are kept with the query, which must mean the same once those workers have gone.
+static bool note_aliases(const Exchange *x, Settings *settings, Error *err) {
+  Buf urls = {0};
+  if (x->node->cluster && settings->query && !settings->aliases)
+    roster_find_urls(x->node->cluster->roster, str_of(settings->query), &urls);
+  bool ok = !urls.len || settings_set(settings, STR("aliases"), buf_str(&urls), err);
+  buf_free(&urls);
+  return ok;
+}
+
 Stream *define_stream(const Exchange *x, json_t *given, Error *err) {
   const Stream *old = node_find_stream(x->node, str_of(x->name));
   Settings settings = settings_default();
   bool ok = check_changeable(old, err) && settings_set_all(&settings, given, err) &&
-            settings_check(&settings, err) && check_texts(x, &settings, err);
+            settings_check(&settings, err) && note_aliases(x, &settings, err) &&
+            check_texts(x, &settings, err);
   if (ok && old && old->log->head.next && !old->settings.query != !settings.query)
     ok = fail(err, ERROR_CONFLICT,
               "'%s' already holds elements of another origin; delete it, or choose another name",

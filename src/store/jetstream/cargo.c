@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "rdf/time.h"
+
 // Up to this much text travels inside its record, which every node hears.
 #define SMALL_BATCH (4 * KIB)
 #define FETCH_PATIENCE (15 * SECOND)
@@ -88,13 +90,15 @@ bool cargo_take_stamps(const Cargo *cargo, Str index, Batch *batch, Error *err) 
   if (count > index.len / sizeof(Stamp)) return blame_jetstream(err);
   batch->stamps.items = mem_copy(index.ptr, count * sizeof(Stamp));
   batch->stamps.len = batch->stamps.cap = count;
+  batch->placeholder = cargo->placeholder;
   return true;
 }
 
 void entry_write(Buf *out, const Batch *batch, Str cargo) {
-  const int64_t fields[] = {batch->position,  (int64_t)batch->stamps.len,
-                            batch->mark.time, batch->mark.live_since,
-                            batch->arrival,   batch->latest};
+  const int64_t fields[] = {batch->position,   (int64_t)batch->stamps.len,
+                            batch->mark.time,  batch->mark.live_since,
+                            batch->arrival,    batch->latest,
+                            batch->filled_time};
   for (size_t i = 0; i < COUNT_OF(fields); i++) pack_int(out, fields[i]);
   pack_str(out, buf_str(&batch->dropped));
   pack_str(out, cargo);
@@ -103,8 +107,8 @@ void entry_write(Buf *out, const Batch *batch, Str cargo) {
 Entry entry_read(Unpacker *in) {
   const char *start = in->rest.ptr;
   Entry entry;
-  int64_t *fields[] = {&entry.position,        &entry.count,   &entry.mark.time,
-                       &entry.mark.live_since, &entry.arrival, &entry.latest};
+  int64_t *fields[] = {&entry.position, &entry.count,  &entry.mark.time,  &entry.mark.live_since,
+                       &entry.arrival,  &entry.latest, &entry.filled_time};
   for (size_t i = 0; i < COUNT_OF(fields); i++) *fields[i] = unpack_int(in);
   entry.dropped = unpack_str(in);
   entry.cargo = unpack_str(in);
@@ -135,16 +139,31 @@ static int64_t position_of(Placer *placer, int64_t place) {
   return placer->next_dropped == place ? -1 : place + placer->shift;
 }
 
-static void add_line(Buf *text, Str line, int64_t placeholder, int64_t position) {
+static void add_with_position(Buf *text, Str part, int64_t placeholder, int64_t position) {
   char digits[24];
-  Str wanted = {digits,
-                placeholder ? (size_t)snprintf(digits, sizeof digits, "%" PRId64, placeholder) : 0};
-  for (const char *at; placeholder && (at = str_find(line, wanted));) {
-    buf_add(text, str_between(line.ptr, at));
+  Str wanted = {digits, (size_t)snprintf(digits, sizeof digits, "%" PRId64, placeholder)};
+  for (const char *at; (at = str_find(part, wanted));
+       part = str_between(at + wanted.len, str_end(part))) {
+    buf_add(text, str_between(part.ptr, at));
     buf_add_uint(text, (uint64_t)position);
-    line = str_between(at + wanted.len, str_end(line));
   }
-  buf_add(text, line);
+  buf_add(text, part);
+}
+
+static void add_line(Buf *text, Str line, const Entry *entry, int64_t placeholder,
+                     int64_t position) {
+  if (placeholder && line.len) {
+    TimeText wanted = timestamp_text(placeholder_time(placeholder));
+    const char *at = str_find(line, str_of(wanted.text));
+    if (at) {
+      add_with_position(text, str_between(line.ptr, at), placeholder, position);
+      timestamp_write(text, entry->filled_time);
+      line = str_between(at + strlen(wanted.text), str_end(line));
+    }
+    add_with_position(text, line, placeholder, position);
+  } else {
+    buf_add(text, line);
+  }
   buf_add_char(text, '\n');
 }
 
@@ -178,7 +197,7 @@ static bool merge_slices(const Entry *entry, const Cargo *cargo, Buf *text) {
     Str line = str_cut(rest, '\n');
     int64_t position = position_of(&placer, place);
     ok = rest->ptr;
-    if (position >= 0) add_line(text, line, cargo->placeholder, position);
+    if (position >= 0) add_line(text, line, entry, cargo->placeholder, position);
   }
   for (size_t i = 0; i < count; i++) buf_free(&texts[i]);
   return ok;
@@ -194,6 +213,7 @@ Batch *entry_fetch(Jet jet, const Entry *entry, bool text, Error *err) {
   Batch *batch = batch_new();
   bool ok =
       parcels_fetch(jet, &wanted, err) && cargo_take_stamps(&cargo, cargo.index.data, batch, err);
+  batch_fill_times(batch, entry->filled_time);
   Placer placer = placer_of(entry);
   batch->stamps.len = 0;
   for (int64_t place = 0; ok && place < cargo.count; place++)
@@ -227,7 +247,7 @@ static bool add_slice(const Entry *entry, const Cargo *cargo, const Parcel *slic
     Str line = str_cut(&rest, '\n');
     if (position < 0) continue;
     vec_push(&lines->positions, position);
-    if (!is_direct) add_line(&lines->text, line, cargo->placeholder, position);
+    if (!is_direct) add_line(&lines->text, line, entry, cargo->placeholder, position);
   }
   buf_free(&own);
   return ok;

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   int64_t position, count;
   Watermark mark;
-  Time arrival, latest;
+  Time arrival, latest, filled_time;
   Str dropped; // the places in the cargo of the repeats, which have no position
   Str cargo;
   Str packed; // all of this

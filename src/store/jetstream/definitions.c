@@ -132,7 +132,9 @@ Log *shared_create(Store *store, const char *name, const char *definition, Error
   if (!json) {
     json = json_pack("{ss ss ss s{}}", "name", name, "incarnation", uuid_random().text,
                      "definition", definition, "cursors");
-    bool is_listed = write_listing(jet, store, json, err) || err->code == ERROR_CONFLICT;
+    Error trouble;
+    bool is_listed = write_listing(jet, store, json, &trouble) || trouble.code == ERROR_CONFLICT;
+    if (!is_listed) *err = trouble;
     json_decref(json);
     if (!is_listed || !read_named(jet, store, name, &json, err)) return NULL;
   }
@@ -151,11 +153,15 @@ static bool amend(Log *log, Amendment *change, const void *self, json_t **result
     Jet jet = shared_jet(log->store, LOOP_PATIENCE);
     if (!read_named(jet, log->store, log->name, result, err)) return false;
     bool is_same = !strcmp(text_in(*result, "incarnation"), log->incarnation);
-    if (is_same && (!change(*result, log, self) || write_listing(jet, log->store, *result, err)))
+    Error trouble;
+    if (is_same &&
+        (!change(*result, log, self) || write_listing(jet, log->store, *result, &trouble)))
       return true;
     json_decref(*result);
     if (!is_same) return fail(err, ERROR_CONFLICT, "another node has just deleted '%s'", log->name);
-    if (err->code != ERROR_CONFLICT) return false;
+    if (trouble.code == ERROR_CONFLICT) continue;
+    *err = trouble;
+    return false;
   }
 }
 

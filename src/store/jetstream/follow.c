@@ -1,8 +1,6 @@
 // Keeping up with a log that another node writes, and taking it over.
 #include "store/jetstream/journal.h"
 
-// After a longer silence a node skips to the end, as nobody still waits for the notes between.
-#define MAX_WALK ROUND
 #define WARINESS (2 * SECOND)
 
 void journal_announce(const Log *log, int64_t sequence, Str record) {
@@ -19,7 +17,7 @@ void journal_announce(const Log *log, int64_t sequence, Str record) {
 void journal_advance(Log *log, Record *record, bool is_kept, Str cursors, Str notes) {
   Journal *journal = journal_of(log);
   journal->ledger = record->ledger;
-  journal->heard = clock_steady();
+
   journal->cursors.len = 0;
   buf_add(&journal->cursors, cursors);
   log->holder = record->ledger.holder;
@@ -63,7 +61,8 @@ static bool adopt(Jet jet, Log *log, Record *record, bool is_kept, Error *err) {
   free(log->durable.progress);
   log->durable =
       (LogState){ledger->first,  ledger->next,    ledger->mark,
-                 ledger->latest, ledger->arrival, has_progress ? str_dup(progress) : NULL};
+                 ledger->latest, ledger->arrival, has_progress ? str_dup(progress) : NULL,
+                 ledger->habits};
   log_state_copy(&log->head, &log->durable);
   journal_advance(log, record, is_kept, cursors, in.rest);
   journal_place_cursors(log);
@@ -87,7 +86,7 @@ static bool catch_up(Jet jet, Log *log, bool is_thorough, JetMessage *head, Erro
   if (!jet_get_last(jet, HEADS, head_subject(jet.arena, log->incarnation), head, err) ||
       !jet_get_last(jet, RECORDS, record_subject(jet.arena, log->incarnation), &last, err))
     return false;
-  bool walks = journal->heard && clock_steady() - journal->heard < MAX_WALK;
+  bool walks = log->awaits_notes;
   if (walks && !walk_to(jet, log, last.sequence, err)) return false;
   Record *latest = head->data.len ? record_read(head->data, 0, err) : NULL;
   if (head->data.len && !latest) return false;
@@ -106,7 +105,7 @@ static bool catch_up(Jet jet, Log *log, bool is_thorough, JetMessage *head, Erro
   } else {
     record_free(latest);
   }
-  journal->heard = clock_steady();
+
   journal->is_behind = false;
   return true;
 }
@@ -118,6 +117,8 @@ bool journal_catch_up(Jet jet, Log *log, Error *err) {
 
 bool shared_is_wary(const Shared *shared) { return clock_steady() < shared->wary_until; }
 void shared_be_wary(Shared *shared) { shared->wary_until = clock_steady() + WARINESS; }
+
+bool log_is_settled(const Log *log) { return !journal_of(log)->unsettled; }
 
 void log_catch_up(Log *log) {
   Shared *shared = shared_of(log->store);
@@ -134,7 +135,7 @@ static void hear_of(Log *log, Str data) {
   Unpacker in = {data};
   int64_t version = unpack_int(&in);
   int64_t sequence = unpack_int(&in);
-  if (version == journal->ledger.version) journal->heard = clock_steady();
+
   if (version <= journal->ledger.version) return;
   log->held = false;
   Error err;

@@ -72,15 +72,30 @@ static bool erase(Jet jet, Store *store, const Listing *listing, Error *err) {
                    lane_subject(jet.arena, 0, key + strlen(PREFIX), "graph"), 0, err);
 }
 
+// One that ends no version. The last listing stays whatever it is, since it tells the epoch.
+static const Listing *find_idle_deletion(Store *store) {
+  Arena arena = {0};
+  Map named = {0};
+  const Listing *idle = NULL;
+  bool is_followed = false;
+  VEC_EACH(listing, &shared_of(store)->catalog.listings) {
+    Unpacker rest;
+    Str name = name_in(listing, &rest);
+    if (!name.ptr) continue;
+    if ((is_followed = idle != NULL)) break;
+    if (!unpack_has_more(&rest) && !map_get(&named, name)) idle = listing;
+    map_put(&named, &arena, name, listing);
+  }
+  arena_free(&arena);
+  return is_followed ? idle : NULL;
+}
+
 bool shared_forget_graph(Store *store, const GraphVersion *version, Error *err) {
   if (shared_is_wary(shared_of(store))) return fail(err, ERROR_SYSTEM, "JetStream does not answer");
   Jet jet = shared_jet(store, SHORT_PATIENCE);
   const Listing *listing = find_revision(store, version->since);
   bool ok = !listing || erase(jet, store, listing, err);
-  const Listing *successor = find_revision(store, version->until);
-  Unpacker rest;
-  if (ok && successor && name_in(successor, &rest).ptr && !unpack_has_more(&rest))
-    ok = erase(jet, store, successor, err);
+  while (ok && (listing = find_idle_deletion(store))) ok = erase(jet, store, listing, err);
   if (!ok) shared_be_wary(shared_of(store));
   return ok;
 }

@@ -15,6 +15,7 @@ bool store_is_behind(const Store *store) { return ((const Shared *)store)->is_be
 
 bool store_sync(Store *store) {
   Shared *shared = shared_of(store);
+  shared->is_behind = true;
   if (shared_is_wary(shared)) return false;
   Jet jet = shared_jet(store, SHORT_PATIENCE);
   Error err;

@@ -36,7 +36,6 @@ typedef struct {
   Buf cursors;        // their positions, as the ledger's record has them
   int64_t run;        // of its definition
   Trail trail;
-  Time heard; // when the ledger was last known to be current, by the steady clock
   bool is_behind;
   size_t unsettled; // writes
   Draft draft;      // belongs to the writing thread while the store is busy

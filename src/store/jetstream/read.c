@@ -118,12 +118,17 @@ bool shared_recall(Log *log, Repeats *repeats, Error *err) {
   return true;
 }
 
+// Whoever asks has a way to wait that does not hold up the loop.
 bool shared_find_reply(Log *log, const char *key, char **reply, Error *err) {
-  Jet jet = shared_jet(log->store, LOOP_PATIENCE);
+  if (shared_is_wary(shared_of(log->store)))
+    return fail(err, ERROR_SYSTEM, "JetStream does not answer");
+  Jet jet = shared_jet(log->store, SHORT_PATIENCE);
   JetMessage found;
   if (!jet_get_last(jet, REQUESTS, request_subject(jet.arena, log->incarnation, str_of(key)),
-                    &found, err))
+                    &found, err)) {
+    shared_be_wary(shared_of(log->store));
     return false;
+  }
   *reply = found.sequence ? str_dup(found.data) : NULL;
   return true;
 }

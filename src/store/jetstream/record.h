@@ -19,6 +19,7 @@ typedef struct {
   int64_t start, first, next; // the first is that of the commit's own elements
   Watermark mark;
   Time latest, arrival;
+  Habits habits;
   int64_t size, written, trimmed; // bytes: of this commit, of all, and of those before `floor`
   int64_t floor;                  // no retained record has a lower sequence number
   int64_t remembered;             // the stamps before this position are in memos

@@ -23,6 +23,7 @@ static void take_state(Draft *draft, const LogState *state) {
   ledger->mark = state->mark;
   ledger->latest = state->latest;
   ledger->arrival = state->arrival;
+  ledger->habits = state->habits;
   draft->progress = state->progress;
 }
 
