@@ -191,10 +191,22 @@ static inline void admit(Engine *engine, size_t input, const Element *element, i
   }
 }
 
+#define ELEMENTS_AHEAD 4
+
+// Starts to fetch the start of some that are to come, which another core may have just parsed.
+static inline void expect_elements(const Element *next) {
+  const Element *later = next + 2 * ELEMENTS_AHEAD;
+  PREFETCH(later->triples);
+  PREFETCH((const char *)later->triples + 64);
+  next += ELEMENTS_AHEAD;
+  for (size_t i = 0; i < MIN(next->size, 6); i++) PREFETCH(&next->triples[i].object->hash);
+}
+
 static inline void push_many(Engine *engine, size_t input, const Element *elements, size_t count,
                              int64_t first, const int64_t *positions) {
   for (size_t i = 0; i < count && !engine->meter.stopped; i++) {
     if (i % 32 == 0) collect_if_due(engine);
+    if (i + 2 * ELEMENTS_AHEAD < count) expect_elements(&elements[i]);
     admit(engine, input, &elements[i], positions ? positions[i] : first + (int64_t)i);
   }
   matcher_settle(&engine->matcher);

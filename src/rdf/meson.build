@@ -1,6 +1,7 @@
 core_sources += files(
   'check.c',
   'dictionary.c',
+  'duration.c',
   'element.c',
   'fingerprint.c',
   'graph.c',
@@ -9,6 +10,7 @@ core_sources += files(
   'number.c',
   'order.c',
   'repeats.c',
+  'shortest.c',
   'speller.c',
   'term.c',
   'time.c',

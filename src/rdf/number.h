@@ -19,6 +19,8 @@ void decimal_write(Buf *out, Decimal value);
 void double_write(Buf *out, double value);
 // The same from the spelling of a short number that is not whole. Otherwise false.
 MUST_USE bool double_respell(Buf *out, Str text);
+// The same for digits × 10^exponent, with from one to seventeen digits.
+void scientific_write(Buf *out, uint64_t digits, int exponent);
 void float_write(Buf *out, float value);
 // The same digits as JavaScript and XPath write them: without an exponent from 1e-6 up to 1e21.
 void double_write_plain(Buf *out, double value);
