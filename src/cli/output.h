@@ -20,7 +20,7 @@ typedef struct {
 // The program ends quietly here if the reader has gone, as in `wesp sub URL | head`.
 MUST_USE bool output_flush(Output *output, Error *err);
 // The same, for a Drain. Any error comes from the next flush.
-void output_drain(void *output);
+void output_drain(void *self);
 // Prints all that is held.
 MUST_USE bool output_release(Output *output, Error *err);
 // Drops what is held. It may be used again.

@@ -7,16 +7,6 @@ Bag bag_make(size_t width, const uint32_t *key_columns, size_t key_width, Arena 
                ARENA_ARRAY(arena, TermId, key_width)};
 }
 
-void bag_clear(Bag *bag) {
-  table_clear(&bag->rows);
-  table_clear(&bag->buckets);
-}
-
-void bag_free(Bag *bag) {
-  table_free(&bag->rows);
-  table_free(&bag->buckets);
-}
-
 static void link_row(Bag *bag, Slot slot) {
   BagEntry *entry = bag_entry(bag, slot);
   row_pick(bag->key, bag_row(bag, slot), bag->key_columns, bag->buckets.width);

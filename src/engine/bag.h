@@ -16,11 +16,9 @@ typedef struct {
   TermId *key;
 } Bag;
 
-// Borrows `key_columns`.
+// Borrows `key_columns`. Its tables are cleared and freed by the operator that owns them.
 Bag bag_make(size_t width, const uint32_t *key_columns, size_t key_width, Arena *arena,
              Meter *meter);
-void bag_clear(Bag *bag);
-void bag_free(Bag *bag);
 
 // Returns the row's slot, or 0 if its weight has become zero.
 Slot bag_add(Bag *bag, const TermId *row, Weight weight);

@@ -65,7 +65,7 @@ void exact_sum_add_any(ExactSum *sum, double value, Weight weight, Meter *meter)
   // Kept so low that no infinity is ever near.
   if (!sum->near)
     sum->scale = (int16_t)MIN(MAX(term.exponent - NEAR_RANGE / 2, 0), 2045 - NEAR_RANGE);
-if (!exact_sum_add_near(sum, value, weight)) add_far(sum, term, weight, meter);
+  if (!exact_sum_add_near(sum, value, weight)) add_far(sum, term, weight, meter);
 }
 
 // Settles the carries of `sign` times the number. False if that is negative.

@@ -6,6 +6,7 @@ core_sources += files(
   'exact_sum.c',
   'explain.c',
   'facts.c',
+  'feed.c',
   'formula.c',
   'matcher.c',
   'memories.c',

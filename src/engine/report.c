@@ -141,7 +141,7 @@ bool report_write(ReportWriter *writer, const Solutions *solutions, Error *err) 
   bool once = solutions->time == NO_TIME;
   if (!format_is_rdf(writer->format)) {
     if (once || solutions->count)
-      results_stream(writer->out, writer->format, solutions, !writer->count++, writer->drain);
+      results_write(writer->out, writer->format, solutions, !writer->count++, writer->drain);
     return true;
   }
   Elements *elements = &writer->elements;

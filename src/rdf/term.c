@@ -72,7 +72,8 @@ bool language_is_valid(Str tag) {
 static uint64_t *probe(const TermSet *set, uint32_t hash, const Term *term) {
   for (size_t i = hash;; i++) {
     uint64_t *entry = &set->index[i & (set->cap - 1)];
-    if (!*entry || (*entry >> 32 == hash && term && term_eq(set->terms.items[(uint32_t)*entry - 1], term)))
+    if (!*entry ||
+        (*entry >> 32 == hash && term && term_eq(set->terms.items[(uint32_t)*entry - 1], term)))
       return entry;
   }
 }
@@ -97,7 +98,8 @@ size_t term_set_add(TermSet *set, const Term *term) {
 }
 
 size_t term_set_find(const TermSet *set, const Term *term) {
-  return set->terms.len ? (size_t)(uint32_t)*probe(set, (uint32_t)term->hash, term) - 1 : TERM_ABSENT;
+  return set->terms.len ? (size_t)(uint32_t)*probe(set, (uint32_t)term->hash, term) - 1
+                        : TERM_ABSENT;
 }
 
 void term_set_clear(TermSet *set) {

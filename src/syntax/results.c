@@ -146,11 +146,7 @@ static void write_xml(const Report *report) {
   buf_add_text(out, "</results>\n</sparql>\n");
 }
 
-void results_write(Buf *out, Format format, const Solutions *solutions, bool first) {
-  results_stream(out, format, solutions, first, (Drain){0});
-}
-
-void results_stream(Buf *out, Format format, const Solutions *solutions, bool first, Drain drain) {
+void results_write(Buf *out, Format format, const Solutions *solutions, bool first, Drain drain) {
   Report report = {out, solutions, first, drain};
   if (format == FORMAT_JSON)
     write_json(&report);

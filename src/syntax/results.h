@@ -14,14 +14,12 @@ typedef struct {
   bool is_ask; // its one cell is the answer
 } Solutions;
 
-// Appends one report. CSV and TSV have a header only in the `first`, and a column for the time.
-void results_write(Buf *out, Format format, const Solutions *solutions, bool first);
-
 // Takes away what a buffer holds, so that a large report is never in memory whole.
 typedef struct {
   void (*take)(void *self); // may be NULL
   void *self;
 } Drain;
 
-// The same, draining `out` between rows when it has grown.
-void results_stream(Buf *out, Format format, const Solutions *solutions, bool first, Drain drain);
+// Appends one report, draining `out` between rows when it has grown. CSV and TSV have a header only
+// in the `first`, and a column for the time.
+void results_write(Buf *out, Format format, const Solutions *solutions, bool first, Drain drain);

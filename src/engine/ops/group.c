@@ -150,9 +150,12 @@ static void publish(Grouping *grouping, Slot slot, const Value *results) {
 static void revise(Grouping *grouping, Evaluator *ev, Slot slot, const Value *results) {
   GroupHead *head = table_payload(&grouping->groups, slot);
   head->changed = false;
+  if (is_gone(grouping, slot)) {
+    remove_group(grouping, slot);
+    return;
+  }
   for (size_t i = 0; i < grouping->members.len; i++)
     head->results[i] = dictionary_set_private(ev->dictionary, head->results[i], &results[i]);
-  if (is_gone(grouping, slot)) remove_group(grouping, slot);
 }
 
 static void publish_some(Grouping *grouping, Evaluator *ev, const Slot *slots, size_t count) {
@@ -160,9 +163,8 @@ static void publish_some(Grouping *grouping, Evaluator *ev, const Slot *slots, s
   for (size_t i = 0; i < count; i++) {
     char *payload = table_payload(&grouping->groups, slots[i]);
     VEC_EACH(member, &grouping->members)
-      *result++ = is_gone(grouping, slots[i]) ? VALUE_NONE
-                                              : accumulator_result(&grouping->shared, &member->spec,
-                                                                   payload + member->offset, ev);
+      *result++ =
+          accumulator_result(&grouping->shared, &member->spec, payload + member->offset, ev);
   }
   if (grouping->is_only_listed) {
     for (size_t i = 0; i < count; i++)
