@@ -3,7 +3,7 @@ has_libfuzzer = '-DFUZZING' in get_option('c_args')
 executable('fuzz',
   'agreement.c', 'batches.c', 'evaluate.c', 'graft.c', 'json.c', 'mappings.c', 'protocol.c',
   'queries.c', 'reading.c', 'rules.c', 'targets.c', 'time.c', 'turtle.c',
-  has_libfuzzer ? 'mutator.c' : 'replay.c',
+  has_libfuzzer ? [] : 'replay.c',
   dependencies: core,
   link_args: has_libfuzzer ? '-fsanitize=fuzzer' : [],
   build_by_default: get_option('b_sanitize') != 'none',

@@ -1,5 +1,7 @@
 #include "targets.h"
 
+#include "graft.h"
+
 #include <stdio.h>
 
 static const struct {
@@ -34,4 +36,9 @@ int LLVMFuzzerInitialize(const int *argc, char **const *argv) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   chosen((Str){(const char *)data, size});
   return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+  uint64_t random = seed;
+  return seed % 2 ? graft((char *)data, size, room, &random) : LLVMFuzzerMutate(data, size, room);
 }

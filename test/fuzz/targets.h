@@ -23,3 +23,6 @@ bool succeeded(bool ok, const Error *err);
 // libFuzzer's entry points. The first argument is --TARGET.
 int LLVMFuzzerInitialize(const int *argc, char **const *argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+// Its own way to mutate, which is used as often as a graft.
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
