@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from faults.broker import Broker
@@ -89,3 +91,24 @@ def start_broker(tmp_path, running):
 @pytest.fixture
 def broker(start_broker):
     return start_broker()
+
+
+@pytest.fixture
+def start_with_clock(start_node, monkeypatch, write):
+    """Gives a node, and a function that sets its clock some seconds ahead of ours."""
+    def shift(seconds):
+        write("offset.new", f"{seconds:+}").replace(offset)
+
+    def start(config, files=None, steady_too=False):
+        with monkeypatch.context() as patch:
+            patch.setenv("LD_PRELOAD", str(library))
+            patch.setenv("FAKETIME_TIMESTAMP_FILE", str(offset))
+            patch.setenv("FAKETIME_NO_CACHE", "1")
+            patch.setenv("FAKETIME_DONT_FAKE_MONOTONIC", "0" if steady_too else "1")
+            patch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0:allocator_release_to_os_"
+                         "interval_ms=-1", prepend=":")
+            return start_node(config, files), shift
+
+    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    offset = write("offset", "+0")
+    return start

@@ -4,7 +4,6 @@ import json
 import socket
 from datetime import datetime, timezone
 from itertools import islice
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,28 +11,7 @@ import pytest
 from support.elements import numbers_in, reading, stamp, total, totals_in
 from support.program import wait_for
 
-[LIBRARY] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
 HOUR = 3600
-
-
-@pytest.fixture
-def start_with_clock(start_node, monkeypatch, write):
-    """Gives a node, and a function that sets its clock some seconds ahead of ours."""
-    def shift(seconds):
-        write("offset.new", f"{seconds:+}").replace(offset)
-
-    def start(config, files=None, steady_too=False):
-        with monkeypatch.context() as patch:
-            patch.setenv("LD_PRELOAD", str(LIBRARY))
-            patch.setenv("FAKETIME_TIMESTAMP_FILE", str(offset))
-            patch.setenv("FAKETIME_NO_CACHE", "1")
-            patch.setenv("FAKETIME_DONT_FAKE_MONOTONIC", "0" if steady_too else "1")
-            patch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0:allocator_release_to_os_"
-                         "interval_ms=-1", prepend=":")
-            return start_node(config, files), shift
-
-    offset = write("offset", "+0")
-    return start
 
 
 def watermark(node):
