@@ -86,7 +86,8 @@ bool load_file(const ParserOptions *options, const char *path, QuadSink *sink, v
     Str rest = buf_str(&text);
     bool is_whole = is_xml || text.len >= LARGE_DOCUMENT;
     ok = is_whole ? text.len <= MAX_WHOLE_SIZE ||
-                        fail(err, ERROR_LIMIT, "it is larger than the limit of %zu GiB", MAX_WHOLE_SIZE / GIB)
+                        fail(err, ERROR_LIMIT, "it is larger than the limit of %zu GiB",
+                             MAX_WHOLE_SIZE / GIB)
                   : load_some(&loading, &rest, false, err);
     buf_drop(&text, text.len - rest.len);
     // Growing fourfold keeps a long document from being scanned once for each chunk.
@@ -94,7 +95,8 @@ bool load_file(const ParserOptions *options, const char *path, QuadSink *sink, v
     if (ok) ok = read = file_read_some(file, path, size, &text, err);
   }
   Str rest = buf_str(&text);
-  ok = ok && (is_xml ? rdfxml_read(rest, options->base, sink, self, err) : load_some(&loading, &rest, true, err));
+  ok = ok && (is_xml ? rdfxml_read(rest, options->base, sink, self, err)
+                     : load_some(&loading, &rest, true, err));
   if (read && !ok) error_in(err, file_label(path));
   buf_free(&text);
   parser_free(loading.parser);
