@@ -25,12 +25,14 @@ def memory(streams: Streams) -> None:
 
 
 def styles(streams: Streams) -> None:
-    header("messages", "bytes each", "A")
-    for style in (messages.usual, messages.indented, messages.aliased, messages.shapeless):
+    header("A, with messages that are", "rate")
+    for label, style in [
+            ("indented, with keys sorted", messages.indented),
+            ("in another vocabulary, with aliases, escapes and blank nodes", messages.aliased),
+            ("never shaped like their neighbours", messages.shapeless)]:
         file = streams.file(style)
         cost = run_query(streams, query_text("average"), file)
-        row(style.__name__, file.stat().st_size // streams.elements,
-            rate(streams.elements, cost.cpu))
+        row(label, rate(streams.elements, cost.cpu))
         file.unlink()
 
 

@@ -26,9 +26,9 @@ def our_answers(streams: Streams, workload: str, count: int) -> Reports:
 
 
 def wesp(streams: Streams) -> Iterator[Result]:
-    for label, file, options in [
-            ("JSON-LD", streams.file(), []),
-            ("CSV, mapped to RDF", records(streams, as_csv), ["--mapping", str(MAPPING)])]:
+    for label, file in [("JSON-LD", streams.file()),
+                        ("CSV, mapped to RDF", records(streams, as_csv))]:
+        options = ["--mapping", str(MAPPING)] if "CSV" in label else []
         for workload, query in WORKLOADS.items():
             yield Result("wesp", label, workload, streams.elements,
                          run_query(streams, query_text(*query), file, *options))
