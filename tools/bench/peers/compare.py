@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from bench.files import WORKLOADS
 from bench.lifting import MAPPING, as_csv, records
@@ -38,14 +39,16 @@ def flink_sql(streams: Streams) -> Iterator[Result]:
     """A job's cost is that of all the rows less that of a tenth, which leaves start-up out."""
     whole, tenth = streams.elements, streams.elements // 10
     cores = len(os.sched_getaffinity(0))
-    settings = dict.fromkeys([("csv", 1), ("csv", cores), ("json", 1)])
+    settings = dict.fromkeys(product(flink.ROWS, (1, cores)))
     jobs = [flink.Job(workload, *setting, whole) for setting in settings for workload in WORKLOADS]
     warm_up = [replace(job, count=tenth) for job in jobs]
-    done = flink.run(streams, warm_up + [replace(job, count=count) for job in jobs
-                                         for count in (whole, tenth)])
+    again = [job for job in jobs if job.workload == "C"]  # which is too short to time only once
+    done = flink.run(streams, warm_up + jobs + again + warm_up)
     answers = {workload: our_answers(streams, workload, whole) for workload in WORKLOADS}
     for job in jobs:
         (cost, results), (base, _) = done[job], done[replace(job, count=tenth)]
+        if cost.cpu <= base.cpu or cost.wall <= base.wall:
+            raise SystemExit("Flink's start-up hides so little work; give more --elements")
         ours = answers[job.workload]
         # Flink goes on after the input's end, until its windows are empty.
         check("Flink", flink.read_reports(results)[:len(ours)], ours)
