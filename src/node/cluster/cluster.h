@@ -47,7 +47,7 @@ void cluster_send(const Cluster *cluster, int64_t worker, Buf *message);
 // NULL if there is none such.
 Stream *cluster_find_stream(const Cluster *cluster, Str incarnation);
 // NULL if its lease has lapsed.
-const char *cluster_worker_url(const Cluster *cluster, int64_t worker);
+const char *cluster_worker_url(const Cluster *cluster, int64_t id);
 
 // definitions.c: adds, changes and removes streams, as the store's logs now are.
 void definitions_follow(Node *node);

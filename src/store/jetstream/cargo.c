@@ -193,7 +193,7 @@ static bool merge_slices(const Entry *entry, const Cargo *cargo, Buf *text) {
   }
   Placer placer = placer_of(entry);
   for (int64_t place = 0; ok && place < cargo->count; place++) {
-    Str *rest = &rests[count == 1 ? 0 : (uint8_t)partitions.ptr[place] % count];
+    Str *rest = &rests[count <= 1 ? 0 : (uint8_t)partitions.ptr[place] % count];
     Str line = str_cut(rest, '\n');
     int64_t position = position_of(&placer, place);
     ok = rest->ptr;

@@ -31,7 +31,8 @@ static bool together(Jet jet, const Parcels *parcels, bool (*act)(Jet, JetItem *
   VEC(JetItem) all = {0};
   VEC_EACH(parcel, parcels)
     VEC_EACH(piece, &(*parcel)->pieces) arena_push(jet.arena, &all, *piece);
-  if (all.len && !act(jet, all.items, all.len, err)) return false;
+  if (!all.len) return true;
+  if (!act(jet, all.items, all.len, err)) return false;
   const JetItem *done = all.items;
   VEC_EACH(parcel, parcels)
     VEC_EACH(piece, &(*parcel)->pieces) *piece = *done++;

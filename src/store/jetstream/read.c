@@ -73,9 +73,10 @@ bool shared_search(Log *log, SearchKey key, Time value, int64_t *position, Time 
   Jet jet = shared_jet(log->store, LOOP_PATIENCE);
   Record *record = NULL;
   if (!trail_find(jet, &journal->trail, log->incarnation, journal->ledger.floor, journal->last,
-                  bearing_on_time, &goal, &record, err) ||
-      !(record ? record_open(jet, record, err) : blame_jetstream(err)))
+                  bearing_on_time, &goal, &record, err))
     return false;
+  if (!record) return blame_jetstream(err);
+  if (!record_open(jet, record, err)) return false;
   VEC_EACH(entry, &record->entries) {
     if ((key == BY_LATEST ? entry->latest : entry->arrival) < value) continue;
     *position = entry->position;
