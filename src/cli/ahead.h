@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/crew.h"
-#include "node/input.h"
+#include "node/sources/input.h"
 
 typedef struct Ahead Ahead;
 

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "mapping/cells.h"
-#include "node/config.h"
+#include "node/config/config.h"
 #include "rdf/iri.h"
 #include "rdf/time.h"
 

@@ -8,7 +8,7 @@
 #include "cli/output.h"
 #include "engine/engine.h"
 #include "node/lineage/pedigree.h"
-#include "node/service.h"
+#include "node/queries/service.h"
 
 static bool write_plan(const Query *query, LineageFormat format, Buf *out, Error *err) {
   static void (*const writers[])(Buf *, const Query *,

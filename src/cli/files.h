@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "node/contexts.h"
-#include "node/input.h"
+#include "node/intake/contexts.h"
+#include "node/sources/input.h"
 #include "query/query.h"
 #include "reason/rules.h"
 #include "syntax/assemble.h"

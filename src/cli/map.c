@@ -1,7 +1,7 @@
 // wesp map
 #include "cli/convert.h"
 #include "cli/progress.h"
-#include "node/input.h"
+#include "node/sources/input.h"
 
 static bool write_elements(Files *files, Mapping *mapping, size_t source, const char *path,
                            Conversion *conversion, Error *err) {

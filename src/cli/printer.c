@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "node/service.h"
+#include "node/queries/service.h"
 
 // In cells: what is worth waking a helper for, and how far printing may fall behind.
 #define LEAST_BACKLOG 2000

@@ -5,7 +5,7 @@
 #include "cli/files.h"
 #include "cli/output.h"
 #include "cli/printer.h"
-#include "node/task.h"
+#include "node/queries/task.h"
 #include "rdf/iri.h"
 #include "syntax/load.h"
 

@@ -1,7 +1,7 @@
 #include "cli/remote.h"
 
 #include "base/log.h"
-#include "node/template.h"
+#include "node/intake/template.h"
 
 #define MAX_QUEUED (8 * MIB)
 

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/scenarios/scenario.h"
-#include "node/settings.h"
+#include "node/config/settings.h"
 
 static bool find_scenario(Str stream, Scenario *found, Error *err) {
   Nearest nearest = {.wanted = stream};

@@ -5,7 +5,7 @@
 #include "cli/ahead.h"
 #include "cli/remote.h"
 #include "engine/engine.h"
-#include "node/input.h"
+#include "node/sources/input.h"
 #include "rdf/repeats.h"
 
 typedef struct {

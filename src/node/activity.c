@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "node/runner.h"
+#include "node/queries/runner.h"
 
 double activity_rate(const Stream *stream) {
   const Activity *activity = &stream->activity;

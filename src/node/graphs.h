@@ -2,8 +2,8 @@
 #pragma once
 
 #include "node/access/caller.h"
-#include "node/config.h"
-#include "node/references.h"
+#include "node/config/config.h"
+#include "node/queries/references.h"
 #include "store/store.h"
 
 typedef struct {

@@ -4,14 +4,14 @@
 #include "node/cluster/forward.h"
 #include "node/cluster/share.h"
 #include "node/http/routes.h"
-#include "node/inlet.h"
-#include "node/mirror.h"
-#include "node/observer.h"
-#include "node/player.h"
-#include "node/preparer.h"
-#include "node/rejects.h"
-#include "node/runner.h"
-#include "node/task.h"
+#include "node/intake/inlet.h"
+#include "node/intake/preparer.h"
+#include "node/intake/rejects.h"
+#include "node/outlets/observer.h"
+#include "node/queries/runner.h"
+#include "node/queries/task.h"
+#include "node/sources/mirror.h"
+#include "node/sources/player.h"
 
 #define DRAIN_DEADLINE (5 * SECOND)
 #define TICK_MS 200

@@ -4,10 +4,10 @@
 
 #include "net/server.h"
 #include "node/access/audit.h"
-#include "node/broker.h"
-#include "node/contexts.h"
 #include "node/graphs.h"
-#include "node/references.h"
+#include "node/intake/contexts.h"
+#include "node/outlets/broker.h"
+#include "node/queries/references.h"
 #include "node/stream.h"
 
 typedef struct Node {

@@ -1,9 +1,9 @@
 // Brings a node in line with its configuration, when it starts and when that has changed.
 #include "base/log.h"
 #include "node/http/routes.h"
-#include "node/mirror.h"
 #include "node/node.h"
-#include "node/task.h"
+#include "node/queries/task.h"
+#include "node/sources/mirror.h"
 
 // A stream that has left the configuration keeps its elements, but its origin stops.
 static bool release_from_config(Stream *stream, Error *err) {

@@ -1,17 +1,17 @@
 #include "node/stream.h"
 
 #include "base/log.h"
-#include "node/mirror.h"
 #include "node/node.h"
-#include "node/task.h"
+#include "node/queries/task.h"
+#include "node/sources/mirror.h"
 
 #include "node/activity.h"
-#include "node/inlet.h"
-#include "node/outlet.h"
-#include "node/player.h"
-#include "node/preparer.h"
-#include "node/runner.h"
-#include "node/template.h"
+#include "node/intake/inlet.h"
+#include "node/intake/preparer.h"
+#include "node/intake/template.h"
+#include "node/outlets/outlet.h"
+#include "node/queries/runner.h"
+#include "node/sources/player.h"
 #include "rdf/vocab.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "mapping/mapping.h"
-#include "node/batching.h"
+#include "node/config/settings.h"
+#include "node/intake/batching.h"
 #include "node/protocol.h"
-#include "node/settings.h"
 #include "shacl/shacl.h"
 #include "store/store.h"
 #include "syntax/reader.h"
@@ -155,3 +155,5 @@ MUST_USE bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Erro
 MUST_USE bool stream_take_staged(Stream *stream, const Intake *intake, Buf *note, Error *err);
 // Appends nothing but the progress, and calls back in its turn.
 void stream_pass(Stream *stream, const Intake *intake);
+// As JSON. `next` is the position after the elements that it counts.
+void receipt_write(Buf *out, const Receipt *receipt, int64_t next);

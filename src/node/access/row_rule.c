@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "engine/engine.h"
-#include "node/feed.h"
+#include "node/queries/feed.h"
 #include "query/build.h"
 
 #define MAX_MEMORY (512 * MIB)

@@ -1,12 +1,12 @@
 #include "node/cluster/cluster.h"
 
 #include "base/random.h"
-#include "node/cluster/crew.h"
 #include "node/cluster/forward.h"
 #include "node/cluster/share.h"
+#include "node/cluster/team.h"
 #include "node/node.h"
-#include "node/outlet.h"
-#include "node/task.h"
+#include "node/outlets/outlet.h"
+#include "node/queries/task.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -44,7 +44,7 @@ static void on_message(void *self, UNUSED Str subject, Str data) {
   if (!cluster->is_running) return;
   if (kind == MESSAGE_OFFERS) offers_take(cluster, sender, &in);
   if (kind == MESSAGE_ASK) shares_answer(cluster, sender, &in);
-  if (kind == MESSAGE_FRAMES) crews_take(cluster, &in);
+  if (kind == MESSAGE_FRAMES) teams_take(cluster, &in);
 }
 
 Stream *cluster_find_stream(const Cluster *cluster, Str incarnation) {
@@ -130,7 +130,7 @@ void cluster_catch_up(Cluster *cluster, const char *name) {
 void cluster_tick(Cluster *cluster) {
   cluster_adjust(cluster, false);
   VEC_EACH(stream, &cluster->node->streams) forwarder_tick((*stream)->forwarder);
-  crews_tick(cluster);
+  teams_tick(cluster);
   shares_tick(cluster);
   roster_say(cluster->roster, notice_write(cluster));
 }

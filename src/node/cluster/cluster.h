@@ -16,7 +16,7 @@ typedef struct Cluster {
   Listener *listener;
   bool is_running, is_leaving, is_adjusting;
   int64_t jobs; // counts those that this worker's merges have given out
-  List crews, shares;
+  List teams, shares;
 } Cluster;
 
 // What workers send each other. A message may be lost, so whoever needs an answer asks again.

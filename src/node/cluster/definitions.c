@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "node/node.h"
-#include "node/outlet.h"
-#include "node/task.h"
+#include "node/outlets/outlet.h"
+#include "node/queries/task.h"
 
 static void remove_obsolete(Node *node) {
   for (size_t i = node->streams.len; i-- > 0;) {

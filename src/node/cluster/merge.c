@@ -1,11 +1,11 @@
 #include "node/cluster/merge.h"
 
-#include "node/cluster/crew.h"
+#include "node/cluster/team.h"
 #include "node/node.h"
 
 struct Merge {
   Split split;
-  Crew crew;
+  Team team;
   Checkpoint resumed; // that the engine started from
   Time step;
   bool owes_progress;      // the last change of epoch threw reports away
@@ -27,12 +27,12 @@ Merge *merge_new(Task *task, Query *query, void (*wake)(void *self), void *self)
               query->windows.items[0].step,
               .mark = WATERMARK_START,
               WATERMARK_START};
-  crew_start(&merge->crew, &merge->resumed, task->progress.epoch);
-  for (size_t i = 0; i < merge->crew.hands.len; i++) vec_push(&merge->replays, merge->resumed);
+  team_start(&merge->team, &merge->resumed, task->progress.epoch);
+  for (size_t i = 0; i < merge->team.hands.len; i++) vec_push(&merge->replays, merge->resumed);
   return merge;
 }
 
-void merge_close(Merge *merge) { crew_close(&merge->crew); }
+void merge_close(Merge *merge) { team_close(&merge->team); }
 
 void merge_free(Merge *merge) {
   if (!merge) return;
@@ -65,23 +65,23 @@ static bool is_restored(const Merge *merge) {
 // The close that every partition has reached.
 static Watermark frontier_of(const Merge *merge) {
   Watermark frontier = {TIME_MAX, TIME_MAX};
-  VEC_EACH(hand, &merge->crew.hands)
+  VEC_EACH(hand, &merge->team.hands)
     if (hand->latest.mark.time < frontier.time) frontier = hand->latest.mark;
   return frontier;
 }
 
 bool merge_change_epoch(Merge *merge, int64_t epoch) {
-  Crew *crew = &merge->crew;
+  Team *team = &merge->team;
   if (!is_restored(merge) || merge->owes_progress || !merge_is_empty(merge)) return false;
-  crew->job.epoch = epoch;
+  team->job.epoch = epoch;
   bool reads_statics = true;
   bool has_reports = false;
-  VEC_EACH(hand, &crew->hands) {
+  VEC_EACH(hand, &team->hands) {
     reads_statics &= hand->latest.reads_statics;
     VEC_EACH(arrival, &hand->queue) has_reports |= (*arrival)->step.rows.len > 0;
   }
   merge->owes_progress = reads_statics && has_reports;
-  if (reads_statics) crew_restart(crew);
+  if (reads_statics) team_restart(team);
   return true;
 }
 
@@ -98,12 +98,12 @@ static int compare_arrivals(const void *a, const void *b) {
 }
 
 bool merge_load(Merge *merge, bool is_hurried, Error *err) {
-  Crew *crew = &merge->crew;
-  if (crew->failure.code) *err = crew->failure;
-  if (crew->failure.code) return false;
+  Team *team = &merge->team;
+  if (team->failure.code) *err = team->failure;
+  if (team->failure.code) return false;
   Watermark frontier = frontier_of(merge);
   // The streams' own watermarks are finer than the closes, and what reads the query may need that.
-  VEC_EACH(input, &crew->task->inputs)
+  VEC_EACH(input, &team->task->inputs)
     frontier.time = MIN(frontier.time, (*input)->log->durable.mark.time);
   if (is_hurried && !is_restored(merge))
     frontier.time = MIN(frontier.time, merge->resumed.time + 1);
@@ -111,11 +111,11 @@ bool merge_load(Merge *merge, bool is_hurried, Error *err) {
       !merge_is_empty(merge))
     return true;
   merge->mark = frontier;
-  crew->passed = frontier.time;
-  for (size_t i = 0; i < crew->hands.len; i++) {
-    const Arrivals *queue = &crew->hands.items[i].queue;
+  team->passed = frontier.time;
+  for (size_t i = 0; i < team->hands.len; i++) {
+    const Arrivals *queue = &team->hands.items[i].queue;
     while (queue->len && queue->items[0]->step.time < frontier.time) {
-      vec_push(&merge->arrivals, crew_take(crew, i));
+      vec_push(&merge->arrivals, team_take(team, i));
       if (vec_last(&merge->arrivals)->step.rows.len) merge->owes_progress = false;
     }
   }
@@ -147,7 +147,7 @@ void merge_give(Merge *merge, Engine *engine) {
 }
 
 void merge_settle(Merge *merge, Checkpoint *checkpoint, bool is_waiting) {
-  size_t inputs = merge->crew.job.inputs;
+  size_t inputs = merge->team.job.inputs;
   size_t done = 0;
   // An engine that waits with reports left over is resting, and needs nothing that they needed.
   for (; done < merge->given; done++) {
@@ -166,17 +166,17 @@ void merge_settle(Merge *merge, Checkpoint *checkpoint, bool is_waiting) {
     VEC_EACH(replay, &merge->replays)
       checkpoint->replay_from[i] = MIN(checkpoint->replay_from[i], replay->replay_from[i]);
   }
-  crew_note(&merge->crew, checkpoint);
+  team_note(&merge->team, checkpoint);
 }
 
 size_t merge_memory(const Merge *merge) {
-  size_t memory = pinboard_memory(&merge->crew.board);
-  VEC_EACH(hand, &merge->crew.hands) memory += (size_t)hand->latest.memory;
+  size_t memory = pinboard_memory(&merge->team.board);
+  VEC_EACH(hand, &merge->team.hands) memory += (size_t)hand->latest.memory;
   return memory;
 }
 
 int64_t merge_position(const Merge *merge, size_t input) {
   int64_t position = INT64_MAX;
-  VEC_EACH(hand, &merge->crew.hands) position = MIN(position, hand->latest.next[input]);
+  VEC_EACH(hand, &merge->team.hands) position = MIN(position, hand->latest.next[input]);
   return position;
 }

@@ -4,7 +4,7 @@
 
 #include "engine/engine.h"
 #include "node/cluster/cluster.h"
-#include "node/task.h"
+#include "node/queries/task.h"
 
 typedef struct Merge Merge;
 

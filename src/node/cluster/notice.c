@@ -2,8 +2,8 @@
 #include "node/cluster/cluster.h"
 
 #include "node/node.h"
-#include "node/runner.h"
-#include "node/task.h"
+#include "node/queries/runner.h"
+#include "node/queries/task.h"
 
 // It must fit in one message, however much is wrong.
 #define MAX_TROUBLES 200

@@ -1,7 +1,7 @@
 #include "node/cluster/part.h"
 
-#include "node/feed.h"
-#include "node/task.h"
+#include "node/queries/feed.h"
+#include "node/queries/task.h"
 
 #define MAX_EXTENTS 256
 

@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "node/cluster/part.h"
 #include "node/node.h"
-#include "node/runner.h"
-#include "node/task.h"
+#include "node/queries/runner.h"
+#include "node/queries/task.h"
 
 #define TURN_LENGTH (20 * MILLISECOND)
 #define MAX_UNTAKEN (4 * MIB)

@@ -2,7 +2,7 @@
 #include "node/http/routes.h"
 
 #include "base/log.h"
-#include "node/preparer.h"
+#include "node/intake/preparer.h"
 
 #define MAX_KEY 255
 

@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "node/activity.h"
 #include "node/consumer/discovery.h"
-#include "node/task.h"
+#include "node/queries/task.h"
 #include "rdf/time.h"
 #include "rdf/vocab.h"
 #include "syntax/writer.h"

@@ -2,7 +2,7 @@
 
 #include "node/http/routes.h"
 #include "node/lineage/pedigree.h"
-#include "node/task.h"
+#include "node/queries/task.h"
 
 // Nodes may read each other in a circle, so each request says how many more it may lead to.
 #define HOPS_HEADER "Wesp-Hops"

@@ -3,8 +3,8 @@
 
 #include "node/activity.h"
 #include "node/cluster/share.h"
-#include "node/outlet.h"
-#include "node/runner.h"
+#include "node/outlets/outlet.h"
+#include "node/queries/runner.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // What RSP Services adds to a query's URL: pausing it, and its observers.
 #include "base/hash.h"
 #include "node/http/routes.h"
-#include "node/observer.h"
-#include "node/task.h"
+#include "node/outlets/observer.h"
+#include "node/queries/task.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // Publishing over a WebSocket: each message is taken as a POST's body would be.
 #include "net/websocket.h"
 #include "node/http/routes.h"
-#include "node/inlet.h"
+#include "node/intake/inlet.h"
 
 struct Publisher {
   Link link;

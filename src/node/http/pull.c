@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "node/http/routes.h"
-#include "node/rejects.h"
+#include "node/intake/rejects.h"
 #include "node/sequencer.h"
 #include "rdf/time.h"
 #include "syntax/writer.h"

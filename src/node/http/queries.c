@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 #include "node/cluster/cluster.h"
-#include "node/runner.h"
+#include "node/queries/runner.h"
 
 #define MAX_OWNED 100
 

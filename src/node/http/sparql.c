@@ -3,9 +3,9 @@
 
 #include "engine/report.h"
 #include "node/cluster/cluster.h"
-#include "node/feed.h"
-#include "node/service.h"
-#include "node/task.h"
+#include "node/queries/feed.h"
+#include "node/queries/service.h"
+#include "node/queries/task.h"
 
 #define MAX_ANSWERS 8 // at once, which leaves threads for the registered queries
 

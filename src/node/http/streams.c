@@ -3,8 +3,8 @@
 
 #include "base/utf8.h"
 #include "node/cluster/cluster.h"
-#include "node/task.h"
-#include "node/template.h"
+#include "node/intake/template.h"
+#include "node/queries/task.h"
 
 static bool check_changeable(const Stream *stream, Error *err) {
   return !stream || !stream->configured ||

@@ -1,7 +1,7 @@
 #include "node/lineage/pedigree.h"
 
 #include "node/node.h"
-#include "node/task.h"
+#include "node/queries/task.h"
 
 const char *const edge_roles[] = {"computes", "filters", "copies"};
 

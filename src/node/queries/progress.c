@@ -1,0 +1,36 @@
+#include "node/queries/progress.h"
+
+#include <jansson.h>
+
+char *progress_write(const Progress *progress, const Query *query) {
+  const Checkpoint *checkpoint = &progress->checkpoint;
+  json_t *turns = json_array();
+  json_t *replay = json_array();
+  for (size_t i = 0; i < query->windows.len; i++)
+    json_array_append_new(turns, json_pack("[II]", (json_int_t)checkpoint->turns[i].due,
+                                           (json_int_t)checkpoint->turns[i].position));
+  for (size_t i = 0; i < query->streams.len; i++)
+    json_array_append_new(replay, json_integer(checkpoint->replay_from[i]));
+  json_t *json = json_pack("{sI sI sI so so}", "time", (json_int_t)checkpoint->time, "stamp",
+                           (json_int_t)checkpoint->stamp, "epoch", (json_int_t)progress->epoch,
+                           "turns", turns, "replay", replay);
+  char *text = json_dumps(json, JSON_COMPACT);
+  json_decref(json);
+  return text;
+}
+
+Progress progress_read(const char *text) {
+  json_t *json = json_loads(text, JSON_DISABLE_EOF_CHECK, NULL);
+  Progress progress = {{.time = json_integer_value(json_object_get(json, "time")),
+                        .stamp = json_integer_value(json_object_get(json, "stamp"))},
+                       json_integer_value(json_object_get(json, "epoch"))};
+  for (size_t i = 0; i < QUERY_MAX_WINDOWS; i++) {
+    const json_t *turn = json_array_get(json_object_get(json, "turns"), i);
+    progress.checkpoint.turns[i] = (Turn){json_integer_value(json_array_get(turn, 0)),
+                                          json_integer_value(json_array_get(turn, 1))};
+    progress.checkpoint.replay_from[i] =
+        json_integer_value(json_array_get(json_object_get(json, "replay"), i));
+  }
+  json_decref(json);
+  return progress;
+}
