@@ -138,7 +138,9 @@ def test_a_mistyped_property_is_refused(lift):
     ("rml:predicateObjectMap [ rml:predicate :p ; rml:objectMap [ node:expression '<a>' ] ] ;",
      "expected a valid IRI"),
     ('rml:baseIRI "here/" ;', "not an absolute IRI"),
-], ids=range(4))
+    ('rml:predicateObjectMap [ rml:predicate :p ; rml:objectMap [ rml:template "t" ; '
+     'rml:reference "value" ] ] ;', "needs one of a constant"),
+], ids=range(5))
 def test_a_mapping_that_would_not_give_rdf_is_refused(more, message, lift):
     assert message in lift(CLEAN, text=mapping(more=more), status=1)
 

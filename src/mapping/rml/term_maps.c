@@ -172,11 +172,11 @@ TermMap *term_map_new(Compiler *c, const Term *node, Role role) {
     map->language = only_map(c, node, "language", FOR_TEXT);
   }
   read_type(c, node, role, map);
-  prepare_literal(c, map);
   map->base = base_for(c);
   int ways = !!constant + !!reference + !!template;
   if (ways > 1 || (!ways && !map->expression.calculator && map->type != AS_BLANK))
     rml_refuse(c, "a term map needs one of a constant, a reference and a template", STR_NONE);
+  if (!c->failed) prepare_literal(c, map); // which relies on the map being sound
   return map;
 }
 
