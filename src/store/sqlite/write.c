@@ -35,7 +35,6 @@ static int64_t insert_batch(Store *store, const Log *log, const Batch *batch) {
 static void apply(Store *store, Write *write) {
   Sql *sql = &database_of(store)->writer;
   const Append *append = &write->append;
-  const LogState *state = &write->state;
   int64_t id = write->log->id;
   VEC_EACH(batch, &append->batches) write->bytes += insert_batch(store, write->log, *batch);
   if (append->key)
@@ -51,11 +50,16 @@ static void apply(Store *store, Write *write) {
     sql_run(sql, "UPDATE batches SET text = NULL WHERE log = ? AND position >= ? AND position < ?",
             "iii", id, write->trim.from, write->trim.to);
   }
+}
+
+// `bytes` is what this write and those just before it have added.
+static void note_state(Sql *sql, const Write *write, int64_t bytes) {
+  const LogState *state = &write->state;
   sql_run(sql,
           "UPDATE logs SET first = ?, next = ?, watermark = ?, live_since = ?, latest = ?, arrival "
           "= ?, bytes = bytes + ?, progress = ? WHERE id = ?",
           "iiiiiiiti", state->first, state->next, state->mark.time, state->mark.live_since,
-          state->latest, state->arrival, write->bytes, state->progress, id);
+          state->latest, state->arrival, bytes, state->progress, write->log->id);
 }
 
 // Removes some of what deleted logs and old requests left, and says whether more remains.
@@ -73,11 +77,17 @@ static bool sweep(Sql *sql, Time now) {
 
 void database_commit(Store *store, Writes *group) {
   Sql *sql = transaction_begin(store);
+  int64_t bytes = 0;
   VEC_EACH(write, group) {
-    if (write->log)
-      apply(store, write);
-    else
+    if (!write->log) {
       write->bytes = sweep(sql, clock_wall());
+      continue;
+    }
+    apply(store, write);
+    bytes += write->bytes;
+    if (write != &vec_last(group) && write[1].log == write->log) continue;
+    note_state(sql, write, bytes);
+    bytes = 0;
   }
   bool committed = transaction_end(store, &store->failure);
   VEC_EACH(write, group) write->failed = !committed;
