@@ -25,11 +25,10 @@ void matcher_settle(Matcher *matcher) {
   matcher->term_count = matcher->cell_count = 0;
 }
 
-NOINLINE static const Term *scope_blank(const Reading *reading, const Term *blank) {
+NOINLINE static const Term *scope_blank(const Reading *reading, const Term *blank, size_t number) {
   // Two 64-bit hashes, so that no window is large enough to make two nodes collide.
   uint64_t halves[] = {reading->scope, blank->hash};
-  __typeof__(&reading->matcher->blanks[0]) scoped =
-      &reading->matcher->blanks[reading->matcher->term_count];
+  __typeof__(&reading->matcher->blanks[0]) scoped = &reading->matcher->blanks[number];
   scoped->label[0] = 'b';
   for (size_t i = 0; i < 4; i++) {
     uint64_t letters = (halves[i / 2] >> i % 2 * 4 & 0x0F0F0F0F0F0F0F0F) + 0x6161616161616161;
@@ -39,12 +38,16 @@ NOINLINE static const Term *scope_blank(const Reading *reading, const Term *blan
   return &scoped->term;
 }
 
-static inline size_t add_term(const Reading *reading, const Term *term) {
+static inline void put_term(const Reading *reading, size_t number, const Term *term) {
   Matcher *matcher = reading->matcher;
-  if (term->kind == TERM_BLANK) term = scope_blank(reading, term);
+  if (term->kind == TERM_BLANK) term = scope_blank(reading, term, number);
   dictionary_expect(matcher->ev->dictionary, term);
-  matcher->terms[matcher->term_count] = term;
-  return matcher->term_count++;
+  matcher->terms[number] = term;
+}
+
+static inline size_t add_term(const Reading *reading, const Term *term) {
+  put_term(reading, reading->matcher->term_count, term);
+  return reading->matcher->term_count++;
 }
 
 static inline size_t add_subject(Reading *reading, const Term *subject) {
@@ -84,6 +87,27 @@ static inline TermId *add_fact(Reading *reading, const Tap *tap) {
   facts->len += 1 + tap->op.out.width;
   *fact = tap->index << FACT_WIDTH_BITS | (TermId)tap->op.out.width;
   return fact + 1;
+}
+
+// Reads the counts once, since a read may have to wait for the writes before it.
+static inline void put_pair(Reading *reading, TermId *row, const Term *subject,
+                            const Term *object) {
+  Matcher *matcher = reading->matcher;
+  size_t terms = matcher->term_count;
+  size_t cells = matcher->cell_count;
+  size_t number = reading->subject_number;
+  if (subject != reading->subject) {
+    reading->subject = subject;
+    reading->subject_number = number = terms++;
+    put_term(reading, number, subject);
+  }
+  put_term(reading, terms, object);
+  matcher->term_count = terms + 1;
+  matcher->cells[cells] = &row[0];
+  matcher->cells[cells + 1] = &row[1];
+  matcher->cell_count = cells + 2;
+  row[0] = (TermId)number;
+  row[1] = (TermId)terms;
 }
 
 static bool agrees(const Tap *tap, const Term *const terms[POSITIONS]) {
@@ -128,13 +152,10 @@ ALWAYS_INLINE void match_taps(Reading *reading, const Triple *triple, bool is_an
     if ((is_hidden && !tap->spec.constants[AT_OBJECT]) ||
         (predicate ? predicate->hash != triple->predicate->hash : is_annotation))
       continue;
-    if (tap->is_pair && reading->in_default) {
-      TermId *row = add_fact(reading, tap);
-      put_cell(reading->matcher, &row[0], add_subject(reading, triple->subject));
-      put_cell(reading->matcher, &row[1], add_term(reading, triple->object));
-    } else {
+    if (tap->is_pair && reading->in_default)
+      put_pair(reading, add_fact(reading, tap), triple->subject, triple->object);
+    else
       match(reading, tap, triple);
-    }
   }
 }
 

@@ -192,9 +192,8 @@ static inline void prefetch_likely(const Dictionary *dictionary, uint64_t hash) 
 
 void dictionary_add_all(Dictionary *dictionary, const Term *const *terms, size_t count,
                         TermId *ids) {
-  for (size_t i = 0; i < MIN(count, 2 * AHEAD); i++) prefetch_likely(dictionary, terms[i]->hash);
+  for (size_t i = 0; i < count; i++) prefetch_likely(dictionary, terms[i]->hash);
   for (size_t i = 0; i < count; i++) {
-    if (i + 2 * AHEAD < count) prefetch_likely(dictionary, terms[i + 2 * AHEAD]->hash);
     if (i + AHEAD < count) PREFETCH(terms[i + AHEAD]->text.ptr);
     ids[i] = intern(dictionary, terms[i], NULL);
   }

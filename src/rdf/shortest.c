@@ -1,4 +1,7 @@
 // Doubles with the fewest digits that read back as the same value.
+#include "rdf/shortest.h"
+
+#include "base/bytes.h"
 #include "rdf/number.h"
 
 #include <math.h>
@@ -69,33 +72,70 @@ static inline bool write_special(Buf *out, double value, const char *zero) {
   return true;
 }
 
-// The digits of a number below 10^8, one to a byte. Each step halves all the parts at once.
-static inline uint64_t eight_digits(uint32_t value) {
-  uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-  uint64_t hundreds = fours * 10486 >> 20 & 0x7F0000007F;
-  uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-  uint64_t tens = pairs * 103 >> 10 & 0x000F000F000F000F;
-  return tens | (pairs - 10 * tens) << 8;
+static inline uint16_t two_digits(uint16_t value) {
+  return (uint16_t)(value / 10 | value % 10 << 8);
 }
 
-ALWAYS_INLINE void write_scientific(Buf *out, Scientific number) {
-  size_t count = digit_count(number.digits);
-  uint64_t seventeen = number.digits * powers_of_ten[17 - count];
-  uint32_t nine = (uint32_t)(seventeen / 100000000);
-  uint64_t first = eight_digits(nine % 100000000);
-  uint64_t second = eight_digits((uint32_t)(seventeen % 100000000));
+// Each stage is a loop of its own, and the compiler makes vector code of the one over `fours`.
+ALWAYS_INLINE void set_figures(Figures *figures, const Scientific *numbers, size_t count) {
+  uint64_t seventeens[FIGURES_TOGETHER];
+  uint16_t fours[4 * FIGURES_TOGETHER];
+  uint16_t pairs[8 * FIGURES_TOGETHER]; // of digits, one to a byte
+  for (size_t i = 0; i < count; i++) {
+    size_t digits = digit_count(numbers[i].digits);
+    seventeens[i] = numbers[i].digits * powers_of_ten[17 - digits];
+    figures[i].exponent = numbers[i].exponent + (int)digits - 1;
+  }
+  for (size_t i = 0; i < count; i++) {
+    uint32_t nine = (uint32_t)(seventeens[i] / 100000000);
+    uint32_t eight = (uint32_t)(seventeens[i] % 100000000);
+    figures[i].lead = (char)('0' + nine / 100000000);
+    fours[4 * i] = (uint16_t)(nine / 10000 - nine / 100000000 * 10000);
+    fours[4 * i + 1] = (uint16_t)(nine % 10000);
+    fours[4 * i + 2] = (uint16_t)(eight / 10000);
+    fours[4 * i + 3] = (uint16_t)(eight % 10000);
+  }
+  for (size_t i = 0; i < 4 * count; i++) {
+    pairs[2 * i] = two_digits(fours[i] / 100);
+    pairs[2 * i + 1] = two_digits(fours[i] % 100);
+  }
+  for (size_t i = 0; i < count; i++) {
+    uint64_t first = load_word((const char *)&pairs[8 * i], 8);
+    uint64_t second = load_word((const char *)&pairs[8 * i + 4], 8);
+    figures[i].first = first | 0x3030303030303030;
+    figures[i].second = second | 0x3030303030303030;
+    figures[i].places =
+        (uint8_t)((second ? 16 : 8) - __builtin_clzll(second ? second : first | 1) / 8);
+  }
+}
+
+void figures_find(const double *sizes, size_t count, Figures *figures) {
+  Scientific numbers[FIGURES_TOGETHER];
+  for (size_t i = 0; i < count; i++) numbers[i] = shortest(sizes[i]);
+  set_figures(figures, numbers, count);
+}
+
+ALWAYS_INLINE void write_figures(Buf *out, Figures figures) {
   char *at = buf_reserve(out, 20);
-  at[0] = (char)('0' + nine / 100000000);
+  bool is_short = figures.exponent >= 0 && figures.exponent < 10;
+  out->len += 3 + (size_t)figures.places + is_short;
+  at[0] = figures.lead;
   at[1] = '.';
-  memcpy(at + 2, &(uint64_t){first | 0x3030303030303030}, 8);
-  memcpy(at + 10, &(uint64_t){second | 0x3030303030303030}, 8);
-  at += second ? 18 - __builtin_clzll(second) / 8 : 10 - __builtin_clzll(first | 1) / 8;
-  *at++ = 'E';
-  int exponent = number.exponent + (int)count - 1;
-  bool is_short = exponent >= 0 && exponent < 10;
-  if (is_short) *at++ = (char)('0' + exponent);
-  out->len = (size_t)(at - out->ptr);
-  if (!is_short) integer_write(out, exponent);
+  memcpy(at + 2, &figures.first, 8);
+  memcpy(at + 10, &figures.second, 8);
+  at[2 + figures.places] = 'E';
+  if (is_short)
+    at[3 + figures.places] = (char)('0' + figures.exponent);
+  else
+    integer_write(out, figures.exponent);
+}
+
+void figures_write(Buf *out, const Figures *figures) { write_figures(out, *figures); }
+
+ALWAYS_INLINE void write_scientific(Buf *out, Scientific number) {
+  Figures figures;
+  set_figures(&figures, &number, 1);
+  write_figures(out, figures);
 }
 
 void scientific_write(Buf *out, uint64_t digits, int exponent) {

@@ -13,9 +13,19 @@ static const char *ask_answer(const Solutions *solutions) {
 
 #define JSON_PUNCTUATION 64 // more than a binding has
 
-static inline void write_json_binding(Buf *out, Str variable, const DictionaryEntry *entry) {
-  const Term *term = &entry->term;
-  char *at = buf_reserve(out, variable.len + term->text.len + term->tag.len + JSON_PUNCTUATION);
+static inline char *make_room(Buf *out, const char *at, size_t size) {
+  out->len = (size_t)(at - out->ptr);
+  return buf_reserve(out, size);
+}
+
+// Takes and returns the end of the text, which `out` need not know meanwhile.
+static inline char *write_json_binding(Buf *out, char *at, Str variable,
+                                       const DictionaryEntry *entry) {
+  const Term copy = entry->term; // read before anything is written
+  const Term *term = &copy;
+  ValueType type = entry->value.type;
+  size_t size = variable.len + term->text.len + term->tag.len + JSON_PUNCTUATION;
+  if (UNLIKELY(size >= (size_t)(out->ptr + out->cap - at))) at = make_room(out, at, size);
   *at++ = '"';
   at = text_copy(at, variable);
   if (term->kind == TERM_IRI)
@@ -25,7 +35,7 @@ static inline void write_json_binding(Buf *out, Str variable, const DictionaryEn
   else
     at = text_copy(at, STR("\":{\"type\":\"literal\",\"value\":\""));
   // Neither an IRI nor the text of a well-formed value has anything to escape.
-  if (entry->value.type >= VALUE_IRI && entry->value.type < VALUE_STRING) {
+  if (type >= VALUE_IRI && type < VALUE_STRING) {
     at = text_copy(at, term->text);
   } else {
     out->len = (size_t)(at - 1 - out->ptr);
@@ -36,7 +46,7 @@ static inline void write_json_binding(Buf *out, Str variable, const DictionaryEn
     at = text_copy(text_copy(at, STR("\",\"xml:lang\":\"")), term->tag);
   else if (term->tag.len)
     at = text_copy(text_copy(at, STR("\",\"datatype\":\"")), term->tag);
-  out->len = (size_t)(text_copy(at, STR("\"},")) - out->ptr);
+  return text_copy(at, STR("\"},"));
 }
 
 static void write_json_rows(const Report *report) {
@@ -44,17 +54,20 @@ static void write_json_rows(const Report *report) {
   const Solutions solutions = *report->solutions; // which the compiler then need not read again
   for (size_t row = 0; row < solutions.count; row++) {
     begin_row(report, row);
-    if (row) buf_add_char(out, ',');
-    buf_add_char(out, '{');
-    size_t opened = out->len;
+    char *at = buf_reserve(out, 3);
+    if (row) *at++ = ',';
+    *at++ = '{';
+    bool has_comma = false;
     for (size_t column = 0; column < solutions.width; column++) {
       TermId id = cell(&solutions, row, column);
-      if (id)
-        write_json_binding(out, solutions.variables[column],
-                           dictionary_entry(solutions.dictionary, id));
+      if (!id) continue;
+      at = write_json_binding(out, at, solutions.variables[column],
+                              dictionary_entry(solutions.dictionary, id));
+      has_comma = true;
     }
-    out->len -= out->len > opened; // the last comma
-    buf_add_char(out, '}');
+    at -= has_comma;
+    *at++ = '}';
+    out->len = (size_t)(at - out->ptr);
   }
 }
 

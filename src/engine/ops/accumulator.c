@@ -130,21 +130,30 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
                 dictionary_add_value(ev->dictionary, value), weight);
 }
 
+// A block's values are all read before any is added, so that their waits for memory overlap.
 void accumulator_add_column(Accumulators *shared, const AggregateSpec *spec, char *const *groups,
                             size_t offset, Evaluator *ev, const Rows *rows) {
   bool sums = is_sum(spec->kind) && spec->stage != AGGREGATE_TAKES_STATES;
-  for (size_t i = 0; i < rows->count; i++) {
-    size_t upcoming = MIN(i + 2 * ROWS_AHEAD, rows->count - 1);
-    dictionary_prefetch(ev->dictionary, rows_at(rows, upcoming) + spec->argument->column, 1);
-    PREFETCH(groups[upcoming] + offset + 56, true);
-    void *state = groups[i] + offset;
-    const Value *value = dictionary_value(ev->dictionary, rows_at(rows, i)[spec->argument->column]);
-    Weight weight = rows->weights[i];
-    if (sums && value_is_number(value)) {
-      ((Counter *)state)->count += weight;
-      add_to_sum(state, value, weight, ev->meter);
-    } else {
-      accumulator_add(shared, spec, state, ev, rows_at(rows, i), value, weight);
+  for (size_t first = 0; first < rows->count; first += ROWS_TOGETHER) {
+    const Value *values[ROWS_TOGETHER];
+    bool is_summed[ROWS_TOGETHER];
+    size_t end = MIN(first + ROWS_TOGETHER, rows->count);
+    for (size_t i = first; i < end; i++) {
+      values[i - first] =
+          dictionary_value(ev->dictionary, rows_at(rows, i)[spec->argument->column]);
+      is_summed[i - first] = sums && value_is_number(values[i - first]);
+      PREFETCH(groups[i] + offset + 56, true);
+    }
+    for (size_t i = first; i < end; i++) {
+      void *state = groups[i] + offset;
+      const Value *value = values[i - first];
+      Weight weight = rows->weights[i];
+      if (is_summed[i - first]) {
+        ((Counter *)state)->count += weight;
+        add_to_sum(state, value, weight, ev->meter);
+      } else {
+        accumulator_add(shared, spec, state, ev, rows_at(rows, i), value, weight);
+      }
     }
   }
 }
@@ -222,18 +231,14 @@ static Value track(const Accumulators *shared, const AggregateSpec *spec, const 
   return result;
 }
 
-Value accumulator_result(Accumulators *shared, const AggregateSpec *spec, void *state,
-                         Evaluator *ev) {
+NOINLINE static Value any_result(Accumulators *shared, const AggregateSpec *spec, void *state,
+                                 Evaluator *ev) {
   AggregateKind kind = spec->kind;
   const Counter *counter = state;
   const Sorted *sorted = state;
   if (spec->stage == AGGREGATE_GIVES_STATE) return tally_save(kind, state, ev);
   if (counter->errors) return VALUE_NONE;
   if (kind == AGGREGATE_COUNT) return value_integer(counter->count);
-  const Sum *sum = state;
-  if (is_sum(kind) && counter->count && sum->counts[2] == counter->count)
-    return value_double(exact_sum_value(&sum->reals, 0) /
-                        (kind == AGGREGATE_AVG ? (double)counter->count : 1));
   if (is_sum(kind)) return mean(sum_result(state), kind == AGGREGATE_AVG ? counter->count : 0);
   if (is_moment(kind)) return moments_result(state, kind, ev->meter);
   if (kind == AGGREGATE_GROUP_CONCAT) {
@@ -251,6 +256,22 @@ Value accumulator_result(Accumulators *shared, const AggregateSpec *spec, void *
   if (kind > AGGREGATE_LAST) return track(shared, spec, sorted, ev);
   Slot pair = tree_extreme(&shared->arrivals, sorted->tree, kind == AGGREGATE_LAST);
   return *dictionary_value(ev->dictionary, table_key(&shared->pairs, pair)[1]);
+}
+
+// The usual result is put together where it stays: to copy it so soon would stall the processor.
+void accumulator_result(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev,
+                        Value *result) {
+  const Counter *counter = state;
+  const Sum *sum = state;
+  if (is_sum(spec->kind) && spec->stage != AGGREGATE_GIVES_STATE && !counter->errors &&
+      counter->count && sum->counts[2] == counter->count) {
+    double real = exact_sum_value(&sum->reals, 0) /
+                  (spec->kind == AGGREGATE_AVG ? (double)counter->count : 1);
+    *result = (Value){VALUE_DOUBLE};
+    result->real = real;
+  } else {
+    *result = any_result(shared, spec, state, ev);
+  }
 }
 
 static bool mark_term(void *dictionary, uint32_t item, UNUSED Weight weight) {

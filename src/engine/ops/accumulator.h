@@ -31,8 +31,8 @@ void accumulator_add(Accumulators *shared, const AggregateSpec *spec, void *stat
 // `groups`.
 void accumulator_add_column(Accumulators *shared, const AggregateSpec *spec, char *const *groups,
                             size_t offset, Evaluator *ev, const Rows *rows);
-Value accumulator_result(Accumulators *shared, const AggregateSpec *spec, void *state,
-                         Evaluator *ev);
+void accumulator_result(Accumulators *shared, const AggregateSpec *spec, void *state, Evaluator *ev,
+                        Value *result);
 void accumulator_mark(const Accumulators *shared, AggregateKind kind, const void *state,
                       Dictionary *dictionary);
 // Frees what the state itself holds. Its trees are empty by then, or go with their forest.

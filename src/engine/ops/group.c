@@ -163,8 +163,7 @@ static void publish_some(Grouping *grouping, Evaluator *ev, const Slot *slots, s
   for (size_t i = 0; i < count; i++) {
     char *payload = table_payload(&grouping->groups, slots[i]);
     VEC_EACH(member, &grouping->members)
-      *result++ =
-          accumulator_result(&grouping->shared, &member->spec, payload + member->offset, ev);
+      accumulator_result(&grouping->shared, &member->spec, payload + member->offset, ev, result++);
   }
   if (grouping->is_only_listed) {
     for (size_t i = 0; i < count; i++)
