@@ -66,6 +66,11 @@ void batches_free(Batches *batches) {
   vec_free(batches);
 }
 
+bool batch_has_its_lines(const Batch *batch) {
+  Str text = buf_str(&batch->text);
+  return str_count(text, '\n') == batch->stamps.len && (!text.len || str_ends(text, STR("\n")));
+}
+
 Str batch_text_from(const Batch *batch, int64_t position) {
   Str text = buf_str(&batch->text);
   for (int64_t i = batch->position; i < position; i++) str_cut(&text, '\n');
@@ -123,7 +128,7 @@ bool batch_decode(Batch *batch, Str stamps, Str compressed, int64_t size) {
     return false;
   batch->stamps.items = mem_copy(stamps.ptr, stamps.len);
   batch->stamps.len = batch->stamps.cap = stamps.len / sizeof(Stamp);
-  return true;
+  return batch_has_its_lines(batch);
 }
 
 void stamps_recall(Str stamps, int64_t skipped, Repeats *repeats) {

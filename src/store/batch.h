@@ -72,6 +72,8 @@ static inline int64_t batch_end(const Batch *batch) {
 static inline Str batch_stamp_bytes(const Batch *batch) {
   return (Str){(const char *)batch->stamps.items, batch->stamps.len * sizeof(Stamp)};
 }
+// Readers go by lines and look up the stamp of each, so one that was stored must pass this.
+bool batch_has_its_lines(const Batch *batch);
 // The lines from that of `position` on.
 Str batch_text_from(const Batch *batch, int64_t position);
 

@@ -112,6 +112,7 @@ Entry entry_read(Unpacker *in) {
   for (size_t i = 0; i < COUNT_OF(fields); i++) *fields[i] = unpack_int(in);
   entry.dropped = unpack_str(in);
   entry.cargo = unpack_str(in);
+  in->failed |= (uint64_t)entry.position > INT64_MAX / 2 || (uint64_t)entry.count > UINT32_MAX;
   entry.packed = in->failed ? STR_NONE : str_between(start, in->rest.ptr);
   return entry;
 }
@@ -219,9 +220,10 @@ Batch *entry_fetch(Jet jet, const Entry *entry, bool text, Error *err) {
   for (int64_t place = 0; ok && place < cargo.count; place++)
     if (position_of(&placer, place) >= 0)
       batch->stamps.items[batch->stamps.len++] = batch->stamps.items[place];
-  if (!ok || !(((int64_t)batch->stamps.len == entry->count &&
-                (!text || merge_slices(entry, &cargo, &batch->text))) ||
-               blame_jetstream(err))) {
+  if (!ok ||
+      !(((int64_t)batch->stamps.len == entry->count &&
+         (!text || (merge_slices(entry, &cargo, &batch->text) && batch_has_its_lines(batch)))) ||
+        blame_jetstream(err))) {
     batch_release(batch);
     return NULL;
   }
@@ -240,6 +242,7 @@ static bool add_slice(const Entry *entry, const Cargo *cargo, const Parcel *slic
   Str rest = buf_str(&own);
   Placer placer = placer_of(entry);
   bool is_whole = slice->data.len && !unpack_has_more(&places);
+  ok = ok && (!is_whole || (size_t)cargo->count <= (is_direct ? lines->text : own).len);
   for (int64_t place = -is_whole;
        ok && (is_whole ? place + 1 < cargo->count : unpack_has_more(&places));) {
     place += is_whole ? 1 : (uint32_t)unpack_int(&places);
@@ -257,6 +260,7 @@ bool extent_fetch(const Extent *extent, Bus *bus, size_t part, size_t count, Lin
                   Error *err) {
   Arena arena = {0};
   Entry entry = entry_read(&(Unpacker){buf_str(&extent->entry)});
+  if (!entry.packed.ptr) return blame_jetstream(err);
   lines->text.len = lines->positions.len = 0;
   Cargo cargo;
   bool ok = cargo_read(entry.cargo, &arena, &cargo, err);
