@@ -161,6 +161,13 @@ def test_data_that_breaks_the_plan_is_reported_and_counted_right(start_cluster, 
         assert worker.status("q")["cluster"]["plan"] == WHOLE
         assert worker.metric("query_partitions_broken", "q") == 1
 
+    holder, successor = cluster.holder("q"), cluster.follower("q")
+    holder.stop()
+    wait_for(lambda: successor.metric("held", "q"))
+    assert successor.status("q")["warnings"] == [warning]
+    assert successor.post("/queries/q", "action=restart").ok
+    wait_for(lambda: successor.status("q")["cluster"]["plan"] == APART)
+
 
 def test_a_subject_may_change_its_key_between_windows(start_cluster):
     worker = start_cluster(1).workers[0]

@@ -2,7 +2,8 @@
 
 #include <jansson.h>
 
-char *progress_write(const Progress *progress, const Query *query) {
+char *progress_write(const Progress *progress, const Query *query, const Error *violation,
+                     int64_t revision) {
   const Checkpoint *checkpoint = &progress->checkpoint;
   json_t *turns = json_array();
   json_t *replay = json_array();
@@ -14,6 +15,9 @@ char *progress_write(const Progress *progress, const Query *query) {
   json_t *json = json_pack("{sI sI sI so so}", "time", (json_int_t)checkpoint->time, "stamp",
                            (json_int_t)checkpoint->stamp, "epoch", (json_int_t)progress->epoch,
                            "turns", turns, "replay", replay);
+  if (violation->code)
+    json_object_set_new(json, "violation",
+                        json_pack("[Is]", (json_int_t)revision, violation->message));
   char *text = json_dumps(json, JSON_COMPACT);
   json_decref(json);
   return text;
@@ -33,4 +37,15 @@ Progress progress_read(const char *text) {
   }
   json_decref(json);
   return progress;
+}
+
+bool progress_read_violation(const char *text, int64_t revision, Error *violation) {
+  json_t *json = json_loads(text, JSON_DISABLE_EOF_CHECK, NULL);
+  json_int_t stored = 0;
+  const char *message = NULL;
+  bool is_found =
+      !json_unpack(json, "{s[Is]}", "violation", &stored, &message) && stored == revision;
+  if (is_found) error_set(violation, ERROR_NONCONFORMING, "%s", message);
+  json_decref(json);
+  return is_found;
 }

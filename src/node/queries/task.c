@@ -32,7 +32,7 @@ void task_advance(Task *task, const Progress *progress, const char *memories, Ba
   Stream *output = task->output;
   task->progress = *progress;
   task->has_progress = true;
-  char *text = progress_write(progress, task->query);
+  char *text = progress_write(progress, task->query, &task->violation, output->log->revision);
   if (memories) {
     char *both = mem_printf("%s\n%s", text, memories);
     free(text);
@@ -159,6 +159,9 @@ bool task_make_ready(Task *task) {
     if (err.code && is_held) task_fail(task, &err);
     return false;
   }
+  if (stored && !task->whole_for &&
+      progress_read_violation(stored, task->output->log->revision, &err))
+    task_run_whole(task, &err); // as its last holder did
   Arena arena = {0};
   task->is_split = task->output->node->cluster && task_split(task, task->query, &arena).part;
   arena_free(&arena);
