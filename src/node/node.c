@@ -100,7 +100,7 @@ bool node_remove_stream(Node *node, size_t index, Error *err) {
   node_stop_origin(stream);
   while (stream->readers.len) task_free(stream->readers.items[0]);
   if (node->cluster) shares_dismiss(node->cluster, stream);
-  forwarder_free(stream->forwarder);
+  forwarder_free(stream->forwarder, "the stream was deleted");
   stream->forwarder = NULL;
   close_outlets(stream);
   publishers_dismiss(stream, "the stream was deleted");

@@ -138,9 +138,13 @@ bool reader_read_all(Reader *reader, Format format, Str text, Elements *out, Err
   return reader_read(reader, &text, INPUT_ENDS, out, err);
 }
 
-bool elements_of_lines(Str lines, Elements *out, Error *err) {
+Reader *reader_of_lines(void) {
   static const TimeRules as_written = {0};
-  Reader *reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
+  return reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
+}
+
+bool elements_of_lines(Str lines, Elements *out, Error *err) {
+  Reader *reader = reader_of_lines();
   bool ok = reader_read(reader, &lines, INPUT_ENDS, out, err);
   reader_free(reader);
   return ok;

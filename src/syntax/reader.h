@@ -45,5 +45,6 @@ void reader_seek(Reader *reader, ParserPosition position);
 // A new reader with the same options and rules.
 MUST_USE Reader *reader_twin(const Reader *reader);
 
-// Reads lines of JSON-LD as wesp writes them.
+// These two read lines of JSON-LD as wesp writes them.
+MUST_USE Reader *reader_of_lines(void);
 MUST_USE bool elements_of_lines(Str lines, Elements *out, Error *err);

@@ -163,8 +163,7 @@ void cluster_stop(Cluster *cluster) {
   cluster->is_running = false;
   shares_free(cluster);
   VEC_EACH(stream, &cluster->node->streams) {
-    forwarder_abandon((*stream)->forwarder, "the node is stopping");
-    forwarder_free((*stream)->forwarder);
+    forwarder_free((*stream)->forwarder, "the node is stopping");
     (*stream)->forwarder = NULL;
     if ((*stream)->log->held) yield(*stream);
   }

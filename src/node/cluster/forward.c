@@ -57,12 +57,6 @@ static void fail_from(Forwarder *forwarder, Offer *offer, const Error *failure) 
   }
 }
 
-void forwarder_abandon(Forwarder *forwarder, const char *reason) {
-  Error err;
-  error_set(&err, ERROR_SYSTEM, "%s", reason);
-  if (forwarder) fail_from(forwarder, forwarder->first, &err);
-}
-
 static void take_receipt(Forwarder *forwarder, Unpacker *in) {
   Offer *offer = forwarder->first;
   if (!offer || unpack_int(in) != offer->number) return;
@@ -206,9 +200,11 @@ void forwarder_tick(Forwarder *forwarder) {
 
 static void on_closed(uv_handle_t *handle) { free(handle->data); }
 
-void forwarder_free(Forwarder *forwarder) {
+void forwarder_free(Forwarder *forwarder, const char *reason) {
   if (!forwarder) return;
-  forwarder_abandon(forwarder, "the stream was deleted");
+  Error err;
+  error_set(&err, ERROR_SYSTEM, "%s", reason);
+  fail_from(forwarder, forwarder->first, &err);
   list_remove(&forwarder->watcher.link);
   uv_close((uv_handle_t *)&forwarder->turn_end, on_closed);
 }

@@ -13,8 +13,7 @@ void forwarder_add(Stream *stream, const Intake *intake, Batches *batches, Buf *
 bool forwarder_is_busy(const Forwarder *forwarder);
 void forwarder_tick(Forwarder *forwarder);
 // Fails every offer that has no receipt yet. The holder may still take them.
-void forwarder_abandon(Forwarder *forwarder, const char *reason);
-void forwarder_free(Forwarder *forwarder);
+void forwarder_free(Forwarder *forwarder, const char *reason);
 
 // offers.c: the holder's side.
 void offers_take(Cluster *cluster, int64_t sender, Unpacker *in);

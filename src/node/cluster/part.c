@@ -32,7 +32,6 @@ struct Part {
 
 Part *part_new(Query *query, const Job *job, Dataset *dataset, Limits limits, Bus *bus,
                Error *err) {
-  static const TimeRules as_written = {0};
   Part *part = NEW(Part);
   *part = (Part){query,
                  split_query(query, job->keys, &query->arena),
@@ -41,7 +40,7 @@ Part *part_new(Query *query, const Job *job, Dataset *dataset, Limits limits, Bu
                  (size_t)job->parts,
                  job->salt,
                  .told.mark = WATERMARK_START,
-                 .reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written)};
+                 .reader = reader_of_lines()};
   if (part->split.part && job->inputs == query->streams.len)
     part->engine = engine_new(&part->split.part, 1, &(EngineOptions){limits}, err);
   else

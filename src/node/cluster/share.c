@@ -66,7 +66,7 @@ static void send_frames(const Cluster *cluster, int64_t merger, int64_t job, int
 
 static bool should_stop(void *self, Error *reason) {
   const Share *share = self;
-  return report_is_overdue(share->step_started, share->timeout, reason) || share->ended;
+  return report_must_stop(share->ended, share->step_started, share->timeout, reason);
 }
 
 static void take_turn(uv_work_t *work) {

@@ -16,9 +16,7 @@ static bool is_line_for_line(const Elements *elements, Str text) {
 }
 
 Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err) {
-  static const TimeRules as_written = {0};
-  if (!stream->copy_reader)
-    stream->copy_reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
+  if (!stream->copy_reader) stream->copy_reader = reader_of_lines();
   Parsed *parsed = parsed_new();
   parsed->is_verbatim = !stream->time_rules.predicate.ptr &&
                         reader_read_all(stream->copy_reader, FORMAT_JSONLD, buf_str(source),

@@ -22,10 +22,9 @@ bool feed_load(Feed *feed, const Caller *caller, const Stream *stream, int64_t e
 }
 
 const Element *feed_parse(Feed *feed, const Batch *batch, Error *err) {
-  static const TimeRules as_written = {0};
   static const Element none = {0};
   if (batch->parsed) return batch->elements;
-  if (!feed->reader) feed->reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &as_written);
+  if (!feed->reader) feed->reader = reader_of_lines();
   elements_clear(&feed->parsed);
   if (!reader_read_all(feed->reader, FORMAT_JSONLD, buf_str(&batch->text), &feed->parsed, err))
     return NULL;

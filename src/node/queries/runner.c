@@ -53,15 +53,17 @@ struct Runner {
   Writer writer;
 };
 
-bool report_is_overdue(Time started, Time timeout, Error *reason) {
-  error_set(reason, ERROR_LIMIT, "a report took longer than the limit of %g s",
-            (double)timeout / SECOND);
-  return timeout && clock_steady() - started > timeout;
+bool report_must_stop(bool is_unwanted, Time started, Time timeout, Error *reason) {
+  bool stop = is_unwanted || (timeout && clock_steady() - started > timeout);
+  if (stop)
+    error_set(reason, ERROR_LIMIT, "a report took longer than the limit of %g s",
+              (double)timeout / SECOND);
+  return stop;
 }
 
 static bool should_stop(void *self, Error *reason) {
   const Runner *runner = self;
-  return report_is_overdue(runner->step_started, runner->timeout, reason) || runner->retired;
+  return report_must_stop(runner->retired, runner->step_started, runner->timeout, reason);
 }
 
 static bool has_input(const Runner *runner) {

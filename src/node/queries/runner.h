@@ -13,8 +13,8 @@ void runner_retire(Runner *runner);
 // Sets it to work if there is any.
 void runner_kick(Runner *runner);
 
-// For a Limits' callback. It sets `reason` either way.
-bool report_is_overdue(Time started, Time timeout, Error *reason);
+// For a Limits' callback.
+bool report_must_stop(bool is_unwanted, Time started, Time timeout, Error *reason);
 
 // Of the static graphs that its next report will use.
 int64_t runner_epoch(const Runner *runner);

@@ -86,8 +86,7 @@ static bool catch_up(Jet jet, Log *log, bool is_thorough, JetMessage *head, Erro
   if (!jet_get_last(jet, HEADS, head_subject(jet.arena, log->incarnation), head, err) ||
       !jet_get_last(jet, RECORDS, record_subject(jet.arena, log->incarnation), &last, err))
     return false;
-  bool walks = log->awaits_notes;
-  if (walks && !walk_to(jet, log, last.sequence, err)) return false;
+  if (log->awaits_notes && !walk_to(jet, log, last.sequence, err)) return false;
   Record *latest = head->data.len ? record_read(head->data, 0, err) : NULL;
   if (head->data.len && !latest) return false;
   bool is_kept = !latest || latest->ledger.previous != last.sequence;
