@@ -14,6 +14,7 @@
 #define SESSION_SECONDS (7 * 24 * 3600)
 #define READY_DEADLINE (10 * SECOND)
 #define PACKETS_PER_TURN 1000
+#define READ_AHEAD (100 * MILLISECOND)
 
 struct Mqtt {
   Arena arena;
@@ -28,8 +29,8 @@ struct Mqtt {
   uv_poll_t *poll;
   int watched, status, holds;
   const char *refusal; // by the broker
-  bool is_ready, paused, is_legacy, needs_legacy;
-  Time deadline;
+  bool is_ready, paused, is_legacy, needs_legacy, withholds;
+  Time deadline, withheld_since;
 };
 
 static void let_go(Mqtt *mqtt) {
@@ -67,6 +68,16 @@ static void break_off(Mqtt *mqtt, const char *reason) {
 
 static void on_socket(uv_poll_t *poll, int status, int events);
 
+// libmosquitto queues an acknowledgement on receipt, and sends all of its queue or none. So they
+// are withheld by not writing, and reading stops now and then for the owner to catch up.
+static bool wants_to_write(const Mqtt *mqtt) {
+  return !mqtt->withholds && mosquitto_want_write(mqtt->client);
+}
+
+static bool wants_to_read(const Mqtt *mqtt) {
+  return !mqtt->paused && (!mqtt->withholds || clock_steady() - mqtt->withheld_since < READ_AHEAD);
+}
+
 // Follows each call that does the client's input and output.
 static void settle(Mqtt *mqtt, int status) {
   if (!mqtt->poll) return;
@@ -74,14 +85,14 @@ static void settle(Mqtt *mqtt, int status) {
     break_off(mqtt, mosquitto_strerror(status ? status : MOSQ_ERR_CONN_LOST));
     return;
   }
-  int wanted = UV_DISCONNECT | (mqtt->paused ? 0 : UV_READABLE) |
-               (mosquitto_want_write(mqtt->client) ? UV_WRITABLE : 0);
+  int wanted = UV_DISCONNECT | (wants_to_read(mqtt) ? UV_READABLE : 0) |
+               (wants_to_write(mqtt) ? UV_WRITABLE : 0);
   if (wanted != mqtt->watched) uv_poll_start(mqtt->poll, mqtt->watched = wanted, on_socket);
 }
 
 // The library writes each packet by itself, so the kernel is told to gather them.
 static int write_packets(const Mqtt *mqtt) {
-  if (!mosquitto_want_write(mqtt->client)) return 0;
+  if (!wants_to_write(mqtt)) return 0;
   setsockopt(mosquitto_socket(mqtt->client), IPPROTO_TCP, TCP_CORK, &(int){true}, sizeof(int));
   int outcome = mosquitto_loop_write(mqtt->client, 1);
   if (!outcome)
@@ -91,8 +102,9 @@ static int write_packets(const Mqtt *mqtt) {
 
 static void on_socket(uv_poll_t *poll, int status, int events) {
   Mqtt *mqtt = poll->data;
-  int outcome = 0;
-  bool reads = status < 0 || events & UV_DISCONNECT || (events & UV_READABLE && !mqtt->paused);
+  bool is_ending = status < 0 || events & UV_DISCONNECT;
+  int outcome = is_ending ? 0 : write_packets(mqtt); // before the next message withholds them
+  bool reads = is_ending || (events & UV_READABLE && wants_to_read(mqtt));
   for (int i = 0; reads && i < PACKETS_PER_TURN && mqtt->poll && !outcome; i++) {
     errno = 0;
     outcome = mosquitto_loop_read(mqtt->client, 1);
@@ -238,7 +250,8 @@ Mqtt *mqtt_dial(uv_loop_t *loop, Str url, const char *topic, const char *session
 
 static void on_timer_closed(uv_handle_t *handle) {
   Mqtt *mqtt = handle->data;
-  if (mqtt->is_ready && !mosquitto_disconnect(mqtt->client)) mosquitto_loop_write(mqtt->client, 1);
+  if (mqtt->is_ready && !mqtt->withholds && !mosquitto_disconnect(mqtt->client))
+    mosquitto_loop_write(mqtt->client, 1);
   let_go(mqtt);
 }
 
@@ -268,6 +281,13 @@ const char *mqtt_publish(Mqtt *mqtt, const char *topic, Str payload, const char 
 void mqtt_set_reading(Mqtt *mqtt, bool reading) {
   mqtt->paused = !reading;
   wake(mqtt);
+}
+
+void mqtt_withhold(Mqtt *mqtt, bool withholds) {
+  if (mqtt->withholds == withholds) return;
+  mqtt->withholds = withholds;
+  mqtt->withheld_since = clock_steady();
+  if (!withholds) wake(mqtt);
 }
 
 bool mqtt_is_valid_topic(Str topic, bool wildcards) {

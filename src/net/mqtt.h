@@ -26,4 +26,6 @@ void mqtt_free(Mqtt *mqtt);
 // Returns NULL, or why this message can never be sent.
 const char *mqtt_publish(Mqtt *mqtt, const char *topic, Str payload, const char *note);
 void mqtt_set_reading(Mqtt *mqtt, bool reading);
+// While it withholds, no message is acknowledged, so the broker gives them to the session again.
+void mqtt_withhold(Mqtt *mqtt, bool withholds);
 bool mqtt_is_valid_topic(Str topic, bool wildcards);

@@ -5,6 +5,7 @@ import json
 import queue
 import socket
 import subprocess
+import threading
 
 import pytest
 from paho.mqtt import client as paho
@@ -61,6 +62,35 @@ def test_either_end_may_restart(broker, start_node):
     broker.publish("t", reading(2, 2))
     assert numbers_in(node.elements("in", 2)) == [1, 2]
     assert node.metric("last_arrival_age_seconds", "in") < 20
+
+
+@pytest.mark.parametrize("ending", ["kill", "stop"])
+def test_a_message_is_not_acknowledged_until_it_is_stored(ending, broker, start_node, web):
+    release = threading.Event()
+    web.routes["/context"] = lambda _: '{"@context": {}}' if release.wait(20) else None
+    node = connected(start_node(
+        f"context_hosts: [127.0.0.1]\nstreams: {{in: {{from: '{broker.url}/t', dedup: 0}}}}"))
+    broker.publish("t", reading(1, 1))
+    node.elements("in", 1)
+    waits = json.loads(reading(2, 2))
+    broker.publish("t", json.dumps({**waits, "@context": [web.url + "/context", waits["@context"]]}))
+    wait_for(lambda: web.requests)
+    getattr(node, ending)()
+    release.set()
+    node.start()
+    assert numbers_in(node.elements("in", 2)) == [1, 2]
+
+
+def test_a_crash_in_a_burst_loses_nothing(start_broker, start_node):
+    broker = start_broker("max_queued_messages 0")
+    node = connected(start_node(f"streams: {{in: {{from: '{broker.url}/t'}}}}"))
+    node.stop()
+    subprocess.run(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(broker.port), *"-t t -q 1 -l".split()],
+                   input="".join(reading(n, n) for n in range(5000)), text=True, check=True)
+    node.start()
+    wait_for(lambda: node.get("/streams/in").json()["node:next"])
+    node.restart()
+    assert numbers_in(node.elements("in", 5000)) == list(range(5000))
 
 
 def test_a_gap_that_the_broker_caused_is_filled(start_broker, start_node, background):

@@ -40,7 +40,16 @@ static void on_broken(void *self, const char *reason) { consumer_cut_off(self, r
 void consumer_open_broker(Consumer *consumer) {
   static const MqttEvents events = {on_ready, on_message, .broken = on_broken};
   const Discovery *found = &consumer->discovery;
+  if (consumer->withholds) { // the broker would give them once more for each connection
+    consumer_cut_off(consumer, "earlier messages are not yet stored");
+    return;
+  }
   consumer->mqtt =
       mqtt_dial(consumer->timer.loop, str_of(found->urls[CHANNEL_MQTT]), found->topic,
                 can_fill_gaps(consumer) ? NULL : consumer->options.session, &events, consumer);
+}
+
+void consumer_withhold(Consumer *consumer, bool withholds) {
+  consumer->withholds = withholds && consumer->mqtt && !can_fill_gaps(consumer);
+  if (consumer->mqtt) mqtt_withhold(consumer->mqtt, consumer->withholds);
 }

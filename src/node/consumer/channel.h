@@ -20,7 +20,7 @@ struct Consumer {
   Fetcher *fetcher;
   uv_timer_t timer;
   Time backoff;
-  bool connected, paused;
+  bool connected, paused, withholds;
 
   Discovery discovery;
   Channel channel;

@@ -46,4 +46,6 @@ void consumer_free(Consumer *consumer);
 bool consumer_has_positions(const Consumer *consumer);
 // Pushes back on the source. What has been read already is still delivered.
 void consumer_set_reading(Consumer *consumer, bool reading);
+// Says that what was delivered is not yet safe, and then that it is. Only then is a broker told.
+void consumer_withhold(Consumer *consumer, bool withholds);
 void consumer_set_token(Consumer *consumer, const char *token);

@@ -67,6 +67,7 @@ static void on_stored(void *self, const Error *failure) {
     drop_first(inlet);
   }
   inlet->unanswered--;
+  if (!inlet->first && inlet->events && inlet->events->emptied) inlet->events->emptied(inlet->self);
   settle(inlet);
 }
 

@@ -12,6 +12,8 @@ typedef struct {
   void (*answered)(void *self, Str receipt, const Error *refusal);
   // Whether the source should be read from.
   void (*flow)(void *self, bool open);
+  // Every message so far is on disk, or was refused. May be NULL.
+  void (*emptied)(void *self);
 } InletEvents;
 
 MUST_USE Inlet *inlet_new(Stream *stream, const char *source, const InletEvents *events,

@@ -64,6 +64,7 @@ static void on_delivery(void *self, const Delivery *delivery) {
     json_write_string(&progress, str_of(delivery->incarnation));
   }
   buf_add_char(&progress, '}');
+  consumer_withhold(mirror->consumer, true);
   inlet_add(mirror->inlet, delivery->text, delivery->format, stream->is_led ? envelope : NULL,
             has_place(stream) ? buf_text(&progress) : NULL);
   buf_free(&progress);
@@ -92,6 +93,8 @@ static void on_flow(void *self, bool open) {
   consumer_set_reading(mirror->consumer, open && !mirror->paused);
 }
 
+static void on_emptied(void *self) { consumer_withhold(((Mirror *)self)->consumer, false); }
+
 void mirror_pause(Mirror *mirror) {
   mirror->paused = true;
   on_flow(mirror, false);
@@ -106,7 +109,7 @@ void mirror_renew(Stream *stream) {
 // Starts from the place that was last appended.
 void mirror_start(Stream *stream, const Fill *fill) {
   static const ConsumerEvents events = {on_delivery, on_state};
-  static const InletEvents inlet_events = {.flow = on_flow};
+  static const InletEvents inlet_events = {.flow = on_flow, on_emptied};
   const Settings *settings = &stream->settings;
   Mirror *mirror = stream->mirror = NEW(Mirror);
   *mirror = (Mirror){stream, .inlet = inlet_new(stream, stream->source, &inlet_events, mirror),
