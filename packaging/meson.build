@@ -56,4 +56,4 @@ foreach name : ['chart.js', 'leaflet', 'codemirror']
 endforeach
 install_subdir('../vocab', install_dir: doc_dir)
 install_subdir('../docs', install_dir: doc_dir)
-install_subdir('../examples', install_dir: doc_dir)
+install_subdir('../examples', install_dir: doc_dir, exclude_files: 'meson.build')

@@ -15,3 +15,4 @@ core_sources += files(
   'terms.c',
   'triples.c',
 )
+embedded_files += files('suggestion.ttl')

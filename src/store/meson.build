@@ -25,3 +25,4 @@ core_sources += files(
   'sqlite/read.c',
   'sqlite/write.c',
 )
+embedded_files += files('sqlite/schema.sql')

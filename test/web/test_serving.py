@@ -22,9 +22,9 @@ def test_only_a_browser_gets_the_page(node):
 
 def test_every_file_is_embedded_and_no_other_is_served(node):
     for path in (ROOT / "src/web").iterdir():
-        if path.name != "index.html":
+        if path.name not in ("index.html", "meson.build"):
             assert node.get(f"/dashboard/{path.name}").content == path.read_bytes()
-    for name in ("index.html", "missing.js", "..%2Fstore%2Fschema.sql"):
+    for name in ("index.html", "meson.build", "missing.js", "..%2Fstore%2Fschema.sql"):
         node.get(f"/dashboard/{name}", status=404)
 
 

@@ -1,0 +1,1 @@
+embedded_files += files('context.jsonld', 'service.jsonld')
