@@ -16,7 +16,7 @@ typedef struct {
   Watermark mark;
   Time latest, arrival; // the greatest timestamp, and when the last element came
   char *progress;       // of whatever writes the log, committed with its elements; or NULL
-  Habits habits;        // only JetStream stores them
+  Habits habits;
 } LogState;
 
 // Told after each commit to a log, and once more when the log is deleted. It may remove itself.

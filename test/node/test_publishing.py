@@ -3,6 +3,7 @@
 import json
 import socket
 import sqlite3
+from contextlib import closing
 from datetime import datetime, timezone
 
 import pytest
@@ -118,6 +119,25 @@ def test_retention_by_size_keeps_the_newest(node):
     wait_for(lambda: node.metric("log_bytes", "in") <= 2000)
     kept = numbers_in(node.elements("in"))
     assert 0 < len(kept) < 20 and kept == list(range(20 - len(kept), 20))
+
+
+def test_auto_lateness_outlasts_a_restart_and_goes_with_its_stream(node):
+    def late_after_a_leap(name):
+        node.post(f"/streams/{name}", reading(3, 300))
+        return node.post(f"/streams/{name}", reading(4, 270)).json()["late"]
+
+    def habits():
+        with closing(sqlite3.connect(node.folder / "wesp-data/wesp.db")) as database:
+            return database.execute("SELECT name FROM counters WHERE name LIKE '%/%'").fetchall()
+
+    for name, second in [("unruly", 40), ("orderly", 101)]:
+        node.put(f"/streams/{name}")
+        node.post(f"/streams/{name}", reading(1, 100))
+        node.post(f"/streams/{name}", reading(2, second))
+    node.restart()
+    assert (late_after_a_leap("unruly"), late_after_a_leap("orderly")) == (0, 1)
+    node.delete("/streams/unruly")
+    wait_for(lambda: len(habits()) == 2)
 
 
 def test_the_store_is_for_one_node_and_one_format(source):

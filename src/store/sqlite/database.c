@@ -53,6 +53,12 @@ static void load_cursors(Sql *sql, Log *log) {
              (Cursor){sql_text(rows, 0), sql_text(rows, 1), sqlite3_column_int64(rows, 2)});
 }
 
+static Time load_habit(Sql *sql, const char *name, const Log *log) {
+  return sql_integer(
+      sql, sql_query(sql, "SELECT value FROM counters WHERE name = ? || ?", "ti", name, log->id),
+      0);
+}
+
 // Loads the logs from `first_id` on.
 static bool load_logs(Store *store, int64_t first_id, Error *err) {
   Sql *sql = &database_of(store)->reader;
@@ -72,7 +78,8 @@ static bool load_logs(Store *store, int64_t first_id, Error *err) {
                               {sqlite3_column_int64(rows, 6), sqlite3_column_int64(rows, 7)},
                               sqlite3_column_int64(rows, 8),
                               sqlite3_column_int64(rows, 9),
-                              sql_text(rows, 10)};
+                              sql_text(rows, 10),
+                              {load_habit(sql, "disorder/", log), load_habit(sql, "delay/", log)}};
     log_state_copy(&log->head, &log->durable);
     load_cursors(sql, log);
   }

@@ -54,6 +54,7 @@ CREATE TABLE graphs (
   UNIQUE (name, since)
 );
 
+-- 'commits', 'epoch', and a log's habits as 'disorder/ID' and 'delay/ID'. One that is absent is 0.
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL, sum INTEGER);
 
 -- How far the node has sent a log to a broker or a webhook.

@@ -52,6 +52,11 @@ static void apply(Store *store, Write *write) {
   }
 }
 
+static void note_habit(Sql *sql, const char *name, const Log *log, Time value) {
+  sql_run(sql, "INSERT OR REPLACE INTO counters (name, value) VALUES (? || ?, ?)", "tii", name,
+          log->id, value);
+}
+
 // `bytes` is what this write and those just before it have added.
 static void note_state(Sql *sql, const Write *write, int64_t bytes) {
   const LogState *state = &write->state;
@@ -60,6 +65,11 @@ static void note_state(Sql *sql, const Write *write, int64_t bytes) {
           "= ?, bytes = bytes + ?, progress = ? WHERE id = ?",
           "iiiiiiiti", state->first, state->next, state->mark.time, state->mark.live_since,
           state->latest, state->arrival, bytes, state->progress, write->log->id);
+  Habits stored = write->log->durable.habits;
+  if (state->habits.disorder != stored.disorder)
+    note_habit(sql, "disorder/", write->log, state->habits.disorder);
+  if (state->habits.delay != stored.delay)
+    note_habit(sql, "delay/", write->log, state->habits.delay);
 }
 
 // Removes some of what deleted logs and old requests left, and says whether more remains.
@@ -70,6 +80,10 @@ static bool sweep(Sql *sql, Time now) {
           "i", (int64_t)LITTER_PER_COMMIT);
   if (sqlite3_changes(sql->db)) return true;
   sql_run(sql, "DELETE FROM cursors WHERE log IN (SELECT id FROM logs WHERE name IS NULL)", "");
+  sql_run(sql,
+          "DELETE FROM counters WHERE name IN (SELECT habit.column1 || id FROM logs, (VALUES "
+          "('disorder/'), ('delay/')) AS habit WHERE logs.name IS NULL)",
+          "");
   sql_run(sql, "DELETE FROM logs WHERE name IS NULL", "");
   sql_run(sql, "DELETE FROM requests WHERE arrival < ?", "i", now - DAY);
   return false;
