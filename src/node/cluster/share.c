@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "node/cluster/part.h"
 #include "node/node.h"
-#include "node/queries/runner.h"
 #include "node/queries/task.h"
+#include "node/queries/watchdog.h"
 
 #define TURN_LENGTH (20 * MILLISECOND)
 #define MAX_UNTAKEN (4 * MIB)
@@ -29,14 +29,13 @@ struct Share {
   size_t input_count;
   Time asked;
   bool is_wanted, busy, failed;
-  atomic_bool ended;
-  Buf output; // from `offset` on
+  Watchdog watchdog; // cancelled once the job has ended
+  Buf output;        // from `offset` on
   int64_t offset;
 
   // These belong to the pool while it is `busy`.
   Part *part;
   Buf frames;
-  Time timeout, step_started;
   Error failure;
 };
 
@@ -50,7 +49,7 @@ static void share_free(Share *share) {
 static void share_end(Share *share) {
   list_remove(&share->link);
   for (size_t i = 0; i < share->input_count; i++) list_remove(&share->inputs[i].watcher.link);
-  share->ended = true;
+  share->watchdog.is_cancelled = true;
   if (!share->busy) share_free(share);
 }
 
@@ -64,16 +63,11 @@ static void send_frames(const Cluster *cluster, int64_t merger, int64_t job, int
   cluster_send(cluster, merger, &message);
 }
 
-static bool should_stop(void *self, Error *reason) {
-  const Share *share = self;
-  return report_must_stop(share->ended, share->step_started, share->timeout, reason);
-}
-
 static void take_turn(uv_work_t *work) {
   Share *share = (Share *)work;
-  for (Time started = share->step_started = clock_steady();
-       part_has_work(share->part) && share->step_started - started < TURN_LENGTH;
-       share->step_started = clock_steady()) {
+  for (Time started = share->watchdog.started = clock_steady();
+       part_has_work(share->part) && share->watchdog.started - started < TURN_LENGTH;
+       share->watchdog.started = clock_steady()) {
     Error err;
     if (part_step(share->part, &share->frames, &err)) continue;
     share->failure = err;
@@ -91,7 +85,7 @@ static void kick(Share *share);
 static void end_turn(uv_work_t *work, UNUSED int status) {
   Share *share = (Share *)work;
   share->busy = false;
-  if (share->ended) {
+  if (share->watchdog.is_cancelled) {
     share_free(share);
     return;
   }
@@ -129,8 +123,7 @@ static bool make_part(Share *share, const Job *job, Error *err) {
     query_free(query);
     return false;
   }
-  Limits limits = {(size_t)node->config->query_memory, should_stop, share};
-  share->timeout = node->config->query_timeout;
+  Limits limits = watchdog_start(&share->watchdog, node->config, "a report");
   share->part = part_new(query, job, &dataset, limits, share->cluster->bus, err);
   return share->part;
 }

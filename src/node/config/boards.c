@@ -1,6 +1,6 @@
 #include "node/config/boards.h"
 
-#include "node/config/settings.h"
+#include "node/config/values.h"
 #include "node/config/yaml_file.h"
 
 #include <jansson.h>
@@ -32,12 +32,6 @@ static const Form panel_forms[] = {
     {"matrix", "kind from to", "value unit " ROWS " " CAPTION},
 };
 
-static Str text_of(const yaml_node_t *node) {
-  return node->type == YAML_SCALAR_NODE
-             ? (Str){(const char *)node->data.scalar.value, node->data.scalar.length}
-             : STR("");
-}
-
 // Places the error at the node, unless it has a place, and drops what had been read.
 static json_t *give_up(Reading *reading, const yaml_node_t *node, json_t *partial) {
   if (!reading->err->line) reading->err->line = node->start_mark.line + 1;
@@ -55,31 +49,32 @@ static json_t *read_child(Reading *reading, int index, Reader *read) {
 }
 
 static json_t *read_text(Reading *reading, const yaml_node_t *node) {
-  Str text = text_of(node);
+  Str text = text_of_node(node);
   return text.len ? json_stringn(text.ptr, text.len) : expected(reading, node, "a single value");
 }
 
 static json_t *read_number(Reading *reading, const yaml_node_t *node) {
+  Str text = text_of_node(node);
   char *end = NULL;
-  double number = strtod(text_of(node).ptr, &end);
-  return text_of(node).len && !*end && isfinite(number) ? json_real(number)
-                                                        : expected(reading, node, "a number");
+  double number = text.len ? strtod(text.ptr, &end) : NAN;
+  return isfinite(number) && !*end ? json_real(number) : expected(reading, node, "a number");
 }
 
 static json_t *read_flag(Reading *reading, const yaml_node_t *node) {
-  return str_is(text_of(node), "true")    ? json_true()
-         : str_is(text_of(node), "false") ? json_false()
-                                          : expected(reading, node, "true or false");
+  return str_is(text_of_node(node), "true")    ? json_true()
+         : str_is(text_of_node(node), "false") ? json_false()
+                                               : expected(reading, node, "true or false");
 }
 
 static json_t *read_span(Reading *reading, const yaml_node_t *node) {
   Time span = 0;
-  return setting_read_span(text_of(node), &span, reading->err) ? json_integer(span / MILLISECOND)
-                                                               : give_up(reading, node, NULL);
+  return setting_read_span(text_of_node(node), &span, reading->err)
+             ? json_integer(span / MILLISECOND)
+             : give_up(reading, node, NULL);
 }
 
 static json_t *read_keep(Reading *reading, const yaml_node_t *node) {
-  return str_is(text_of(node), "latest") || str_is(text_of(node), "report")
+  return str_is(text_of_node(node), "latest") || str_is(text_of_node(node), "report")
              ? read_text(reading, node)
              : expected(reading, node, "latest or report");
 }
@@ -131,9 +126,10 @@ static json_t *read_mapping(Reading *reading, const yaml_node_t *node, const For
   for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
        pair < node->data.mapping.pairs.top; pair++) {
     const yaml_node_t *key = yaml_document_get_node(&reading->document, pair->key);
-    Str name = text_of(key);
-    bool ok = !json_object_getn(object, name.ptr, name.len) ||
-              fail(reading->err, ERROR_INVALID, "'%.*s' is given twice", STR_SHORT(name));
+    Str name = text_of_node(key);
+    bool ok = (name.ptr || fail(reading->err, ERROR_INVALID, "expected a name as the key")) &&
+              (!json_object_getn(object, name.ptr, name.len) ||
+               fail(reading->err, ERROR_INVALID, "'%.*s' is given twice", STR_SHORT(name)));
     if (!ok || (form && !check_key(form, name, reading->err)) ||
         json_object_setn_new(object, name.ptr, name.len,
                              read_child(reading, pair->value, form ? reader_for(name) : read)))
@@ -160,8 +156,8 @@ static Str kind_of(Reading *reading, const yaml_node_t *panel) {
   if (panel->type != YAML_MAPPING_NODE) return STR("");
   for (const yaml_node_pair_t *pair = panel->data.mapping.pairs.start;
        pair < panel->data.mapping.pairs.top; pair++)
-    if (str_is(text_of(yaml_document_get_node(&reading->document, pair->key)), "kind"))
-      return text_of(yaml_document_get_node(&reading->document, pair->value));
+    if (str_is(text_of_node(yaml_document_get_node(&reading->document, pair->key)), "kind"))
+      return text_of_node(yaml_document_get_node(&reading->document, pair->value));
   return STR("");
 }
 

@@ -1,131 +1,12 @@
 #include "node/config/config.h"
 
 #include "base/file.h"
-#include "base/map.h"
-#include "net/connection.h"
 #include "net/nats.h"
+#include "net/url.h"
 #include "node/config/boards.h"
 #include "node/config/reading.h"
-#include "node/config/yaml_file.h"
 
 #include <unistd.h>
-
-#define MAX_CONFIG_SIZE (4 * MIB)
-
-void complain(Complaints *complaints, const Error *err) {
-  complaints->count++;
-  complaints->report(complaints->self, err);
-}
-
-static void complain_at(Reading *reading, const yaml_node_t *node, Error *err) {
-  if (!err->source[0]) err->line = node->start_mark.line + 1;
-  error_in(err, reading->config->path);
-  complain(reading->complaints, err);
-}
-
-Str text_of_node(const yaml_node_t *node) {
-  return node->type == YAML_SCALAR_NODE
-             ? (Str){(const char *)node->data.scalar.value, node->data.scalar.length}
-             : STR_NONE;
-}
-
-// Puts in the environment's value for each ${NAME}.
-static bool scalar(Reading *reading, const yaml_node_t *node, Str *text, Error *err) {
-  Arena *arena = &reading->config->arena;
-  Str rest = text_of_node(node);
-  if (!rest.ptr)
-    return fail(err, ERROR_INVALID, "expected a single value, not a list or a mapping");
-  Buf whole = {0};
-  const char *value = "";
-  for (const char *open; value && (open = str_find(rest, STR("${")));) {
-    buf_add(&whole, str_between(rest.ptr, open));
-    rest = str_between(open + 2, str_end(rest));
-    Str name = arena_str(arena, str_cut(&rest, '}'));
-    value = rest.ptr ? getenv(name.ptr) : NULL;
-    if (value)
-      buf_add_text(&whole, value);
-    else
-      error_set(err, ERROR_INVALID, "the environment variable '%.*s' is not set", STR_SHORT(name));
-  }
-  *text = arena_concat(arena, buf_str(&whole), rest);
-  buf_free(&whole);
-  return value && (text->len || fail(err, ERROR_INVALID, "expected a value"));
-}
-
-bool each_member(Reading *reading, const yaml_node_t *node, MemberReader *read, void *self,
-                 Error *err) {
-  Str text = text_of_node(node);
-  if (text.ptr && (!text.len || str_is(text, "~") || str_is(text, "null"))) return true;
-  if (node->type != YAML_MAPPING_NODE)
-    return fail(err, ERROR_INVALID, "expected a mapping, such as {key: value}");
-  Map seen = {0};
-  for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-       pair < node->data.mapping.pairs.top; pair++) {
-    yaml_node_t *key = yaml_document_get_node(&reading->document, pair->key);
-    bool ok = !map_get(&seen, text_of_node(key)) ||
-              fail(err, ERROR_INVALID, "'%.*s' is given twice", STR_SHORT(text_of_node(key)));
-    if (!ok ||
-        !read(reading, key, yaml_document_get_node(&reading->document, pair->value), self, err))
-      complain_at(reading, key, err);
-    map_put(&seen, &reading->config->arena, text_of_node(key), key);
-  }
-  return true;
-}
-
-bool read_section_key(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
-                      void *self, Error *err) {
-  const Section *section = self;
-  Nearest nearest = {.wanted = text_of_node(key)};
-  for (const Key *known = section->keys; known->name; known++) {
-    nearest_offer(&nearest, str_of(known->name));
-    if (!str_is(nearest.wanted, known->name)) continue;
-    if (known->read(reading, value, (char *)section->object + known->offset, err)) return true;
-    error_prefix(err, "%s", known->name);
-    return false;
-  }
-  error_set(err, ERROR_INVALID, "unknown key '%.*s'", STR_SHORT(nearest.wanted));
-  error_suggest(err, &nearest);
-  return false;
-}
-
-bool read_text_value(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
-  Str text;
-  if (!scalar(reading, value, &text, err)) return false;
-  *(const char **)field = text.ptr;
-  return true;
-}
-
-static const char *path_beside(Config *config, const char *path) {
-  char *beside = file_beside(config->path, path);
-  path = arena_str(&config->arena, str_of(beside)).ptr;
-  free(beside);
-  return path;
-}
-
-static bool read_path(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
-  const char **path = field;
-  if (!read_text_value(reading, value, path, err)) return false;
-  *path = path_beside(reading->config, *path);
-  return true;
-}
-
-static bool read_file(Reading *reading, const yaml_node_t *value, const char **path, Str *content,
-                      Error *err) {
-  Buf text = {0};
-  bool ok = read_path(reading, value, path, err) && file_read(*path, MAX_CONFIG_SIZE, &text, err);
-  *content = arena_str(&reading->config->arena, buf_str(&text));
-  buf_free(&text);
-  return ok;
-}
-
-bool listen_check(Str address, Error *err) {
-  Str port;
-  int64_t number = 0;
-  authority_split(address, &port);
-  return (str_to_count(port, &number) && number <= UINT16_MAX) ||
-         fail(err, ERROR_INVALID, "'%.*s' is not HOST:PORT, such as " DEFAULT_LISTEN,
-              STR_SHORT(address));
-}
 
 static bool read_listen(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   return read_text_value(reading, value, field, err) &&
@@ -161,35 +42,19 @@ static bool read_tls(Reading *reading, const yaml_node_t *value, UNUSED void *fi
 
 static bool read_span(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   Str text;
-  return scalar(reading, value, &text, err) && setting_read_span(text, field, err);
+  return read_scalar(reading, value, &text, err) && setting_read_span(text, field, err);
 }
 
 static bool read_size(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   Str text;
-  return scalar(reading, value, &text, err) && setting_read_size(text, field, err);
-}
-
-bool read_name_list(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
-  bool many = value->type == YAML_SEQUENCE_NODE;
-  for (ptrdiff_t i = 0;
-       i < (many ? value->data.sequence.items.top - value->data.sequence.items.start : 1); i++) {
-    Str text;
-    if (!scalar(
-            reading,
-            many ? yaml_document_get_node(&reading->document, value->data.sequence.items.start[i])
-                 : value,
-            &text, err))
-      return false;
-    arena_push(&reading->config->arena, (Names *)field, text.ptr);
-  }
-  return true;
+  return read_scalar(reading, value, &text, err) && setting_read_size(text, field, err);
 }
 
 static bool read_partition(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
                            void *settings, Error *err) {
   Str name = arena_concat(&reading->config->arena, STR(PARTITION "."), text_of_node(key));
   Str text;
-  return scalar(reading, value, &text, err) && settings_set(settings, name, text, err);
+  return read_scalar(reading, value, &text, err) && settings_set(settings, name, text, err);
 }
 
 static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_node_t *value,
@@ -204,7 +69,8 @@ static bool read_setting(Reading *reading, const yaml_node_t *key, const yaml_no
                       : str_is(name, "mapping")                      ? &stream->mapping_file
                       : str_is(name, "shapes")                       ? &stream->shapes_file
                                                                      : NULL;
-  bool ok = file ? read_file(reading, value, file, &text, err) : scalar(reading, value, &text, err);
+  bool ok = file ? read_named_file(reading, value, file, &text, err)
+                 : read_scalar(reading, value, &text, err);
   if (ok && str_is(name, "from") && !str_find(text, STR("://")) &&
       read_path(reading, value, &text.ptr, err))
     text = str_of(text.ptr);
@@ -255,7 +121,7 @@ static bool read_context(Reading *reading, const yaml_node_t *key, const yaml_no
                          UNUSED void *self, Error *err) {
   LocalContext context = {.url = arena_str(&reading->config->arena, text_of_node(key)).ptr};
   const char *path = NULL;
-  if (!read_file(reading, value, &path, &context.text, err)) return false;
+  if (!read_named_file(reading, value, &path, &context.text, err)) return false;
   arena_push(&reading->config->arena, &reading->config->contexts, context);
   return true;
 }
@@ -276,7 +142,7 @@ static bool read_contexts(Reading *reading, const yaml_node_t *value, UNUSED voi
 static bool read_boards(Reading *reading, const yaml_node_t *value, void *field, Error *err) {
   const char *path = NULL;
   Str text;
-  return read_file(reading, value, &path, &text, err) &&
+  return read_named_file(reading, value, &path, &text, err) &&
          boards_read(&reading->config->arena, path, text, field, err);
 }
 

@@ -6,8 +6,6 @@
 #include "node/config/settings.h"
 #include "rdf/graph.h"
 
-#define DEFAULT_LISTEN "127.0.0.1:9377"
-
 typedef struct {
   const char *name;
   Settings settings;
@@ -76,9 +74,6 @@ void config_complete(Config *config, Complaints *complaints);
 
 // The token to present to the server of a URL, or NULL.
 const char *config_token_for(const Config *config, Str url);
-// Whether it can stand in a header.
-MUST_USE bool token_check(const char *token, Error *err);
-MUST_USE bool listen_check(Str address, Error *err);
 // The URL under which a node that listens at `address` names things, without a final slash.
 MUST_USE char *config_base(const Config *config, const char *address);
 

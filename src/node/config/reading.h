@@ -1,9 +1,10 @@
 #pragma once
-// The walk through a configuration's YAML, shared by config.c and config_users.c.
-
-#include <yaml.h>
+// The walk through a configuration's YAML, shared by config.c and users.c.
 
 #include "node/config/config.h"
+#include "node/config/yaml_file.h"
+
+#define MAX_CONFIG_SIZE (4 * MIB)
 
 typedef struct {
   Config *config;
@@ -26,8 +27,9 @@ typedef struct {
   void *object;
 } Section;
 
-// Absent unless it is a scalar.
-Str text_of_node(const yaml_node_t *node);
+void complain_at(Reading *reading, const yaml_node_t *node, Error *err);
+// Puts in the environment's value for each ${NAME}.
+MUST_USE bool read_scalar(Reading *reading, const yaml_node_t *node, Str *text, Error *err);
 // Reports each member's error itself, and fails only if the node is no mapping.
 MUST_USE bool each_member(Reading *reading, const yaml_node_t *node, MemberReader *read, void *self,
                           Error *err);
@@ -36,5 +38,11 @@ MemberReader read_section_key;
 // Into a `const char *`, and into Names: a list, or one value by itself.
 ValueReader read_text_value, read_name_list;
 
-// config_users.c
+// Paths are relative to the configuration's file. What these give lives in its arena.
+const char *path_beside(Config *config, const char *path);
+ValueReader read_path;
+MUST_USE bool read_named_file(Reading *reading, const yaml_node_t *value, const char **path,
+                              Str *content, Error *err);
+
+// users.c
 ValueReader read_users, read_upstream_tokens;

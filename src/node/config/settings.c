@@ -1,12 +1,9 @@
 #include "node/config/settings.h"
 
 #include "base/utf8.h"
-#include "net/mqtt.h"
-#include "net/url.h"
 #include "node/consumer/discovery.h"
 #include "node/sources/replay.h"
 #include "rdf/iri.h"
-#include "rdf/number.h"
 #include "rdf/repeats.h"
 #include "rdf/time.h"
 #include "rdf/watermark.h"
@@ -24,67 +21,6 @@ Settings settings_default(void) {
 void settings_free(Settings *settings) {
   json_decref(settings->given);
   *settings = (Settings){0};
-}
-
-bool name_check(Str name, Error *err) {
-  bool valid = name.len && name.len <= MAX_NAME && name.ptr[0] != '.';
-  for (size_t i = 0; valid && i < name.len; i++)
-    valid = is_alnum(name.ptr[i]) || is_one_of(name.ptr[i], "-_.");
-  return valid || fail(err, ERROR_INVALID,
-                       "'%.*s' cannot be a name: use up to %d letters, digits, '-', '_' and '.'",
-                       STR_SHORT(name), MAX_NAME);
-}
-
-bool setting_read_span(Str text, Time *span, Error *err) {
-  return span_parse(text, span) ||
-         fail(err, ERROR_INVALID,
-              "'%.*s' is not a duration with a unit, such as 500ms, 2s, 5min, 1h or 7d",
-              STR_SHORT(text));
-}
-
-bool setting_read_size(Str text, int64_t *size, Error *err) {
-  static const struct {
-    const char *name;
-    double bytes;
-  } units[] = {{"", 1},      {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
-               {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
-  Str number = {text.ptr, 0};
-  while (number.len < text.len && (is_digit(text.ptr[number.len]) || text.ptr[number.len] == '.'))
-    number.len++;
-  double count = 0;
-  for (size_t i = 0; i < COUNT_OF(units) && double_parse(number, &count); i++) {
-    if (!str_eq_nocase(str_trim(str_from(text, number.len)), str_of(units[i].name)) ||
-        count * units[i].bytes < 1 || count * units[i].bytes > 1e18)
-      continue;
-    *size = (int64_t)(count * units[i].bytes);
-    return true;
-  }
-  return fail(err, ERROR_INVALID, "'%.*s' is not a size such as 500MB or 10GiB", STR_SHORT(text));
-}
-
-bool url_check(Str url, Error *err) {
-  // It would be shown in descriptors and logs.
-  if (url_split(url).credentials.ptr)
-    return fail(err, ERROR_INVALID, "a URL here cannot hold a user name or password");
-  return (iri_is_clean(url) &&
-          (str_starts(url, STR("http://")) || str_starts(url, STR("https://")))) ||
-         fail(err, ERROR_INVALID, "'%.*s' is not an http or https URL", STR_SHORT(url));
-}
-
-bool broker_check(Str url, bool needs_topic, Error *err) {
-  Url parts = url_split(url);
-  int64_t port = 0;
-  bool has_topic = parts.rest.len > 1 && mqtt_is_valid_topic(str_from(parts.rest, 1), needs_topic);
-  return ((str_is(parts.scheme, "mqtt") || str_is(parts.scheme, "mqtts")) && parts.host.len &&
-          iri_is_clean(parts.authority) &&
-          (!parts.port.ptr || (str_to_count(parts.port, &port) && port <= UINT16_MAX)) &&
-          (has_topic || (!needs_topic && parts.rest.len <= 1))) ||
-         fail(err, ERROR_INVALID, "expected a URL such as mqtt://127.0.0.1:1883%s",
-              needs_topic ? "/sensors/#" : "");
-}
-
-bool source_check(Str url, Error *err) {
-  return str_starts(url, STR("mqtt")) ? broker_check(url, true, err) : url_check(url, err);
 }
 
 static bool read_text(Str text, void *field, UNUSED Error *err) {
@@ -126,18 +62,15 @@ static bool read_channel(Str text, void *field, Error *err) {
          read_text(text, field, err);
 }
 
-static bool read_switch(Str text, void *field, Error *err) {
-  if (str_eq_nocase(text, STR("true"))) text = STR("true");
-  if (str_eq_nocase(text, STR("false"))) text = STR("false");
-  return (str_is(text, "true") || str_is(text, "false") ||
-          fail(err, ERROR_INVALID, "expected true or false, not '%.*s'", STR_SHORT(text))) &&
-         read_text(text, field, err);
+static bool read_flag(Str text, void *field, Error *err) {
+  return setting_read_flag(text, field, err);
 }
 
-bool setting_read_flag(Str text, void *field, Error *err) {
-  const char *spelled = NULL;
-  *(bool *)field = str_eq_nocase(text, STR("true"));
-  return read_switch(text, &spelled, err);
+// A flag that is NULL unless it is given.
+static bool read_switch(Str text, void *field, Error *err) {
+  bool is_set = false;
+  return read_flag(text, &is_set, err) &&
+         read_text(is_set ? STR("true") : STR("false"), field, err);
 }
 
 static bool read_zone(Str text, void *field, Error *err) {
@@ -227,8 +160,8 @@ static const struct {
     KEY(dedup, read_dedup),
     KEY(owner, read_text),
     KEY(aliases, read_text),
-    KEY(forecast, setting_read_flag),
-    KEY(replaces_graphs, setting_read_flag),
+    KEY(forecast, read_flag),
+    KEY(replaces_graphs, read_flag),
     KEY(rules, read_rules),
     KEY(unit, read_unit),
     KEY(ontology, read_text),

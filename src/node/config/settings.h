@@ -1,12 +1,10 @@
 // A stream's settings, as the configuration and PUT /streams/NAME give them.
 #pragma once
 
-#include "base/clock.h"
-#include "base/error.h"
+#include "node/config/values.h"
 
 #include <jansson.h>
 
-#define MAX_NAME 100
 // Its members are set as "partition.by" and "partition.count".
 #define PARTITION "partition"
 
@@ -42,14 +40,5 @@ bool settings_have_same_origin(const Settings *a, const Settings *b);
 // Whether a key names the origin, or has a meaning only beside one.
 bool setting_is_of_origin(const char *key);
 
-MUST_USE bool name_check(Str name, Error *err);
-// A duration such as "2s", and a size such as "500MB" or "1GiB".
-MUST_USE bool setting_read_span(Str text, Time *span, Error *err);
-MUST_USE bool setting_read_size(Str text, int64_t *size, Error *err);
-MUST_USE bool setting_read_flag(Str text, void *field, Error *err);
-MUST_USE bool url_check(Str url, Error *err);
-// Also takes the URL of an MQTT topic.
-MUST_USE bool source_check(Str url, Error *err);
-MUST_USE bool broker_check(Str url, bool needs_topic, Error *err);
 // Whether `from` is a path, as only a configuration file may give.
 bool settings_are_from_file(const Settings *settings);

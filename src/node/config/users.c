@@ -112,13 +112,6 @@ bool read_upstream_tokens(Reading *reading, const yaml_node_t *value, UNUSED voi
   return each_member(reading, value, read_upstream, NULL, err);
 }
 
-bool token_check(const char *token, Error *err) {
-  for (; *token; token++)
-    if (*token <= ' ' || *token > '~')
-      return fail(err, ERROR_INVALID, "a token has only printable ASCII, and no spaces");
-  return true;
-}
-
 const char *config_token_for(const Config *config, Str url) {
   VEC_EACH(upstream, &config->tokens)
     if (url_is_same_server(str_of(upstream->url), url)) return upstream->token;

@@ -103,3 +103,9 @@ bool yaml_file_load(Str text, yaml_document_t *document, Error *err) {
   yaml_parser_delete(&parser);
   return ok;
 }
+
+Str text_of_node(const yaml_node_t *node) {
+  return node->type == YAML_SCALAR_NODE
+             ? (Str){(const char *)node->data.scalar.value, node->data.scalar.length}
+             : STR_NONE;
+}

@@ -6,6 +6,7 @@
 #include "node/queries/feed.h"
 #include "node/queries/service.h"
 #include "node/queries/task.h"
+#include "node/queries/watchdog.h"
 
 #define MAX_ANSWERS 8 // at once, which leaves threads for the registered queries
 
@@ -18,11 +19,11 @@ typedef struct {
   Query *query;
   Engine *engine;
   Format format;
-  Time timeout, started;
-  atomic_bool cancelled;
+  Watchdog watchdog;
   struct {
     Feed feed;
-    int64_t log, end; // the log's id, since its stream may be deleted meanwhile
+    int64_t end;
+    Str incarnation; // since its stream may be deleted meanwhile
   } inputs[QUERY_MAX_WINDOWS];
   bool loaded, failed;
   Error error;
@@ -38,18 +39,12 @@ static void answer_free(Answer *answer) {
   free(answer);
 }
 
-static bool should_stop(void *self, Error *reason) {
-  const Answer *answer = self;
-  if (answer->cancelled) return !fail(reason, ERROR_SYSTEM, "the node is stopping");
-  return answer->timeout && clock_steady() - answer->started > answer->timeout &&
-         !fail(reason, ERROR_LIMIT, "the query took longer than the limit of %g s",
-               (double)answer->timeout / SECOND);
-}
-
 static bool evaluate(Answer *answer, Error *err) {
   for (size_t i = 0; i < answer->query->streams.len; i++)
     for (Feed *feed = &answer->inputs[i].feed; !feed_is_empty(feed);)
-      if (should_stop(answer, err) || !feed_give(feed, answer->engine, i, false, err)) return false;
+      if (watchdog_must_stop(&answer->watchdog, err) ||
+          !feed_give(feed, answer->engine, i, false, err))
+        return false;
   if (!answer->loaded) return true;
   engine_finish(answer->engine);
   ReportWriter writer = {answer->query, answer->format, .out = &answer->text};
@@ -85,7 +80,7 @@ static bool begin_turn(Answer *answer, Error *err) {
   for (size_t i = 0; i < answer->query->streams.len; i++) {
     const Stream *stream = input_of(answer, i, err);
     if (!stream) return false;
-    if (stream->log->id != answer->inputs[i].log)
+    if (!str_is(answer->inputs[i].incarnation, stream->log->incarnation))
       return fail(err, ERROR_CONFLICT, "'%s' was deleted while the query ran", stream_name(stream));
     if (!feed_load(&answer->inputs[i].feed, &answer->caller, stream, answer->inputs[i].end, err))
       return false;
@@ -99,7 +94,7 @@ static void end_turn(uv_work_t *work, UNUSED int status) {
   Answer *answer = work->data;
   Error *err = &answer->error;
   if (!answer->failed && !answer->loaded) {
-    if (!should_stop(answer, err) && begin_turn(answer, err)) return;
+    if (!watchdog_must_stop(&answer->watchdog, err) && begin_turn(answer, err)) return;
     answer->failed = true;
   }
   if (answer->failed)
@@ -115,7 +110,7 @@ static void end_turn(uv_work_t *work, UNUSED int status) {
 
 void answers_cancel(Node *node) {
   LIST_EACH(link, &node->answers) {
-    CONTAINER_OF(link, Answer, link)->cancelled = true;
+    CONTAINER_OF(link, Answer, link)->watchdog.is_cancelled = true;
     list_remove(link);
   }
 }
@@ -172,7 +167,8 @@ static bool open_inputs(Answer *answer, Time now, Error *err) {
     Fill fill = fill_for(answer->query, i, now);
     Time settled = MIN(now, stream->log->durable.mark.time);
     int64_t by_time = 0;
-    answer->inputs[i].log = stream->log->id;
+    answer->inputs[i].incarnation =
+        arena_str(&answer->query->arena, str_of(stream->log->incarnation));
     answer->inputs[i].end = stream->log->durable.next;
     int64_t *cursor = &answer->inputs[i].feed.cursor;
     if (!stream_find_fill(stream, now, fill, &by_time, err) ||
@@ -199,10 +195,8 @@ static bool prepare(const Exchange *x, Answer *answer, Str text, Error *err) {
   vec_free(&known.streams);
   vec_free(&known.graphs);
   if (!exists) return false;
-  EngineOptions options = {{(size_t)node->config->query_memory, should_stop, answer},
-                           service_over_http(),
-                           .once = true,
-                           .now = clock_wall()};
+  EngineOptions options = {watchdog_start(&answer->watchdog, node->config, "the query"),
+                           service_over_http(), .once = true, .now = clock_wall()};
   answer->engine = engine_new((const Query *const *)&query, 1, &options, err);
   Dataset dataset = {0};
   if (!answer->engine ||
@@ -229,8 +223,6 @@ bool answer_sparql(const Exchange *x, Error *err) {
   answer->node = x->node;
   answer->request = request;
   answer->caller = x->caller;
-  answer->timeout = x->node->config->query_timeout;
-  answer->started = clock_steady();
   list_add(&x->node->answers, &answer->link);
   if (prepare(x, answer, text, err) && begin_turn(answer, err)) return true;
   answer_free(answer);

@@ -1,144 +1,12 @@
 #include "node/queries/runner.h"
 
-#include "engine/report.h"
-#include "node/cluster/merge.h"
 #include "node/node.h"
-#include "node/queries/feed.h"
 #include "node/queries/service.h"
-#include "syntax/writer.h"
+#include "node/queries/turn.h"
 
-// A turn on the pool ends after this long or this much output, so that results flow steadily.
-#define TURN_LENGTH (20 * MILLISECOND)
-#define TURN_OUTPUT (8 * MIB)
 #define MAX_UNWRITTEN (16 * MIB)
 // Queries that share an engine wait for each other, so one that is this slow is sent off alone.
 #define SHARED_TIMEOUT (2 * SECOND)
-
-typedef struct {
-  LogWatcher watcher;
-  Runner *runner;
-} Watch;
-
-typedef struct {
-  Task *task;      // for the loop's thread only, and gone once the runner is retired
-  size_t failures; // of its log, when the runner started
-  Query *query;
-  char *url;
-  int64_t next;
-  Batches batches;
-} Member;
-
-struct Runner {
-  uv_work_t work;
-  VEC(Member) members;
-  VEC(Feed) feeds;
-  Merge *merge; // in place of the feeds, for a query that is split among partitions
-  Watch *watches;
-  size_t watch_count;
-  Engine *engine;
-  Time timeout, step_started;
-  int64_t epoch;     // of the static graphs that the engine was last given
-  Progress progress; // up to the last report that was written whole
-  char *memories;    // of a rule program at that report, or NULL
-  size_t memory;
-  atomic_bool retired;
-  bool busy;
-  bool lacks_forecasts; // that the log already has, so it must not report yet
-  int64_t invalid_geometries;
-
-  // The outcome of a turn.
-  bool unfinished, reported, failed, half_written;
-  Error error;
-  Elements report;
-  Writer writer;
-};
-
-bool report_must_stop(bool is_unwanted, Time started, Time timeout, Error *reason) {
-  bool stop = is_unwanted || (timeout && clock_steady() - started > timeout);
-  if (stop)
-    error_set(reason, ERROR_LIMIT, "a report took longer than the limit of %g s",
-              (double)timeout / SECOND);
-  return stop;
-}
-
-static bool should_stop(void *self, Error *reason) {
-  const Runner *runner = self;
-  return report_must_stop(runner->retired, runner->step_started, runner->timeout, reason);
-}
-
-static bool has_input(const Runner *runner) {
-  return runner->merge ? !merge_is_empty(runner->merge)
-                       : !feed_is_empty(&runner->feeds.items[engine_wanted_input(runner->engine)]);
-}
-
-static bool give_input(Runner *runner) {
-  size_t input = engine_wanted_input(runner->engine);
-  if (runner->merge) merge_give(runner->merge, runner->engine);
-  return runner->merge ||
-         feed_give(&runner->feeds.items[input], runner->engine, input, true, &runner->error);
-}
-
-static bool write_report(Runner *runner, size_t index, size_t *bytes) {
-  Member *member = &runner->members.items[index];
-  Elements *report = &runner->report;
-  elements_clear(report);
-  report_to_elements(member->query, engine_solutions(runner->engine, index), str_of(member->url),
-                     report);
-  VEC_EACH(element, &report->list) {
-    element->name = element_mint(str_of(member->url), member->next++, &report->arena);
-    Batch *batch = batches_open(&member->batches, 0);
-    size_t before = batch->text.len;
-    runner->writer.out = &batch->text;
-    if (!writer_add_element(&runner->writer, element, &runner->error)) return false;
-    vec_push(&batch->stamps, (Stamp){element->time, 0});
-    *bytes += batch->text.len - before;
-  }
-  return true;
-}
-
-static bool give_forecasts(Runner *runner) {
-  for (size_t i = 0; i < runner->feeds.len; i++)
-    for (Feed *feed = &runner->feeds.items[i];
-         !engine_awaits(runner->engine, i) && !feed_is_empty(feed);)
-      if (!feed_give(feed, runner->engine, i, false, &runner->error)) return false;
-  return true;
-}
-
-static void make_reports(Runner *runner) {
-  Time started = runner->step_started = clock_steady();
-  runner->reported = false;
-  runner->unfinished = true;
-  runner->failed = !give_forecasts(runner);
-  if (runner->lacks_forecasts) return;
-  for (size_t bytes = 0;
-       !runner->failed && runner->step_started - started < TURN_LENGTH && bytes < TURN_OUTPUT;
-       runner->step_started = clock_steady()) {
-    StepResult result = engine_step(runner->engine, &runner->error);
-    runner->failed = result == STEP_FAILED;
-    runner->reported |= result == STEP_REPORTED;
-    for (size_t i = 0; result == STEP_REPORTED && !runner->failed && i < runner->members.len; i++)
-      runner->failed = runner->half_written = !write_report(runner, i, &bytes);
-    if (result != STEP_WAITING) {
-      if (!runner->failed)
-        runner->progress = (Progress){*engine_checkpoint(runner->engine), runner->epoch};
-      continue;
-    }
-    runner->unfinished = has_input(runner);
-    if (!runner->unfinished) return;
-    runner->failed = !give_input(runner);
-  }
-}
-
-static void take_turn(uv_work_t *work) {
-  Runner *runner = work->data;
-  make_reports(runner);
-  if (!query_has_memories(runner->members.items[0].query)) return;
-  // An engine that failed no longer has the memories that would go with this turn's reports.
-  runner->half_written |= runner->failed;
-  if (!runner->reported || runner->failed) return;
-  free(runner->memories);
-  runner->memories = engine_save_memories(runner->engine);
-}
 
 static void runner_free(Runner *runner) {
   free(runner->memories);
@@ -163,7 +31,7 @@ void runner_retire(Runner *runner) {
   VEC_EACH(member, &runner->members) member->task->runner = NULL;
   for (size_t i = 0; i < runner->watch_count; i++) list_remove(&runner->watches[i].watcher.link);
   if (runner->merge) merge_close(runner->merge);
-  runner->retired = true;
+  runner->watchdog.is_cancelled = true;
   if (!runner->busy) runner_free(runner);
 }
 
@@ -209,7 +77,7 @@ static void publish(Runner *runner) {
 static void end_turn(uv_work_t *work, UNUSED int status) {
   Runner *runner = work->data;
   runner->busy = false;
-  if (runner->retired) {
+  if (runner->watchdog.is_cancelled) {
     runner_free(runner);
     return;
   }
@@ -256,9 +124,9 @@ void runner_kick(Runner *runner) {
     give_up(runner, &err);
     return;
   }
-  runner->busy = runner->unfinished || runner->lacks_forecasts || has_input(runner);
+  runner->busy = runner->unfinished || runner->lacks_forecasts || turn_has_input(runner);
   if (runner->busy)
-    uv_queue_work(runner->members.items[0].task->output->node->loop, &runner->work, take_turn,
+    uv_queue_work(runner->members.items[0].task->output->node->loop, &runner->work, turn_take,
                   end_turn);
 }
 
@@ -284,11 +152,10 @@ static bool build_engine(Runner *runner, Error *err) {
                                      &member->task->output->settings, err);
     if (member->query) vec_push(&queries, member->query);
   }
-  runner->timeout = node->config->query_timeout;
-  if (queries.len > 1 && (!runner->timeout || runner->timeout > SHARED_TIMEOUT))
-    runner->timeout = SHARED_TIMEOUT;
-  EngineOptions options = {{(size_t)node->config->query_memory, should_stop, runner},
+  EngineOptions options = {watchdog_start(&runner->watchdog, node->config, "a report"),
                            .service = service_over_http()};
+  Time *timeout = &runner->watchdog.timeout;
+  if (queries.len > 1 && (!*timeout || *timeout > SHARED_TIMEOUT)) *timeout = SHARED_TIMEOUT;
   if (queries.len && first->is_split) {
     runner->merge = merge_new(first, runner->members.items[0].query, on_partitions, runner);
     queries.items[0] = merge_query(runner->merge);

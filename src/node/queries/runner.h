@@ -13,9 +13,6 @@ void runner_retire(Runner *runner);
 // Sets it to work if there is any.
 void runner_kick(Runner *runner);
 
-// For a Limits' callback.
-bool report_must_stop(bool is_unwanted, Time started, Time timeout, Error *reason);
-
 // Of the static graphs that its next report will use.
 int64_t runner_epoch(const Runner *runner);
 size_t runner_memory(const Runner *runner);
