@@ -49,9 +49,10 @@ typedef struct Batch {
   Buf cargo;           // says where the text is, if that was stored ahead and is not here
   Buf dropped;         // which of the cargo's elements were repeats, each as pack_int has it
 
-  // A view is a copy in which some lines are empty. A batch keeps its last few, on the loop's
-  // thread.
+  // A view is a copy in which some lines are empty, though `elements` has them all. A batch keeps
+  // its last few, on the loop's thread.
   uint64_t view_of; // what chose the lines; 0 if it is no view
+  size_t hidden;    // bytes of text that a view leaves out
   VEC(struct Batch *) views;
 } Batch;
 
@@ -69,6 +70,11 @@ void batches_free(Batches *batches);
 static inline int64_t batch_end(const Batch *batch) {
   return batch->position + (int64_t)batch->stamps.len;
 }
+// Roughly what it costs to read and to keep.
+static inline size_t batch_weight(const Batch *batch) {
+  return batch->text.len + batch->hidden + KIB;
+}
+
 static inline Str batch_stamp_bytes(const Batch *batch) {
   return (Str){(const char *)batch->stamps.items, batch->stamps.len * sizeof(Stamp)};
 }

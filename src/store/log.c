@@ -36,7 +36,7 @@ static void drop_from_tail(Log *log, Time arrived_before, size_t down_to) {
   for (; count < log->tail.len; count++) {
     Batch *batch = log->tail.items[count];
     if (batch->arrival >= arrived_before && log->tail_bytes <= down_to) break;
-    log->tail_bytes -= batch->text.len + KIB;
+    log->tail_bytes -= batch_weight(batch);
     batch_release(batch);
   }
   vec_remove(&log->tail, 0, count);
@@ -45,7 +45,7 @@ static void drop_from_tail(Log *log, Time arrived_before, size_t down_to) {
 void log_keep_in_tail(Log *log, Batch *batch) {
   if (log->tail_bytes > TAIL_SIZE) drop_from_tail(log, TIME_MIN, TAIL_SIZE * 3 / 4);
   vec_push(&log->tail, batch_retain(batch));
-  log->tail_bytes += batch->text.len + KIB;
+  log->tail_bytes += batch_weight(batch);
 }
 
 void log_shorten_tail(Log *log, Time time) { drop_from_tail(log, time, SIZE_MAX); }

@@ -105,28 +105,48 @@ void row_rule_set_dataset(RowRule *rule, Dataset *dataset, int64_t epoch) {
 }
 
 // Behind a watermark later than any timestamp, elements are taken in the order that they are given.
-static bool judge(RowRule *rule, const Element *elements, const Batch *batch, Buf *kept,
-                  Error *err) {
+static bool judge(RowRule *rule, const Batch *batch, Batch *view, Error *err) {
   Time mark = TIME_MAX / 2 + rule->taken;
   engine_advance(rule->engine, 0, (Watermark){mark, TIME_MAX});
-  engine_push_all(rule->engine, 0, elements, batch->stamps.len, rule->taken);
+  engine_push_all(rule->engine, 0, view->elements, batch->stamps.len, rule->taken);
   rule->taken += (int64_t)batch->stamps.len;
   for (Str rest = buf_str(&batch->text); rest.len;) {
     Str line = str_cut(&rest, '\n');
     if (engine_step(rule->engine, err) != STEP_REPORTED) return false;
     const Solutions *answer = engine_solutions(rule->engine, 0);
-    if (dictionary_value(answer->dictionary, answer->cells[0])->boolean) buf_add(kept, line);
-    buf_add_char(kept, '\n');
+    if (dictionary_value(answer->dictionary, answer->cells[0])->boolean)
+      buf_add(&view->text, line);
+    else
+      view->hidden += line.len;
+    buf_add_char(&view->text, '\n');
   }
   return true;
 }
 
+// A view has all of its batch's elements, parsed once for every rule and every query behind one.
+static bool share_elements(RowRule *rule, const Batch *batch, Batch *view, Error *err) {
+  const Batch *source = !batch->parsed && batch->views.len ? batch->views.items[0] : batch;
+  if (source->parsed) {
+    view->parsed = parsed_retain(source->parsed);
+    view->elements = source->elements;
+    return true;
+  }
+  Parsed *parsed = view->parsed = parsed_new();
+  buf_add(&parsed->source, buf_str(&batch->text));
+  bool ok = feed_parse_lines(&rule->feed, buf_str(&parsed->source), batch->stamps.len,
+                             &parsed->elements, err);
+  view->elements = parsed->elements.list.items;
+  return ok;
+}
+
 static Batch *filter(RowRule *rule, const Batch *batch, Error *err) {
-  const Element *elements = feed_parse(&rule->feed, batch, err);
-  if (!elements) return NULL;
   Batch *view = batch_view_new(batch, rule->version);
+  if (!share_elements(rule, batch, view, err)) {
+    batch_release(view);
+    return NULL;
+  }
   Error failure = {ERROR_SYSTEM, .message = "a row rule gave no answer"};
-  if (judge(rule, elements, batch, &view->text, &failure)) return view;
+  if (judge(rule, batch, view, &failure)) return view;
   *err = failure;
   batch_release(view);
   engine_free(rule->engine);

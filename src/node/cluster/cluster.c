@@ -101,34 +101,39 @@ static void balance(Cluster *cluster) {
   }
 }
 
-void cluster_adjust(Cluster *cluster, bool syncs) {
+// Brings the node in line with the cluster's definitions, and takes or yields logs. Short of
+// `is_due`, it stops once it has made sure that the definitions are as they were.
+static void adjust(Cluster *cluster, bool is_due) {
   if (!cluster->is_running || cluster->is_adjusting) return;
   cluster->is_adjusting = true;
   Node *node = cluster->node;
-  if ((syncs || store_is_behind(node->store)) && store_sync(node->store)) definitions_follow(node);
-  definitions_remove_orphans(node);
-  balance(cluster);
-  tasks_schedule(node);
+  bool is_new = (!is_due || store_is_behind(node->store)) && store_sync(node->store);
+  if (is_new) definitions_follow(node);
+  if (is_new || is_due) {
+    definitions_remove_orphans(node);
+    balance(cluster);
+    tasks_schedule(node);
+  }
   cluster->is_adjusting = false;
 }
 
-static void on_changed(void *self) { cluster_adjust(self, false); }
+static void on_changed(void *self) { adjust(self, true); }
 
 static void on_roster(void *self) {
   Cluster *cluster = self;
   if (!cluster->is_running) return;
-  cluster_adjust(cluster, false);
+  adjust(cluster, true);
   notices_read(cluster);
 }
 
 void cluster_catch_up(Cluster *cluster, const char *name) {
-  cluster_adjust(cluster, true);
+  adjust(cluster, false);
   const Stream *stream = node_find_stream(cluster->node, str_of(name));
   if (stream) log_catch_up(stream->log);
 }
 
 void cluster_tick(Cluster *cluster) {
-  cluster_adjust(cluster, false);
+  adjust(cluster, true);
   VEC_EACH(stream, &cluster->node->streams) forwarder_tick((*stream)->forwarder);
   teams_tick(cluster);
   shares_tick(cluster);
@@ -156,7 +161,7 @@ bool cluster_join(Node *node, Error *err) {
 
 void cluster_start(Cluster *cluster) {
   cluster->is_running = true;
-  cluster_adjust(cluster, true);
+  adjust(cluster, false); // which is always news, the first time
 }
 
 void cluster_stop(Cluster *cluster) {

@@ -26,12 +26,9 @@ typedef enum { MESSAGE_OFFERS, MESSAGE_ASK, MESSAGE_FRAMES } MessageKind;
 MUST_USE bool cluster_join(Node *node, Error *err);
 // Once the node has its streams.
 void cluster_start(Cluster *cluster);
-// Brings the node in line with the cluster's definitions, and takes or yields logs. With `syncs` it
-// makes sure of the definitions first. Streams may come and go, so it is never called from within
-// their work.
-void cluster_adjust(Cluster *cluster, bool syncs);
 // Before a request is answered: makes sure of what other workers have already confirmed, in the
-// definitions and in one stream, which may be NULL.
+// definitions and in one stream, which may be NULL. Streams may come and go, so it is never called
+// from within their work.
 void cluster_catch_up(Cluster *cluster, const char *name);
 void cluster_tick(Cluster *cluster);
 // Whether NATS has been answering.

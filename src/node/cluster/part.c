@@ -1,15 +1,9 @@
 #include "node/cluster/part.h"
 
-#include "node/queries/feed.h"
-#include "node/queries/task.h"
-
-#define MAX_EXTENTS 256
-
 typedef struct {
-  int64_t cursor, given; // the next position to load, and to give the engine
-  Watermark mark;        // the last that was loaded
-  VEC(Extent) extents;   // one with no elements is a watermark alone
-  Time reach;            // of its longest window
+  Feed feed;
+  int64_t given; // the next position to give the engine
+  Time reach;    // of its longest window
 } Supply;
 
 struct Part {
@@ -24,7 +18,6 @@ struct Part {
   Step told; // in the last frame
 
   Lines lines;
-  Reader *reader;
   Elements elements;
   Terms pinned;
   Buf scratch;
@@ -39,8 +32,7 @@ Part *part_new(Query *query, const Job *job, Dataset *dataset, Limits limits, Bu
                  (size_t)job->part,
                  (size_t)job->parts,
                  job->salt,
-                 .told.mark = WATERMARK_START,
-                 .reader = reader_of_lines()};
+                 .told.mark = WATERMARK_START};
   if (part->split.part && job->inputs == query->streams.len)
     part->engine = engine_new(&part->split.part, 1, &(EngineOptions){limits}, err);
   else
@@ -53,8 +45,8 @@ Part *part_new(Query *query, const Job *job, Dataset *dataset, Limits limits, Bu
   }
   engine_resume(part->engine, &job->from, dataset);
   for (size_t i = 0; i < job->inputs; i++)
-    vec_push(&part->inputs,
-             (Supply){job->from.replay_from[i], job->from.replay_from[i], WATERMARK_START});
+    vec_push(&part->inputs, (Supply){{job->from.replay_from[i], WATERMARK_START, .locates = true},
+                                     job->from.replay_from[i]});
   VEC_EACH(spec, &query->windows)
     part->inputs.items[spec->input].reach = MAX(part->inputs.items[spec->input].reach, spec->range);
   VEC_EACH(tap, &engine_plan(part->engine)->taps)
@@ -67,38 +59,21 @@ void part_free(Part *part) {
   engine_free(part->engine);
   query_free(part->query);
   bus_release(part->bus);
-  VEC_EACH(input, &part->inputs) {
-    VEC_EACH(extent, &input->extents) buf_free(&extent->entry);
-    vec_free(&input->extents);
-  }
+  VEC_EACH(input, &part->inputs) feed_free(&input->feed);
   vec_free(&part->inputs);
   buf_free(&part->lines.text);
   vec_free(&part->lines.positions);
-  reader_free(part->reader);
   elements_free(&part->elements);
   vec_free(&part->pinned);
   buf_free(&part->scratch);
   free(part);
 }
 
-bool part_load(Part *part, size_t index, Log *log, Error *err) {
-  Supply *input = &part->inputs.items[index];
-  while (input->cursor < log->durable.next && input->extents.len < MAX_EXTENTS) {
-    Extent extent;
-    if (!log_locate(log, input->cursor, &extent, err)) return false;
-    vec_push(&input->extents, extent);
-    input->cursor = extent.position + extent.count;
-    input->mark = extent.mark;
-  }
-  if (input->cursor != log->durable.next || watermark_eq(input->mark, log->durable.mark))
-    return true;
-  if (input->extents.len && !vec_last(&input->extents).count) input->extents.len--;
-  vec_push(&input->extents, (Extent){input->cursor, .mark = input->mark = log->durable.mark});
-  return true;
-}
+Feed *part_feed(Part *part, size_t input) { return &part->inputs.items[input].feed; }
 
 bool part_has_work(const Part *part) {
-  return !part->is_waiting || part->inputs.items[engine_wanted_input(part->engine)].extents.len;
+  return !part->is_waiting ||
+         !feed_is_empty(&part->inputs.items[engine_wanted_input(part->engine)].feed);
 }
 
 // Elements that are stamped close together share a frame.
@@ -124,16 +99,12 @@ static void write_pins(Part *part, size_t input, size_t first, Buf *frames) {
 }
 
 static bool give(Part *part, size_t index, const Extent *extent, Buf *frames, Error *err) {
-  engine_advance(part->engine, index, extent->mark);
-  if (!extent->count) return true;
-  elements_clear(&part->elements);
+  Supply *input = &part->inputs.items[index];
   const Lines *lines = &part->lines;
   if (!extent_fetch(extent, part->bus, part->index, part->count, &part->lines, err) ||
-      !reader_read_all(part->reader, FORMAT_JSONLD, buf_str(&lines->text), &part->elements, err))
+      !feed_parse_lines(&input->feed, buf_str(&lines->text), lines->positions.len, &part->elements,
+                        err))
     return false;
-  if (part->elements.list.len != lines->positions.len)
-    return fail(err, ERROR_INVALID, "a stored batch does not hold the elements that it should");
-  Supply *input = &part->inputs.items[index];
   size_t first = 0;
   while (first < lines->positions.len && lines->positions.items[first] < input->given) first++;
   write_pins(part, index, first, frames);
@@ -174,10 +145,10 @@ bool part_step(Part *part, Buf *frames, Error *err) {
     return result != STEP_FAILED;
   }
   size_t index = engine_wanted_input(part->engine);
-  Extent extent = part->inputs.items[index].extents.items[0];
-  vec_remove(&part->inputs.items[index].extents, 0, 1);
+  Portion portion = feed_take(part_feed(part, index));
   part->is_waiting = false;
-  bool ok = give(part, index, &extent, frames, err);
-  buf_free(&extent.entry);
+  engine_advance(part->engine, index, portion.mark);
+  bool ok = !portion.extent.count || give(part, index, &portion.extent, frames, err);
+  portion_free(&portion);
   return ok;
 }

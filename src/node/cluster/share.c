@@ -97,8 +97,11 @@ static void end_turn(uv_work_t *work, UNUSED int status) {
 
 static void kick(Share *share) {
   Error err;
-  for (size_t i = 0; !share->busy && !share->failed && i < share->input_count; i++)
-    if (!part_load(share->part, i, share->inputs[i].stream->log, &err)) fail_with(share, &err);
+  for (size_t i = 0; !share->busy && !share->failed && i < share->input_count; i++) {
+    const Stream *input = share->inputs[i].stream;
+    if (!feed_load(part_feed(share->part, i), NULL, input, input->log->durable.next, &err))
+      fail_with(share, &err);
+  }
   if (share->is_wanted && share->output.len) {
     share->is_wanted = false;
     send_frames(share->cluster, share->merger, share->job, share->run, share->offset,
@@ -130,7 +133,7 @@ static bool make_part(Share *share, const Job *job, Error *err) {
 
 // NULL if this worker has yet to learn of the query; the merge asks again.
 static Share *share_start(Cluster *cluster, int64_t merger, int64_t number, const Job *job) {
-  cluster_adjust(cluster, true);
+  cluster_catch_up(cluster, NULL);
   const Stream *stream = cluster_find_stream(cluster, job->incarnation);
   if (!stream || !stream->task || stream->registered != job->registered ||
       stream->task->inputs.len != job->inputs || cluster->node->graphs.epoch < job->epoch)

@@ -10,7 +10,7 @@ void shares_tick(Cluster *cluster);
 // Ends those that read or write a stream, which is going.
 void shares_dismiss(Cluster *cluster, const Stream *stream);
 void shares_free(Cluster *cluster);
-// How many of a query's partitions  run here.
+// How many of a query's partitions run here.
 size_t shares_count(const Cluster *cluster, const Stream *stream);
 
 // In place of an offset, in a request and in an answer.

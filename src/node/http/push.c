@@ -144,7 +144,7 @@ static bool send_in_arrival_order(Subscriber *subscriber, Buf *out, Error *err) 
     if (!batch) break;
     Str shared = frame_batch(out, subscriber, batch);
     subscriber->position = batch_end(batch);
-    sent += (batch->view_of ? BATCH_SIZE : batch->text.len) + KIB;
+    sent += batch_weight(batch);
     if (shared.len || out->len >= WRITE_SIZE) {
       send_bytes(subscriber, buf_str(out));
       send_bytes(subscriber, shared);

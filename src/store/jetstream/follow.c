@@ -79,28 +79,34 @@ static bool walk_to(Jet jet, Log *log, int64_t end, Error *err) {
   return true;
 }
 
+// A log's last messages in the bucket of heads and in the stream of records.
+typedef struct {
+  JetMessage head, record;
+} Ends;
+
 // With `is_thorough` it adopts the latest again, for a progress that it may have passed over.
-static bool catch_up(Jet jet, Log *log, bool is_thorough, JetMessage *head, Error *err) {
+static bool catch_up(Jet jet, Log *log, bool is_thorough, Ends *ends, Error *err) {
   Journal *journal = journal_of(log);
-  JetMessage last;
+  JetMessage *head = &ends->head;
+  JetMessage *last = &ends->record;
   if (!jet_get_last(jet, HEADS, head_subject(jet.arena, log->incarnation), head, err) ||
-      !jet_get_last(jet, RECORDS, record_subject(jet.arena, log->incarnation), &last, err))
+      !jet_get_last(jet, RECORDS, record_subject(jet.arena, log->incarnation), last, err))
     return false;
-  if (log->awaits_notes && !walk_to(jet, log, last.sequence, err)) return false;
+  if (log->awaits_notes && !walk_to(jet, log, last->sequence, err)) return false;
   Record *latest = head->data.len ? record_read(head->data, 0, err) : NULL;
   if (head->data.len && !latest) return false;
-  bool is_kept = !latest || latest->ledger.previous != last.sequence;
+  bool is_kept = !latest || latest->ledger.previous != last->sequence;
   if (is_kept) {
     record_free(latest);
-    latest = last.sequence ? record_read(last.data, last.sequence, err) : NULL;
-    if (last.sequence && !latest) return false;
+    latest = last->sequence ? record_read(last->data, last->sequence, err) : NULL;
+    if (last->sequence && !latest) return false;
   }
   if (latest && latest->ledger.version + is_thorough > journal->ledger.version) {
     bool is_known = latest->ledger.version == journal->ledger.version;
     size_t notes = log->notes.len;
     if (!adopt(jet, log, latest, is_kept, err)) return false;
     if (is_known) log->notes.len = notes;
-    journal->last = last.sequence;
+    journal->last = last->sequence;
   } else {
     record_free(latest);
   }
@@ -110,8 +116,8 @@ static bool catch_up(Jet jet, Log *log, bool is_thorough, JetMessage *head, Erro
 }
 
 bool journal_catch_up(Jet jet, Log *log, Error *err) {
-  JetMessage head;
-  return catch_up(jet, log, false, &head, err);
+  Ends ends;
+  return catch_up(jet, log, false, &ends, err);
 }
 
 bool shared_is_wary(const Shared *shared) { return clock_steady() < shared->wary_until; }
@@ -167,12 +173,9 @@ void shared_hear(void *self, Str subject, Str data) {
 }
 
 // The last holder may have stopped between a record and its keys.
-static bool secure_keys(Jet jet, Log *log, Error *err) {
-  JetMessage last;
-  if (!jet_get_last(jet, RECORDS, record_subject(jet.arena, log->incarnation), &last, err))
-    return false;
-  if (last.sequence < MAX(journal_of(log)->ledger.floor, 1)) return true;
-  Record *record = record_read(last.data, last.sequence, err);
+static bool secure_keys(Jet jet, Log *log, const JetMessage *last, Error *err) {
+  if (last->sequence < MAX(journal_of(log)->ledger.floor, 1)) return true;
+  Record *record = record_read(last->data, last->sequence, err);
   bool ok = record && record_open(jet, record, err) &&
             keys_store(jet, log->incarnation, record->keys, err);
   record_free(record);
@@ -207,13 +210,13 @@ bool log_claim(Log *log, Error *err) {
   if (journal->unsettled) return false;
   int64_t holder = log->holder;
   Jet jet = shared_jet(log->store, LOOP_PATIENCE);
-  JetMessage head;
+  Ends ends;
   Error trouble = {0};
-  bool ok = catch_up(jet, log, true, &head, &trouble);
+  bool ok = catch_up(jet, log, true, &ends, &trouble);
   // A progress from a definition that this node has yet to learn of must not be forgotten.
   shared_of(log->store)->is_behind |= journal->ledger.run > journal->run;
   ok = ok && log->holder == holder && journal->ledger.run <= journal->run &&
-       secure_keys(jet, log, &trouble) && take(jet, log, &head, &trouble);
+       secure_keys(jet, log, &ends.record, &trouble) && take(jet, log, &ends.head, &trouble);
   if (!ok) *err = trouble;
   journal->is_behind = !ok;
   if (ok) upkeep_reset(journal);
