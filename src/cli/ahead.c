@@ -47,10 +47,10 @@ static Chunk *chunk_at(const Ahead *ahead, size_t number) {
 // Where the last line that starts with a brace does, or else the end.
 static size_t find_cut(Str text) {
   for (size_t len = text.len; len > 1;) {
-    const char *line_end = memrchr(text.ptr, '\n', len - 1);
-    if (!line_end) break;
-    len = (size_t)(line_end + 1 - text.ptr);
-    if (line_end[1] == '{') return len;
+    const char *brace = memrchr(text.ptr + 1, '{', len - 1);
+    if (!brace) break;
+    len = (size_t)(brace - text.ptr);
+    if (brace[-1] == '\n') return len;
   }
   return text.len;
 }

@@ -1,5 +1,6 @@
 core_sources += files(
   'assemble.c',
+  'cache.c',
   'format.c',
   'json.c',
   'json_print.c',
@@ -11,7 +12,6 @@ core_sources += files(
   'reader.c',
   'results.c',
   'results_text.c',
-  'turtle.c',
   'writer.c',
   'writer_jsonld.c',
   'jsonld/containers.c',
@@ -24,4 +24,9 @@ core_sources += files(
   'jsonld/shapes.c',
   'jsonld/stencil.c',
   'jsonld/to_quads.c',
+  'turtle/form.c',
+  'turtle/forms.c',
+  'turtle/grammar.c',
+  'turtle/terms.c',
+  'turtle/turtle.c',
 )

@@ -3,7 +3,7 @@
 #include "base/utf8.h"
 #include "syntax/json.h"
 #include "syntax/jsonld/jsonld.h"
-#include "syntax/turtle.h"
+#include "syntax/turtle/turtle.h"
 
 typedef enum { AT_TOP, BEFORE_ITEM, AFTER_ITEM } Place;
 
@@ -11,6 +11,7 @@ struct Parser {
   ParserOptions options;
   Jsonld *jsonld;
   Turtle *turtle;
+  bool is_in_turtle; // it has been started on this input
   Place place;
   size_t line, column; // how many have been passed
   size_t last_line, last_size;
@@ -32,8 +33,7 @@ void parser_free(Parser *parser) {
 }
 
 void parser_restart(Parser *parser, Format format) {
-  turtle_free(parser->turtle);
-  *parser = (Parser){parser->options, .jsonld = parser->jsonld};
+  *parser = (Parser){parser->options, parser->jsonld, parser->turtle};
   parser->options.format = format;
 }
 
@@ -153,7 +153,9 @@ ParseResult parser_find(Parser *parser, Piece *piece) {
 static bool read_document(Parser *parser, Piece *piece) {
   const ParserOptions *options = &parser->options;
   if (options->format != FORMAT_JSONLD) {
-    if (!parser->turtle) parser->turtle = turtle_new(options->format, options->base);
+    if (!parser->turtle) parser->turtle = turtle_new();
+    if (!parser->is_in_turtle) turtle_start(parser->turtle, options->format, options->base);
+    parser->is_in_turtle = true;
     return turtle_read(parser->turtle, piece);
   }
   if (!parser->jsonld)

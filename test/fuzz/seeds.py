@@ -121,7 +121,8 @@ def graphs():
 # Each target's seeds, and the sources whose words it is given.
 TARGETS = {
     "json": (documents, ["syntax/json.c", "syntax/jsonld/*.c"]),
-    "turtle": (graphs, ["syntax/turtle.c", "syntax/lexer.c"]),
+    "turtle": (graphs, ["syntax/turtle/grammar.c", "syntax/turtle/terms.c",
+                        "syntax/lexer.c"]),
     "queries": (queries,
                 ["query/*.c", "syntax/lexer.c", "engine/functions/*.c", "reason/ontology/*.c"]),
     "rules": (rules, ["reason/rules/*.c"]),

@@ -1,5 +1,7 @@
 """The grammar of Turtle, TriG and N-Quads: what rdflib makes of it, and what is refused."""
 
+import random
+
 import pytest
 
 from support.program import wesp
@@ -76,3 +78,49 @@ def test_a_file_of_many_chunks_is_converted_whole_or_not_at_all(syntax, write):
     assert sorted(wesp("convert", "-", stdin=text).stdout.splitlines(True)) == sorted(lines)
     refused = wesp("convert", "-", stdin=text + "oops\n", status=1)
     assert f"line {text.count(chr(10)) + 1}," in refused.stderr and not refused.stdout
+
+
+# Tokens that are alike enough to take each other's place in a form that has been learnt.
+RESOURCES = [
+    ["<http://e/1>", "<http://e/22>", "<http://e/é>", r"<http://e/\u00e9>", "<h:>", "<1>", "<>"],
+    ["<r1>", "<r2>", "<../r>", "<http://f/r>"],
+    [":a1", ":a2", ":a.b", ":", r":a\,b", ":é", ":a:b", "x:a1"],
+    ["_:b1", "_:b2", "_:b.c", "[]"]]
+OBJECTS = RESOURCES + [
+    ['"a1"', '"a2"', '""', '"é"', r'"a\"b"', "'a'", '"""a"b"""', '"""a\nb"""', '"a\tb"'],
+    ['"a"@en', '"b"@en', '"b"@en-GB', '"1"^^:t', '"2"^^:t', '"2"^^x:t'],
+    ["1", "22", "-3", "+4", "1.5", ".5", "-1e3", "true"]]
+FORMS = ["{s} :p {o}.", "{s} :p {o},{p} ; x:q ({o} {p}) .", "{s} {{ {s} :p [ :q {o} ], {p} }}"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_statement_means_the_same_whatever_came_before(seed, write):
+    chance, lines = random.Random(seed), [HEAD, "@prefix x: <http://x/> ."]
+    for _ in range(150):
+        form = chance.choice(FORMS)
+        kinds = {"s": chance.choice(RESOURCES), "o": chance.choice(OBJECTS),
+                 "p": chance.choice(OBJECTS)}
+        for count in range(12):
+            lines.append(form.format(**{place: chance.choice(tokens[:2 if count < 5 else None])
+                                        for place, tokens in kinds.items()}))
+            if chance.random() < 0.05:
+                lines.append(chance.choice(["@prefix x: <http://x/> .", "@prefix x: <http://y/> .",
+                                            "@base <http://e/a/b> .", "@base <c/> ."]))
+    # A comment of its own makes each statement the only one of its form.
+    alike, unlike = ("".join(f"#{n * step}\n{line}\n" for n, line in enumerate(lines))
+                     for step in (0, 1))
+    assert (wesp("convert", write("t.trig", alike)).stdout.splitlines()
+            == wesp("convert", write("t.trig", unlike)).stdout.splitlines())
+
+
+@pytest.mark.parametrize("last, message", [
+    (b'<a:9> :p "9", :9.:b', "ends in the middle"),
+    (b'<a:9 9> :p "9", :9.', "this IRI is not closed"),
+    (b'<a:9> :p "\xff", :9.', "not UTF-8"), (b'<a:\xff> :p "9", :9.', "not UTF-8"),
+    (b'<a:9> :p "\0", :9.', "a NUL byte"), (b'<a:9> :p "\n", :9.', "string is not closed"),
+    (b'<a:9> :p "9", :-9.', "expected '.'")])
+def test_a_fault_is_found_in_a_familiar_form(last, message, tmp_path):
+    usual = "".join(f'<a:{n}> :p "{n}", :{n}.\n' for n in range(8))
+    (tmp_path / "t.ttl").write_bytes((HEAD + usual).encode() + last + b"\n")
+    refusal = wesp("convert", tmp_path / "t.ttl", status=1).stderr
+    assert "line 10" in refusal and message in refusal

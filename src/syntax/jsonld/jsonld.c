@@ -1,21 +1,14 @@
 #include "syntax/jsonld/jsonld.h"
 
+#include "syntax/cache.h"
 #include "syntax/jsonld/expand.h"
 #include "syntax/jsonld/shapes.h"
-
-#include <stdatomic.h>
 
 #define CACHE_LIMIT (16 * MIB)
 #define LARGEST_SHAPE (256 * KIB)
 // Learning costs about as much as processing, so a stream whose shapes never recur earns it rarely.
 #define LEARNING_COST 32
 #define MOST_CREDIT (4096 * LEARNING_COST)
-
-// Quads borrow from contexts and shapes, so every arena that holds some keeps the cache alive.
-typedef struct {
-  atomic_size_t references;
-  Arena arena;
-} Cache;
 
 struct Jsonld {
   char *base;
@@ -29,18 +22,10 @@ struct Jsonld {
   Arena scratch;
 };
 
-static void release_cache(void *self) {
-  Cache *cache = self;
-  if (!cache || atomic_fetch_sub(&cache->references, 1) > 1) return;
-  arena_free(&cache->arena);
-  free(cache);
-}
-
 static void renew_cache(Jsonld *jsonld) {
-  release_cache(jsonld->cache);
+  cache_release(jsonld->cache);
   shapes_free(&jsonld->shapes);
-  jsonld->cache = NEW(Cache);
-  jsonld->cache->references = 1;
+  jsonld->cache = cache_new();
   Arena *arena = &jsonld->cache->arena;
   jsonld->contexts =
       (Contexts){arena, jsonld->base ? arena_str(arena, str_of(jsonld->base)) : STR_NONE,
@@ -58,7 +43,7 @@ Jsonld *jsonld_new(Str base, Loader loader, bool strict) {
 
 void jsonld_free(Jsonld *jsonld) {
   if (!jsonld) return;
-  release_cache(jsonld->cache);
+  cache_release(jsonld->cache);
   shapes_free(&jsonld->shapes);
   arena_free(&jsonld->scratch);
   free(jsonld->base);
@@ -117,10 +102,7 @@ static const char *read_generally(Jsonld *jsonld, Piece *piece) {
 
 bool jsonld_read(Jsonld *jsonld, Piece *piece) {
   if (jsonld->cache->arena.size > CACHE_LIMIT) renew_cache(jsonld);
-  if (arena_last_deferred(piece->arena) != jsonld->cache) {
-    atomic_fetch_add(&jsonld->cache->references, 1);
-    arena_defer(piece->arena, release_cache, jsonld->cache);
-  }
+  cache_lend(jsonld->cache, piece->arena);
   const char *end =
       shapes_match(&jsonld->shapes, piece->text, piece->arena, piece->quads, &piece->lines);
   if (end)
