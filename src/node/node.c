@@ -153,11 +153,16 @@ bool node_delete_stream(Node *node, Stream *stream, Error *err) {
   if (stream->readers.len)
     return fail(err, ERROR_CONFLICT, "the query '%s' reads '%s'; delete that first",
                 stream_name(stream->readers.items[0]->output), stream_name(stream));
-  node_stop_origin(stream);
-  if (!remove_hidden(node, stream_name(stream), true, err)) return false;
   size_t index = 0;
   while (node->streams.items[index] != stream) index++;
-  return node_remove_stream(node, index, err);
+  char *name = mem_strdup(stream_name(stream));
+  bool ok = node_remove_stream(node, index, err);
+  // If the store refuses, it goes on as it was; and for that a query needs its copies.
+  Error trouble;
+  if (!(ok ? remove_hidden(node, name, true, &trouble) : node_start_stream(node, stream, &trouble)))
+    log_line("%s: %s", name, trouble.message);
+  free(name);
+  return ok;
 }
 
 static void on_tick(uv_timer_t *timer) {

@@ -72,10 +72,12 @@ bool node_reload(Node *node, Config *config, Config *replacement, Error *err) {
   Config old = *config;
   *config = *replacement;
   *replacement = old;
-  // Queries go on from where they were, under the ontologies and the rights as they now are.
-  bool has_ontologies = config->ontologies.len || old.ontologies.len;
+  // Queries go on from where they were, under the ontologies, limits and rights as they now are.
+  bool affects_all = config->ontologies.len || old.ontologies.len ||
+                     config->query_memory != old.query_memory ||
+                     config->query_timeout != old.query_timeout;
   VEC_EACH(stream, &node->streams)
-    if (has_ontologies || (*stream)->settings.owner) task_free((*stream)->task);
+    if (affects_all || (*stream)->settings.owner) task_free((*stream)->task);
   VEC_EACH(stream, &node->streams) {
     if (config->tokens.len || old.tokens.len) mirror_renew(*stream);
     subscribers_review(*stream);

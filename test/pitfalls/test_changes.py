@@ -1,6 +1,7 @@
 """What a change of queries, configuration or retention does to those who depend on it."""
 
 import json
+import resource
 import signal
 from contextlib import closing
 from pathlib import Path
@@ -39,6 +40,30 @@ def test_a_reload_keeps_what_a_webhook_is_still_owed(start_node, web):
     web.routes["/hook"] = lambda request: taken.append(json.loads(request.body)) or 204
     wait_for(lambda: len(taken) == 2)
     assert numbers_in(taken) == [1, 2]
+
+
+def test_a_reload_gives_running_queries_the_new_limits(start_node):
+    config = "streams: {in: {lateness: 0s}}\n"
+    node = start_node(config)
+    node.put("/queries/out?from=start", total())
+    (node.folder / "wesp.yaml").write_text(config + "query_memory: 1kB")
+    node.process.send_signal(signal.SIGHUP)
+    wait_for(lambda: "reloaded" in node.log())
+    node.post(f"/streams/in?until={stamp(10)}", "".join(reading(n, 5) for n in range(2000)))
+    wait_for(lambda: node.status("out")["status"] == "stopped")
+    (node.folder / "wesp.yaml").write_text(config)
+    node.process.send_signal(signal.SIGHUP)
+    assert totals_in(node.elements("out", 1)) == [(stamp(10), 2000)]
+
+
+def test_a_query_that_the_store_cannot_delete_goes_on(source):
+    source.put("/queries/out?from=start", total())
+    source.post("/streams/in", reading(1, 5, 3))
+    resource.prlimit(source.process.pid, resource.RLIMIT_FSIZE, (1, -1))
+    source.delete("/queries/out", status=503)
+    resource.prlimit(source.process.pid, resource.RLIMIT_FSIZE, (-1, -1))
+    source.post(f"/streams/in?until={stamp(10)}", reading(2, 6, 4))
+    assert totals_in(source.elements("out", 1)) == [(stamp(10), 7)]
 
 
 def test_a_subscriber_that_retention_overtakes_is_told(node):
