@@ -45,23 +45,23 @@ bool graphs_refresh(Graphs *graphs, Error *err) {
   GraphVersions versions = {0};
   int64_t epoch = 0;
   bool ok = store_list_graphs(graphs->store, &versions, &epoch, err);
-  StaticGraph *known = graphs->entries.items;
-  size_t count = graphs->entries.len;
   size_t at = 0;
+  for (size_t i = 0; ok && i < graphs->entries.len; i++) {
+    StaticGraph *entry = &graphs->entries.items[i];
+    while (at < versions.len && versions.items[at].since < entry->version.since) at++;
+    // One that is not listed was deleted while this worker was cut off from its cluster.
+    bool is_listed = at < versions.len && versions.items[at].since == entry->version.since;
+    int64_t until = is_listed ? versions.items[at].until : MIN(entry->version.until, epoch);
+    if (until == entry->version.until) continue;
+    entry->version.until = until;
+    graph_release(entry->graph);
+    entry->graph = NULL;
+  }
   VEC_EACH(version, &versions) {
-    while (at < count && known[at].version.since < version->since) at++;
-    if (ok && version->since > graphs->epoch) {
+    if (ok && version->since > graphs->epoch)
       vec_push(&graphs->entries, (StaticGraph){*version, NULL});
-      known = graphs->entries.items;
-      continue;
-    }
-    free(version->name);
-    if (!ok || at == count || known[at].version.since != version->since ||
-        known[at].version.until == version->until)
-      continue;
-    known[at].version.until = version->until;
-    graph_release(known[at].graph);
-    known[at].graph = NULL;
+    else
+      free(version->name);
   }
   vec_free(&versions);
   if (ok) graphs->epoch = MAX(graphs->epoch, epoch);

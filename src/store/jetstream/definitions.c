@@ -7,6 +7,9 @@
 #include <jansson.h>
 
 #define PREFIX "stream."
+// The marker of a deleted incarnation. Whoever reads it sweeps up after the log, even a node that
+// joins once all who knew the log have stopped.
+#define LITTER "litter."
 
 // A key cannot have every character that a name can.
 static const char *key_of(Arena *arena, const char *name) {
@@ -112,10 +115,14 @@ static bool apply(Jet jet, Store *store, Listing *listing, Error *err) {
 }
 
 bool definitions_apply(Jet jet, Store *store, Error *err) {
-  VEC_EACH(listing, &shared_of(store)->catalog.listings)
-    if (!listing->is_applied && str_starts(str_of(listing->key), STR(PREFIX)) &&
-        !apply(jet, store, listing, err))
-      return false;
+  VEC_EACH(listing, &shared_of(store)->catalog.listings) {
+    if (listing->is_applied) continue;
+    Str key = str_of(listing->key);
+    if (str_starts(key, STR(PREFIX)) && !apply(jet, store, listing, err)) return false;
+    if (str_starts(key, STR(LITTER)))
+      vec_push(&shared_of(store)->litter, str_dup(str_from(key, strlen(LITTER))));
+    listing->is_applied = true;
+  }
   return true;
 }
 
@@ -220,7 +227,12 @@ bool shared_remove(Log *log, Error *err) {
   json_decref(json);
   if (is_listed && !catalog_put(jet, &shared->catalog, key_of(jet.arena, log->name), STR(""), err))
     return false;
-  // Every node sweeps, so that what the holder wrote before it knew goes too.
+  Error ignored; // the log is deleted, whatever becomes of these
+  if (!is_listed ||
+      catalog_put(jet, &shared->catalog, arena_printf(jet.arena, LITTER "%s", log->incarnation).ptr,
+                  STR(""), &ignored))
+    catalog_tidy(jet, &shared->catalog);
+  // Every node that had it sweeps again, so that what the holder wrote before it knew goes too.
   vec_push(&shared->litter, mem_strdup(log->incarnation));
   return true;
 }

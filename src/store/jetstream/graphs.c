@@ -10,7 +10,8 @@
 // Absent if the listing is not a graph's. `rest` is what follows it.
 static Str name_in(const Listing *listing, Unpacker *rest) {
   *rest = (Unpacker){buf_str(&listing->value)};
-  return str_starts(str_of(listing->key), STR(PREFIX)) ? unpack_str(rest) : STR_NONE;
+  return listing->value.len && str_starts(str_of(listing->key), STR(PREFIX)) ? unpack_str(rest)
+                                                                             : STR_NONE;
 }
 
 bool shared_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, UNUSED Error *err) {
@@ -33,7 +34,7 @@ bool shared_list_graphs(Store *store, GraphVersions *versions, int64_t *epoch, U
   return true;
 }
 
-static const Listing *find_revision(Store *store, int64_t revision) {
+static Listing *find_revision(Store *store, int64_t revision) {
   VEC_EACH(listing, &shared_of(store)->catalog.listings)
     if (listing->revision == revision) return listing;
   return NULL;
@@ -65,18 +66,18 @@ bool shared_write_graph(Store *store, const char *name, Str text, Error *err) {
   return ok;
 }
 
-static bool erase(Jet jet, Store *store, const Listing *listing, Error *err) {
+static bool erase(Jet jet, Store *store, Listing *listing, Error *err) {
   const char *key = arena_str(jet.arena, str_of(listing->key)).ptr;
-  return catalog_erase(jet, &shared_of(store)->catalog, key, err) &&
+  return catalog_erase(jet, &shared_of(store)->catalog, listing, err) &&
          jet_purge(jet, lane_stream(jet.arena, 0),
                    lane_subject(jet.arena, 0, key + strlen(PREFIX), "graph"), 0, err);
 }
 
 // One that ends no version. The last listing stays whatever it is, since it tells the epoch.
-static const Listing *find_idle_deletion(Store *store) {
+static Listing *find_idle_deletion(Store *store) {
   Arena arena = {0};
   Map named = {0};
-  const Listing *idle = NULL;
+  Listing *idle = NULL;
   bool is_followed = false;
   VEC_EACH(listing, &shared_of(store)->catalog.listings) {
     Unpacker rest;
@@ -87,13 +88,13 @@ static const Listing *find_idle_deletion(Store *store) {
     map_put(&named, &arena, name, listing);
   }
   arena_free(&arena);
-  return is_followed ? idle : NULL;
+  return is_followed && catalog_has_outlived(&shared_of(store)->catalog, idle) ? idle : NULL;
 }
 
 bool shared_forget_graph(Store *store, const GraphVersion *version, Error *err) {
   if (shared_is_wary(shared_of(store))) return fail(err, ERROR_SYSTEM, "JetStream does not answer");
   Jet jet = shared_jet(store, SHORT_PATIENCE);
-  const Listing *listing = find_revision(store, version->since);
+  Listing *listing = find_revision(store, version->since);
   bool ok = !listing || erase(jet, store, listing, err);
   while (ok && (listing = find_idle_deletion(store))) ok = erase(jet, store, listing, err);
   if (!ok) shared_be_wary(shared_of(store));
