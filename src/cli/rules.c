@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "cli/atom_log.h"
 #include "cli/query.h"
 

@@ -12,14 +12,14 @@ StaticGraph *graphs_find(const Graphs *graphs, Str name) {
   return NULL;
 }
 
-const GraphConfig *graphs_configured(const Graphs *graphs, Str name) {
+static const GraphConfig *find_configured(const Graphs *graphs, Str name) {
   VEC_EACH(entry, &graphs->config->graphs)
     if (str_is(name, entry->name)) return entry;
   return NULL;
 }
 
 KnownGraph graphs_known(const Graphs *graphs, const StaticGraph *entry) {
-  const GraphConfig *configured = graphs_configured(graphs, str_of(entry->version.name));
+  const GraphConfig *configured = find_configured(graphs, str_of(entry->version.name));
   return (KnownGraph){entry->version.name, configured ? configured->iri : NULL};
 }
 
@@ -32,7 +32,7 @@ Graph *graphs_load(Graphs *graphs, StaticGraph *entry, Error *err) {
 }
 
 static void serialise(const Graphs *graphs, const char *name, const Graph *graph, Buf *text) {
-  if (graphs_configured(graphs, str_of(name))) buf_add_text(text, CONFIGURED_MARK);
+  if (find_configured(graphs, str_of(name))) buf_add_text(text, CONFIGURED_MARK);
   write_graph(text, FORMAT_NTRIPLES, graph);
 }
 
@@ -83,7 +83,7 @@ bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
 
 // Stores, replaces or deletes one graph, as the configuration now has it.
 static bool reconcile(Graphs *graphs, const char *name, Error *err) {
-  const GraphConfig *wanted = graphs_configured(graphs, str_of(name));
+  const GraphConfig *wanted = find_configured(graphs, str_of(name));
   StaticGraph *entry = graphs_find(graphs, str_of(name));
   Buf stored = {0};
   Buf text = {0};
@@ -112,7 +112,7 @@ static char *name_after(const char *stream, const Term *element) {
 // A map that is broadcast every second seldom changes, and queries start anew when it does.
 static bool put_if_changed(Graphs *graphs, const char *name, Graph *graph, Error *err) {
   const StaticGraph *entry = graphs_find(graphs, str_of(name));
-  if (graphs_configured(graphs, str_of(name)))
+  if (find_configured(graphs, str_of(name)))
     return fail(err, ERROR_CONFLICT, "the graph '%s' is in the configuration", name);
   Buf stored = {0};
   Buf text = {0};
@@ -147,7 +147,7 @@ bool graphs_configure(Graphs *graphs, Error *err) {
   bool ok = true;
   for (size_t i = 0; ok && i < graphs->entries.len; i++) {
     const StaticGraph *entry = &graphs->entries.items[i];
-    ok = !graph_is_current(entry) || graphs_configured(graphs, str_of(entry->version.name)) ||
+    ok = !graph_is_current(entry) || find_configured(graphs, str_of(entry->version.name)) ||
          reconcile(graphs, entry->version.name, err);
   }
   VEC_EACH(entry, &graphs->config->graphs) ok = ok && reconcile(graphs, entry->name, err);

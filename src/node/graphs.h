@@ -36,7 +36,6 @@ void graphs_free(Graphs *graphs);
 
 // The current version, or NULL.
 StaticGraph *graphs_find(const Graphs *graphs, Str name);
-const GraphConfig *graphs_configured(const Graphs *graphs, Str name);
 KnownGraph graphs_known(const Graphs *graphs, const StaticGraph *entry);
 // Borrowed; NULL on failure.
 MUST_USE Graph *graphs_load(Graphs *graphs, StaticGraph *entry, Error *err);

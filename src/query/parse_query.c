@@ -2,7 +2,6 @@
 #include "query/parser.h"
 
 #include "base/utf8.h"
-#include "rdf/iri.h"
 
 static Str parse_declared_iri(QueryParser *p) {
   if (p->token.kind != TOKEN_IRI) parser_expected(p, "an IRI in angle brackets");

@@ -2,7 +2,6 @@
 #include "node/cluster/cluster.h"
 
 #include "node/node.h"
-#include "node/queries/runner.h"
 #include "node/queries/task.h"
 
 // It must fit in one message, however much is wrong.

@@ -1,7 +1,6 @@
 // Registering queries, and asking after them.
 #include "node/http/routes.h"
 
-#include "base/utf8.h"
 #include "node/cluster/cluster.h"
 #include "node/queries/runner.h"
 

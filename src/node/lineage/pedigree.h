@@ -54,7 +54,6 @@ typedef enum {
 } LineageFormat;
 
 MUST_USE bool lineage_format_named(Str name, LineageFormat *format, Error *err);
-json_t *pedigree_json(const Pedigree *pedigree);
 void pedigree_write(const Pedigree *pedigree, LineageFormat format, Buf *out);
 
 extern const char *const edge_roles[];

@@ -20,7 +20,7 @@ static json_t *field_json(StreamField field) {
                    field.is_column ? "column" : "predicate", field.name.ptr);
 }
 
-json_t *pedigree_json(const Pedigree *pedigree) {
+static json_t *pedigree_json(const Pedigree *pedigree) {
   json_t *edges = json_array();
   json_t *unknown = json_array();
   VEC_EACH(edge, &pedigree->edges)

@@ -1,6 +1,5 @@
 #include "syntax/jsonld/expand.h"
 
-#include "rdf/iri.h"
 #include "rdf/vocab.h"
 
 typedef struct {
