@@ -1,10 +1,14 @@
 #include "node/graphs.h"
 
+#include <inttypes.h>
+
 #include "syntax/load.h"
 #include "syntax/writer.h"
 
 // A stored graph that came from the configuration starts with this, and goes when it leaves there.
 #define CONFIGURED_MARK "# configured\n"
+// One that came from an element starts with a line of this and its timestamp.
+#define STAMP_MARK "# stamped "
 
 StaticGraph *graphs_find(const Graphs *graphs, Str name) {
   VEC_EACH(entry, &graphs->entries)
@@ -68,16 +72,20 @@ bool graphs_refresh(Graphs *graphs, Error *err) {
   return ok;
 }
 
-bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
-  Buf text = {0};
-  if (graph) serialise(graphs, name, graph, &text);
-  bool ok = store_write_graph(graphs->store, name, graph ? buf_str(&text) : STR_NONE, err) &&
-            graphs_refresh(graphs, err);
-  buf_free(&text);
+static bool put_text(Graphs *graphs, const char *name, Graph *graph, Str text, Error *err) {
+  bool ok = store_write_graph(graphs->store, name, text, err) && graphs_refresh(graphs, err);
   // Workers all load the stored text, so that they agree on its blank nodes.
   StaticGraph *entry =
       ok && graph && !graphs->config->cluster ? graphs_find(graphs, str_of(name)) : NULL;
   if (entry) entry->graph = graph_retain(graph);
+  return ok;
+}
+
+bool graphs_put(Graphs *graphs, const char *name, Graph *graph, Error *err) {
+  Buf text = {0};
+  if (graph) serialise(graphs, name, graph, &text);
+  bool ok = put_text(graphs, name, graph, graph ? buf_str(&text) : STR_NONE, err);
+  buf_free(&text);
   return ok;
 }
 
@@ -109,16 +117,28 @@ static char *name_after(const char *stream, const Term *element) {
   return mem_printf("%s%s%.*s", stream, tail.len ? "." : "", STR_ARG(tail));
 }
 
-// A map that is broadcast every second seldom changes, and queries start anew when it does.
-static bool put_if_changed(Graphs *graphs, const char *name, Graph *graph, Error *err) {
+// Removes it from the text. NO_TIME if there is none.
+static Time cut_stamp(Str *text) {
+  if (!str_starts(*text, STR(STAMP_MARK))) return NO_TIME;
+  return strtoll(str_cut(text, '\n').ptr + strlen(STAMP_MARK), NULL, 10);
+}
+
+// A map that is broadcast every second seldom changes, and queries start anew when it does. An
+// older one that comes late, or again, must not undo the change.
+static bool put_if_news(Graphs *graphs, const char *name, Graph *graph, Time time, Error *err) {
   const StaticGraph *entry = graphs_find(graphs, str_of(name));
   if (find_configured(graphs, str_of(name)))
     return fail(err, ERROR_CONFLICT, "the graph '%s' is in the configuration", name);
   Buf stored = {0};
   Buf text = {0};
+  if (time != NO_TIME) buf_printf(&text, STAMP_MARK "%" PRId64 "\n", time);
+  size_t start = text.len;
   serialise(graphs, name, graph, &text);
   bool ok = !entry || store_read_graph(graphs->store, &entry->version, &stored, err);
-  ok = ok && (str_eq(buf_str(&stored), buf_str(&text)) || graphs_put(graphs, name, graph, err));
+  Str old = buf_str(&stored);
+  Time old_time = cut_stamp(&old);
+  if (ok && (time == NO_TIME || time >= old_time) && !str_eq(old, str_from(buf_str(&text), start)))
+    ok = put_text(graphs, name, graph, buf_str(&text), err);
   buf_free(&stored);
   buf_free(&text);
   return ok;
@@ -131,7 +151,7 @@ bool graphs_take(Graphs *graphs, const char *stream, const Elements *elements, E
     Graph *graph = graph_new();
     for (size_t t = 0; t < element->graph_size; t++) graph_add(graph, &element->triples[t]);
     char *name = name_after(stream, element->name);
-    ok = put_if_changed(graphs, name, graph, err);
+    ok = put_if_news(graphs, name, graph, element->time, err);
     free(name);
     graph_release(graph);
   }

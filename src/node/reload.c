@@ -80,6 +80,8 @@ bool node_reload(Node *node, Config *config, Config *replacement, Error *err) {
     if (affects_all || (*stream)->settings.owner) task_free((*stream)->task);
   VEC_EACH(stream, &node->streams) {
     if (config->tokens.len || old.tokens.len) mirror_renew(*stream);
+    reader_free((*stream)->reader); // with the contexts that it has processed
+    (*stream)->reader = NULL;
     subscribers_review(*stream);
     publishers_review(*stream);
   }

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import websocket
 
-from support.elements import numbers_in, reading, stamp, total, totals_in
+from support.elements import EX, numbers_in, reading, stamp, total, totals_in
 from support.program import wait_for
 
 
@@ -54,6 +54,30 @@ def test_a_reload_gives_running_queries_the_new_limits(start_node):
     (node.folder / "wesp.yaml").write_text(config)
     node.process.send_signal(signal.SIGHUP)
     assert totals_in(node.elements("out", 1)) == [(stamp(10), 2000)]
+
+
+def test_a_reload_reads_a_changed_context(start_node):
+    def context(vocabulary):
+        return json.dumps({"@context": {"@vocab": vocabulary}})
+    node = start_node(f"contexts: {{'{EX}c': c.jsonld}}\nstreams: {{in: }}",
+                      {"c.jsonld": context(EX + "old/")})
+    document = json.dumps({"@context": EX + "c", "@id": EX + "a", "value": 1})
+    node.post("/streams/in", document)
+    (node.folder / "c.jsonld").write_text(context(EX + "new/"))
+    node.process.send_signal(signal.SIGHUP)
+    wait_for(lambda: "reloaded" in node.log())
+    node.post("/streams/in", document)
+    assert [element["@graph"] for element in node.elements("in")] == [
+        [{"@id": EX + "a", f"{EX}{age}/value": 1}] for age in ("old", "new")]
+
+
+def test_an_older_element_does_not_bring_back_its_graph(node):
+    node.put("/streams/maps", '{"replaces_graphs": true}')
+    for seconds, value, kept in (1, 10, 10), (3, 30, 30), (1, 10, 30), (2, 20, 30), (4, 10, 10):
+        node.post("/streams/maps", reading(1, seconds, value))
+        if seconds == 3:
+            node.restart()
+        assert f'"{kept}"' in node.get("/graphs/maps.e1").text
 
 
 def test_a_query_that_the_store_cannot_delete_goes_on(source):
