@@ -4,6 +4,8 @@ import os
 import re
 import subprocess
 
+import pytest
+
 from support.program import BINARY, ROOT, wesp
 
 
@@ -34,3 +36,20 @@ def test_users(write, monkeypatch):
     for user in ("OPS", "GATEWAY", "NORTH"):
         monkeypatch.setenv(f"{user}_TOKEN", user.lower())
     assert "is valid" in wesp("check", write("wesp.yaml", block("access.md", "yaml"))).stderr
+
+
+@pytest.mark.parametrize("page", ["configuration.md", "cluster.md", "network.md"])
+def test_configurations(page, write, monkeypatch):
+    monkeypatch.setenv("PASSWORD", "secret")
+    write("sites.ttl", "<a:s> <a:p> 1 .")
+    for name in "hourly.rq", "means.rq":
+        write(name, block("windows.md", "sparql"))
+    write("boards.yaml", block("dashboard.md", "yaml"))
+    config = write("wesp.yaml", block(page, "yaml") + "boards: boards.yaml")
+    assert "is valid" in wesp("check", config).stderr
+
+
+def test_the_architecture_names_real_files():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / "docs/architecture.md").read_text())
+    assert paths and [path for path in paths if not any(
+        (folder / path).exists() for folder in (ROOT, ROOT / "src"))] == []
