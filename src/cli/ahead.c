@@ -216,3 +216,11 @@ const Portion *ahead_next(Ahead *ahead, Error *err) {
   if (chunk->failed) *err = chunk->err;
   return chunk->failed ? NULL : &chunk->portion;
 }
+
+void ahead_keep(Ahead *ahead, Elements *elements, Buf *text) {
+  Chunk *chunk = chunk_at(ahead, ahead->taken - 1);
+  Elements spent = *elements;
+  *elements = chunk->portion.elements;
+  chunk->portion.elements = spent;
+  buf_swap(text, &chunk->text);
+}

@@ -24,3 +24,5 @@ void ahead_free(Ahead *ahead);
 
 // Valid until the next call, of which there is none after one that is ended or unsound, or NULL.
 MUST_USE const Portion *ahead_next(Ahead *ahead, Error *err);
+// Takes the latest portion's elements and their text for good, in exchange for memory to use again.
+void ahead_keep(Ahead *ahead, Elements *elements, Buf *text);

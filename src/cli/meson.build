@@ -15,6 +15,7 @@ cli_sources = files(
   'pub.c',
   'query.c',
   'remote.c',
+  'reorder.c',
   'rules.c',
   'run.c',
   'serve.c',

@@ -85,7 +85,7 @@ static bool run_pass(Run *run, Time begin, bool holds, Error *err) {
 
 static bool mend_files(Run *run, Error *err) {
   VEC_EACH(supply, &run->supplies)
-    if (supply_is_file(supply) && !input_mend(&supply->input, err)) return false;
+    if (supply_is_file(supply) && !supply_mend(supply, err)) return false;
   return true;
 }
 

@@ -32,11 +32,9 @@ static void push(Supply *supply, Engine *engine, const Element *elements, size_t
 }
 
 // In a file that is in order, a repeat is among the neighbours with the same timestamp.
-static bool drop_repeats(void *self, Elements *elements, Error *err) {
-  Supply *supply = self;
+static void drop_repeats(Supply *supply, Elements *elements) {
   size_t kept = 0;
   VEC_EACH(element, &elements->list) {
-    if (!supply_check_timed(NULL, element, err)) return false;
     bool starts_group = element->time != supply->group_time;
     if (starts_group && supply->repeats.ring.len) repeats_clear(&supply->repeats);
     supply->group_time = element->time;
@@ -45,6 +43,13 @@ static bool drop_repeats(void *self, Elements *elements, Error *err) {
     if (alone || is_new(supply, element)) elements->list.items[kept++] = *element;
   }
   elements->list.len = kept;
+}
+
+static bool sift(void *self, Elements *elements, Error *err) {
+  Supply *supply = self;
+  VEC_EACH(element, &elements->list)
+    if (!supply_check_timed(NULL, element, err)) return false;
+  if (!supply->input.tolerates_disorder) drop_repeats(supply, elements);
   return true;
 }
 
@@ -56,21 +61,40 @@ void supply_start(Supply *supply, Crew *crew) {
   supply->group_time = NO_TIME;
   supply->keeper =
       timekeeper_start(LATENESS_AUTO, DEFAULT_MAX_SKEW, WATERMARK_START, TIME_MIN, instant_now());
-  if (supply_is_file(supply)) supply->ahead = ahead_new(crew, &supply->input, drop_repeats, supply);
+  if (supply_is_file(supply)) supply->ahead = ahead_new(crew, &supply->input, sift, supply);
 }
 
 void supply_stop(Supply *supply) {
   ahead_free(supply->ahead);
   supply->ahead = NULL;
+  reorder_free(&supply->reorder);
+}
+
+// Disorder is first taken to be slight, and only if it proves otherwise is the file sorted on disk.
+bool supply_mend(Supply *supply, Error *err) {
+  Input *input = &supply->input;
+  input->tolerates_disorder =
+      (input->tolerates_disorder || input->disordered) && !supply->is_shuffled;
+  input->disordered = supply->is_shuffled && !input->sorter;
+  return input_mend(input, err);
+}
+
+static const Elements *put_in_order(Supply *supply, bool is_last) {
+  Lot *lot = reorder_open(&supply->reorder);
+  ahead_keep(supply->ahead, &lot->elements, &lot->text);
+  supply->is_shuffled = !reorder_take(&supply->reorder, is_last);
+  drop_repeats(supply, &supply->reorder.released);
+  return &supply->reorder.released;
 }
 
 static bool give_file(Supply *supply, Engine *engine, Error *err) {
   const Portion *portion = ahead_next(supply->ahead, err);
   if (!portion) return false;
-  supply->is_unsound = portion->is_unsound;
-  supply->ended = portion->ended && !portion->is_unsound;
+  bool reorders = supply->input.tolerates_disorder && !portion->is_unsound;
+  const Elements *elements = reorders ? put_in_order(supply, portion->ended) : &portion->elements;
+  supply->is_unsound = portion->is_unsound || (reorders && supply->is_shuffled);
+  supply->ended = portion->ended && !supply->is_unsound;
   supply->fraction = portion->fraction;
-  const Elements *elements = &portion->elements;
   push(supply, engine, elements->list.items, elements->list.len);
   if (elements->list.len) supply->keeper.mark.time = vec_last(&elements->list).time;
   return true;

@@ -4,6 +4,7 @@
 
 #include "cli/ahead.h"
 #include "cli/remote.h"
+#include "cli/reorder.h"
 #include "engine/engine.h"
 #include "node/sources/input.h"
 #include "rdf/repeats.h"
@@ -14,10 +15,12 @@ typedef struct {
   Input input;
   Remote remote;
 
-  Ahead *ahead; // of a file, during a pass; its input and repeats are then the crew's
+  Ahead *ahead;    // of a file, during a pass; its input and repeats are then the crew's
+  Reorder reorder; // of a file that tolerates disorder
   bool ended;
-  bool is_unsound; // a file that must be mended, with the run starting again
-  double fraction; // of a file that has been given
+  bool is_unsound;  // a file that must be mended, with the run starting again
+  bool is_shuffled; // beyond what `reorder` can put right
+  double fraction;  // of a file that has been given
   int64_t position;
   Repeats repeats;
   Time group_time; // of a file: the one timestamp that `repeats` is about
@@ -30,6 +33,8 @@ typedef struct {
 void supply_start(Supply *supply, Crew *crew);
 // Ends it, once the crew is dismissed.
 void supply_stop(Supply *supply);
+// Between passes: has a file read in a way that suits what the last showed of it.
+MUST_USE bool supply_mend(Supply *supply, Error *err);
 void supply_free(Supply *supply);
 
 static inline bool supply_is_file(const Supply *supply) {

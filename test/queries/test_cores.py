@@ -85,3 +85,15 @@ def test_long_terms_outlive_sweeps_while_reports_are_printed(outcome):
     last = {row["sensor"]["value"]: int(row["most"]["value"])
             for row in json.loads(output.splitlines()[-1])["results"]["bindings"]}
     assert (status, last) == (0, {EX + name: n for n, name in enumerate(names)})
+
+
+@pytest.mark.parametrize("reach", [20, 700])
+def test_disorder_in_a_file_too_large_to_hold(reach, outcome):
+    """The smaller reach is put right in memory, and the larger by merging runs on disk."""
+    chance, padding = random.Random(reach), '"note": "' + "x" * 64_000 + '", "value"'
+    lines = [reading(n, n // 2, n, f"s{n % 5}") for n in range(700)]
+    places = sorted(range(700), key=lambda n: n + chance.random() * reach)
+    in_order = sorted(places, key=lambda n: n // 2)
+    places.append(places[-10])  # a repeat
+    assert (outcome("".join(lines[n].replace('"value"', padding) for n in places))
+            == outcome("".join(lines[n] for n in in_order)))

@@ -112,7 +112,7 @@ void input_note(Input *input, const Elements *elements) {
   input->scattered = reader_should_gather(input->reader);
   VEC_EACH(element, &elements->list) {
     if (element->time == NO_TIME) continue;
-    input->disordered |= element->time < input->latest;
+    input->disordered |= element->time < input->latest && !input->tolerates_disorder;
     input->latest = element->time;
   }
 }

@@ -12,7 +12,8 @@ typedef struct {
   bool ended;
   // A file has proved not to be what a single pass assumes: `input_mend` puts that right.
   bool disordered, scattered;
-  Elements elements; // the latest that were read
+  bool tolerates_disorder; // its user sees to that
+  Elements elements;       // the latest that were read
 
   int fd;
   int64_t size, count, sorted; // bytes in the file; elements read in this pass, and in the sorter
