@@ -4,7 +4,6 @@
 #include "rdf/iri.h"
 #include "reason/ontology.h"
 #include "reason/rules.h"
-#include "syntax/load.h"
 
 #define USUAL_BASE "http://localhost/streams/"
 
@@ -15,23 +14,6 @@ static bool parse(WespQuery *handle, Str text, const char *base, bool is_program
   handle->query =
       is_program ? rules_parse(text, &(RulesOptions){iri}, err) : query_parse(text, iri, err);
   return handle->query != NULL;
-}
-
-static bool apply_ontology(Query *query, const char *text, Error *err) {
-  Dataset graphs = {0};
-  if (text) {
-    Graph *graph = load_graph(&(ParserOptions){.base = query->base}, str_of(text), err);
-    if (!graph) {
-      error_prefix(err, "in the ontology");
-      return false;
-    }
-    dataset_add(&graphs, graph, STR_NONE, true);
-    dataset_add(&query->background, graph, STR_NONE, true);
-    graph_release(graph);
-  }
-  bool ok = ontology_apply(query, &graphs, err);
-  dataset_free(&graphs);
-  return ok;
 }
 
 static bool choose_format(WespQuery *handle, const char *name, Error *err) {
@@ -75,7 +57,8 @@ static WespQuery *compile(const char *text, bool is_program, const WespOptions *
   WespQuery *handle = NEW(WespQuery);
   Error err;
   bool ok = parse(handle, str_of(text ? text : ""), options.base, is_program, &err) &&
-            apply_ontology(handle->query, options.ontology, &err) &&
+            ontology_adopt(handle->query, &(Dataset){0}, FORMAT_UNKNOWN, str_of(options.ontology),
+                           &err) &&
             choose_format(handle, options.format, &err) && start(handle, &options, &err);
   if (api_leave(host, ok, &err, error)) return handle;
   wesp_query_free(handle);

@@ -6,7 +6,6 @@ import re
 import signal
 
 import pytest
-import websocket
 
 from support.elements import EX, PREFIXES, numbers_in, reading, stamp, total, totals_in, windowed
 from support.program import json_lines, wait_for, wesp
@@ -19,17 +18,13 @@ def as_user(name, **headers):
     return {"headers": {"Authorization": name and f"Bearer {name}-token", **headers}}
 
 
-def socket_to(node, path):
-    return websocket.create_connection(node.url.replace("http", "ws") + path, timeout=20)
-
-
 @pytest.mark.parametrize("user", ["north", None])
 def test_no_route_shows_or_changes_what_it_should_not(user, guarded):
     guarded.post(f"/streams/in?until={stamp(10)}", "".join(LINES))
     guarded.post("/streams/secretstream", LINES[1])
     guarded.put("/queries/secretquery?from=start", PREFIXES + windowed(
         "?sensor", "RANGE PT9S STEP PT1S", on="<in>"))
-    publisher = socket_to(guarded, "/streams/in/publish?access_token=ops-token")
+    publisher = guarded.socket("/streams/in/publish?access_token=ops-token")
     publisher.send("secretsensor {")
     publisher.recv()
     before = [guarded.elements(name, 1) for name in ("in", "secretstream", "secretquery")]
@@ -54,7 +49,7 @@ def test_no_route_shows_or_changes_what_it_should_not(user, guarded):
 
 
 def test_every_channel_applies_the_rule(guarded, monkeypatch):
-    sockets = [socket_to(guarded, f"/streams/in/ws?access_token={user}-token")
+    sockets = [guarded.socket(f"/streams/in/ws?access_token={user}-token")
                for user in ("north", "north", "ops")]
     guarded.post("/streams/in", "".join(LINES))
     assert [numbers_in(json.loads(socket.recv()) for _ in range(3)) for socket in sockets] == [
@@ -131,9 +126,9 @@ def test_what_each_right_allows(guarded, write):
 
 def test_a_revoked_right_ends_connections_and_queries(guarded):
     guarded.put("/queries/q", total(), **as_user("north"))
-    lost = [socket_to(guarded, f"/streams/in/{path}?access_token={user}-token")
+    lost = [guarded.socket(f"/streams/in/{path}?access_token={user}-token")
             for path, user in [("ws", "north"), ("publish", "feeder")]]
-    kept = socket_to(guarded, "/streams/in/ws?access_token=south-token")
+    kept = guarded.socket("/streams/in/ws?access_token=south-token")
     config = guarded.folder / "wesp.yaml"
     config.write_text(config.read_text().replace("feeder-token",
                                                  "new").replace("all, in:", "all, x:"))

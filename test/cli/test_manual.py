@@ -6,12 +6,12 @@ import subprocess
 
 import pytest
 
+from support.installation import blocks
 from support.program import BINARY, ROOT, wesp
 
 
 def block(page, language):
-    return re.search(f"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(),
-                     re.S | re.M)[1]
+    return blocks(page, language)[0]
 
 
 def shell(script, folder):

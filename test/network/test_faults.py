@@ -4,8 +4,6 @@ import resource
 import signal
 import socket
 
-import websocket
-
 from faults import chain
 from support.elements import numbers_in, reading, stamp, total, totals_in
 from support.program import wait_for
@@ -45,7 +43,7 @@ def test_a_consumer_that_retention_overtook_says_so(node, start_node):
 def test_a_full_disk_refuses_writes_and_recovers(source):
     source.put("/queries/out", total())
     source.post("/streams/in", reading(1, 1, 1))
-    client = websocket.create_connection(source.url.replace("http", "ws") + "/streams/in/publish")
+    client = source.socket("/streams/in/publish")
     size = (source.folder / "wesp-data/wesp.db-wal").stat().st_size
     resource.prlimit(source.process.pid, resource.RLIMIT_FSIZE, (size // 2, -1))
     assert "the store failed" in source.post("/streams/in", reading(2, 2, 10), status=503).text
@@ -61,7 +59,7 @@ def test_a_full_disk_refuses_writes_and_recovers(source):
 
 
 def test_sigterm_finishes_a_request_and_its_delivery(source):
-    client = websocket.create_connection(source.url.replace("http", "ws") + "/streams/in/ws")
+    client = source.socket("/streams/in/ws")
     body = reading(1, 1).encode()
     with socket.create_connection(source.url.removeprefix("http://").split(":")) as link:
         link.sendall(b"POST /streams/in HTTP/1.1\r\nExpect: 100-continue\r\n"
@@ -78,18 +76,13 @@ def test_sigterm_finishes_a_request_and_its_delivery(source):
 def test_sighup_leaves_unchanged_streams_alone(start_node):
     before = "streams:\n  in:\n  out: {query: q.rq}\n"
     node = start_node(before, {"q.rq": total()})
-    client = websocket.create_connection(node.url.replace("http", "ws") + "/streams/out/ws")
+    client = node.socket("/streams/out/ws")
     node.post("/streams/in", reading(1, 1, 5))
 
-    def reload(config, message):
-        (node.folder / "wesp.yaml").write_text(config)
-        node.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: message in node.log())
-
-    reload(before + "  bad: {lateness: x}", "the one before stays")
-    reload(before + "base: http://elsewhere.example", "changing 'base' needs a restart")
+    node.reload(before + "  bad: {lateness: x}", "the one before stays")
+    node.reload(before + "base: http://elsewhere.example", "changing 'base' needs a restart")
     (node.folder / "g.ttl").write_text("<a:s> <a:p> 1 .")
-    reload(before + "  new: {title: New}\ngraphs: {g: {file: g.ttl}}", "reloaded")
+    node.reload(before + "  new: {title: New}\ngraphs: {g: {file: g.ttl}}", "reloaded")
     node.post(f"/streams/in?until={stamp(10)}", reading(2, 2, 6))
     assert '#total":11' in client.recv()
     assert node.get("/streams/new").json()["dcterms:title"] == "New"

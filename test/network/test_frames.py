@@ -5,7 +5,6 @@ import socket
 from contextlib import closing
 
 import pytest
-import websocket
 from websocket import ABNF
 
 from support.elements import numbers_in, reading
@@ -20,8 +19,7 @@ def frame(opcode, data=b"", final=1, reserved=0, masked=1):
 
 @pytest.fixture
 def client(source):
-    url = source.url.replace("http", "ws") + "/streams/in/publish"
-    with closing(websocket.create_connection(url, timeout=20)) as link:
+    with closing(source.socket("/streams/in/publish")) as link:
         link.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         yield link
 

@@ -13,7 +13,7 @@ from support.program import json_lines
 
 
 def connect(node, path):
-    return closing(websocket.create_connection(node.url.replace("http", "ws") + path, timeout=20))
+    return closing(node.socket(path))
 
 
 def test_every_channel_gives_the_same_time_order(node):

@@ -19,8 +19,7 @@ def filled(source):
 
 
 def connect(node, parameters=""):
-    url = node.url.replace("http", "ws")
-    return closing(websocket.create_connection(f"{url}/streams/in/ws?{parameters}", timeout=20))
+    return closing(node.socket(f"/streams/in/ws?{parameters}"))
 
 
 @pytest.mark.parametrize("place, first", [

@@ -2,7 +2,6 @@
 
 import json
 import resource
-import signal
 from contextlib import closing
 from pathlib import Path
 
@@ -34,9 +33,7 @@ def test_a_reload_keeps_what_a_webhook_is_still_owed(start_node, web):
     node, taken = start_node(config), []
     node.post("/streams/in", reading(1, 1) + reading(2, 2))
     wait_for(lambda: web.requests)
-    (node.folder / "wesp.yaml").write_text(config + "  new:")
-    node.process.send_signal(signal.SIGHUP)
-    wait_for(lambda: "reloaded" in node.log())
+    node.reload(config + "  new:")
     web.routes["/hook"] = lambda request: taken.append(json.loads(request.body)) or 204
     wait_for(lambda: len(taken) == 2)
     assert numbers_in(taken) == [1, 2]
@@ -46,13 +43,10 @@ def test_a_reload_gives_running_queries_the_new_limits(start_node):
     config = "streams: {in: {lateness: 0s}}\n"
     node = start_node(config)
     node.put("/queries/out?from=start", total())
-    (node.folder / "wesp.yaml").write_text(config + "query_memory: 1kB")
-    node.process.send_signal(signal.SIGHUP)
-    wait_for(lambda: "reloaded" in node.log())
+    node.reload(config + "query_memory: 1kB")
     node.post(f"/streams/in?until={stamp(10)}", "".join(reading(n, 5) for n in range(2000)))
     wait_for(lambda: node.status("out")["status"] == "stopped")
-    (node.folder / "wesp.yaml").write_text(config)
-    node.process.send_signal(signal.SIGHUP)
+    node.reload(config)
     assert totals_in(node.elements("out", 1)) == [(stamp(10), 2000)]
 
 
@@ -64,8 +58,7 @@ def test_a_reload_reads_a_changed_context(start_node):
     document = json.dumps({"@context": EX + "c", "@id": EX + "a", "value": 1})
     node.post("/streams/in", document)
     (node.folder / "c.jsonld").write_text(context(EX + "new/"))
-    node.process.send_signal(signal.SIGHUP)
-    wait_for(lambda: "reloaded" in node.log())
+    node.reload()
     node.post("/streams/in", document)
     assert [element["@graph"] for element in node.elements("in")] == [
         [{"@id": EX + "a", f"{EX}{age}/value": 1}] for age in ("old", "new")]
@@ -92,8 +85,7 @@ def test_a_query_that_the_store_cannot_delete_goes_on(source):
 
 def test_a_subscriber_that_retention_overtakes_is_told(node):
     node.put("/streams/in", '{"max_size": "1kB"}')
-    url = node.url.replace("http", "ws") + "/streams/in/ws"
-    with closing(websocket.create_connection(url, timeout=20)) as client:
+    with closing(node.socket("/streams/in/ws")) as client:
         for n in range(12):
             node.post("/streams/in", reading(n, n, "x" * 2 ** 21))
         wait_for(lambda: node.get("/streams/in").json()["node:first"] == 12)

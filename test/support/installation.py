@@ -18,7 +18,8 @@ def output(*command, **options):
 
 
 def blocks(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.S | re.M)
+    return [text for named, text in fenced if named == language]
 
 
 class Installation:

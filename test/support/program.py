@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import requests
+import websocket
 
 from faults.broker import free_port
 
@@ -132,6 +133,10 @@ class Node(Background):
     def delete(self, path, **options):
         return self.request("DELETE", path, **options)
 
+    def socket(self, path, **options):
+        return websocket.create_connection(self.url.replace("http", "ws") + path,
+                                           **{"timeout": 20, **options})
+
     def elements(self, name, at_least=0):
         """All of a stream, once it has this many elements."""
         wait_for(lambda: self.get(f"/streams/{name}").json()["node:next"] >= at_least)
@@ -144,6 +149,14 @@ class Node(Background):
 
     def status(self, query):
         return self.get(f"/queries/{query}", headers={"Accept": "application/json"}).json()
+
+    def reload(self, config=None, outcome="reloaded"):
+        """Has it read its configuration again, or this one, and waits for the log to say so."""
+        if config is not None:
+            (self.folder / "wesp.yaml").write_text(config)
+        before = self.log().count(outcome)
+        self.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: self.log().count(outcome) > before)
 
     def restart(self):
         """As after a crash."""

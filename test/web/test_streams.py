@@ -3,7 +3,6 @@
 import json
 import time
 
-import websocket
 from selenium.webdriver import ActionChains, Keys
 
 from support.elements import CONTEXT, EX, reading, total
@@ -53,7 +52,7 @@ def test_markup_stays_text(browser, start_node):
     place = {"@value": "POINT(4 52)", "@type": WKT}
     node.post("/streams/in", json.dumps({"@context": CONTEXT, "@id": EX + "a", "note": MARKUP,
                                          "value": 1, "at": place}))
-    socket = websocket.create_connection(node.url.replace("http", "ws") + "/streams/in/ws")
+    socket = node.socket("/streams/in/ws")
     socket.send(MARKUP)
     wait_for(lambda: node.get("/streams/in/rejects").text)
     socket.close()

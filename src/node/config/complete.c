@@ -10,12 +10,6 @@
 #include "syntax/load.h"
 #include "syntax/writer.h"
 
-static void complain_about(const Config *config, size_t line, Error *err, Complaints *complaints) {
-  if (!err->source[0]) err->line = line;
-  error_in(err, config->path);
-  complain(complaints, err);
-}
-
 static bool load(Config *config, GraphConfig *entry, Error *err) {
   ContextCache contexts = {.config = config, .may_block = true};
   ParserOptions options = {format_of_path(entry->file), iri_of_file(&config->arena, entry->file),

@@ -64,6 +64,8 @@ typedef struct {
 } Complaints;
 
 void complain(Complaints *complaints, const Error *err);
+// An error that names no file of its own is placed at a line of the configuration.
+void complain_about(const Config *config, size_t line, Error *err, Complaints *complaints);
 
 Config config_default(void);
 void config_free(Config *config);

@@ -8,10 +8,14 @@ void complain(Complaints *complaints, const Error *err) {
   complaints->report(complaints->self, err);
 }
 
+void complain_about(const Config *config, size_t line, Error *err, Complaints *complaints) {
+  if (!err->source[0]) err->line = line;
+  error_in(err, config->path);
+  complain(complaints, err);
+}
+
 void complain_at(Reading *reading, const yaml_node_t *node, Error *err) {
-  if (!err->source[0]) err->line = node->start_mark.line + 1;
-  error_in(err, reading->config->path);
-  complain(reading->complaints, err);
+  complain_about(reading->config, node->start_mark.line + 1, err, reading->complaints);
 }
 
 bool read_scalar(Reading *reading, const yaml_node_t *node, Str *text, Error *err) {

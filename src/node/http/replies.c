@@ -13,14 +13,19 @@ void reply_json(Request *request, int status, const char *type, json_t *json) {
   buf_free(&text);
 }
 
+Format request_choose_format(Request *request, const Format formats[], size_t count,
+                             const char *alias) {
+  const char **types = ARENA_ARRAY(&request->message.arena, const char *, count);
+  for (size_t i = 0; i < count; i++)
+    types[i] = i + 1 < count ? format_media_type(formats[i]) : alias;
+  reply_header(request, "Vary", "Accept");
+  return formats[request_choose(request, types, count)];
+}
+
 Format request_choose_syntax(Request *request, Format usual) {
   const Format formats[] = {usual,       FORMAT_JSONLD, FORMAT_TURTLE, FORMAT_NTRIPLES,
                             FORMAT_TRIG, FORMAT_NQUADS, FORMAT_JSONLD};
-  const char *types[COUNT_OF(formats)];
-  for (size_t i = 0; i < COUNT_OF(formats); i++) types[i] = format_media_type(formats[i]);
-  types[COUNT_OF(formats) - 1] = "application/json";
-  reply_header(request, "Vary", "Accept");
-  return formats[request_choose(request, types, COUNT_OF(types))];
+  return request_choose_format(request, formats, COUNT_OF(formats), "application/json");
 }
 
 static void send_graph(Request *request, int status, Format format, const Graph *graph) {

@@ -33,6 +33,9 @@ void reply_json(Request *request, int status, const char *type, json_t *json);
 // A JSON-LD document, which it takes over, in that syntax or the one that the caller prefers.
 MUST_USE bool reply_description(Request *request, int status, json_t *document, Error *err);
 void reply_graph(Request *request, const Graph *graph);
+// By Accept, with the first as the default. The last format goes by the media type `alias`.
+Format request_choose_format(Request *request, const Format formats[], size_t count,
+                             const char *alias);
 Format request_choose_syntax(Request *request, Format usual);
 // The syntax of the body; unknown if the caller did not really say, and the bytes must tell.
 MUST_USE bool request_format(const Request *request, Format *format, Error *err);

@@ -152,11 +152,7 @@ static void read_dataset(const Request *request, Query *query) {
 static Format choose_format(Request *request, const Query *query) {
   if (query->form == FORM_CONSTRUCT) return request_choose_syntax(request, FORMAT_TURTLE);
   const Format formats[] = {FORMAT_JSON, FORMAT_XML, FORMAT_CSV, FORMAT_TSV, FORMAT_XML};
-  const char *types[COUNT_OF(formats)];
-  for (size_t i = 0; i < COUNT_OF(formats); i++) types[i] = format_media_type(formats[i]);
-  types[COUNT_OF(formats) - 1] = "application/xml";
-  reply_header(request, "Vary", "Accept");
-  return formats[request_choose(request, types, COUNT_OF(types))];
+  return request_choose_format(request, formats, COUNT_OF(formats), "application/xml");
 }
 
 static bool open_inputs(Answer *answer, Time now, Error *err) {

@@ -5,19 +5,12 @@
 #include "node/queries/service.h"
 #include "reason/ontology.h"
 #include "reason/rules.h"
-#include "syntax/load.h"
 #include "syntax/parser.h"
 
 static bool apply_ontologies(const Config *config, const char *own, Query *query, Error *err) {
   Dataset graphs = {0};
   VEC_EACH(entry, &config->ontologies) dataset_add(&graphs, entry->graph, STR_NONE, true);
-  Graph *graph =
-      own ? load_graph(&(ParserOptions){FORMAT_TURTLE, query->base}, str_of(own), err) : NULL;
-  if (own && !graph) error_prefix(err, "ontology");
-  if (graph) dataset_add(&graphs, graph, STR_NONE, true);
-  VEC_EACH(entry, &graphs) dataset_add(&query->background, entry->graph, STR_NONE, true);
-  bool ok = (graph || !own) && ontology_apply(query, &graphs, err);
-  graph_release(graph);
+  bool ok = ontology_adopt(query, &graphs, FORMAT_TURTLE, str_of(own), err);
   dataset_free(&graphs);
   return ok;
 }

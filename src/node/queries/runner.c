@@ -136,9 +136,13 @@ static void on_committed(LogWatcher *watcher) {
 
 static void on_partitions(void *self) { runner_kick(self); }
 
+// A log has one watch at most, since a watcher may remove only itself from its list.
 static void watch(Runner *runner, Log *log) {
+  for (size_t i = 0; i < runner->watch_count; i++)
+    if (runner->watches[i].log == log) return;
+
   Watch *added = &runner->watches[runner->watch_count++];
-  *added = (Watch){{.changed = on_committed}, runner};
+  *added = (Watch){{.changed = on_committed}, runner, log};
   list_add(&log->watchers, &added->watcher.link);
 }
 

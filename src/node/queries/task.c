@@ -234,10 +234,11 @@ void task_run_whole(Task *task, const Error *violation) {
 }
 
 int64_t task_needs_from(const Task *task, const Stream *input) {
-  for (size_t i = 0; !task->stopped && i < task->inputs.len; i++)
+  int64_t needed = INT64_MAX;
+  for (size_t i = 0; !task->stopped && i < task->inputs.len; i++) // by aliases, it may be several
     if (task->inputs.items[i] == input)
-      return task->has_progress ? task->progress.checkpoint.replay_from[i] : 0;
-  return INT64_MAX;
+      needed = MIN(needed, task->has_progress ? task->progress.checkpoint.replay_from[i] : 0);
+  return needed;
 }
 
 bool task_would_miss(const Task *task, const Stream *input, Time time, Time watermark) {

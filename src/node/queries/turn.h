@@ -10,6 +10,7 @@
 typedef struct {
   LogWatcher watcher;
   Runner *runner;
+  const Log *log;
 } Watch;
 
 typedef struct {

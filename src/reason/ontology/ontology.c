@@ -4,6 +4,7 @@
 #include "reason/ontology.h"
 
 #include "reason/ontology/model.h"
+#include "syntax/load.h"
 
 // Whether what was last climbed to cannot have a member.
 static bool reached_clash(const Ontology *o) {
@@ -122,4 +123,20 @@ bool ontology_apply(Query *query, const Dataset *graphs, Error *err) {
          fail(err, ERROR_LIMIT,
               "the query's blank nodes can stand for too many of the individuals that the ontology "
               "says exist; use variables for those that are in the data");
+}
+
+bool ontology_adopt(Query *query, const Dataset *graphs, Format format, Str text, Error *err) {
+  Graph *own = text.ptr ? load_graph(&(ParserOptions){format, query->base}, text, err) : NULL;
+  if (text.ptr && !own) {
+    error_prefix(err, "in the ontology");
+    return false;
+  }
+  Dataset all = {0};
+  VEC_EACH(entry, graphs) dataset_add(&all, entry->graph, STR_NONE, true);
+  if (own) dataset_add(&all, own, STR_NONE, true);
+  graph_release(own);
+  VEC_EACH(entry, &all) dataset_add(&query->background, entry->graph, STR_NONE, true);
+  bool ok = ontology_apply(query, &all, err);
+  dataset_free(&all);
+  return ok;
 }
