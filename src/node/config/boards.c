@@ -56,8 +56,8 @@ static json_t *read_text(Reading *reading, const yaml_node_t *node) {
 static json_t *read_number(Reading *reading, const yaml_node_t *node) {
   Str text = text_of_node(node);
   char *end = NULL;
-  double number = text.len ? strtod(text.ptr, &end) : NAN;
-  return isfinite(number) && !*end ? json_real(number) : expected(reading, node, "a number");
+  double number = text.len ? strtod(text.ptr, &end) : 0;
+  return end && !*end && isfinite(number) ? json_real(number) : expected(reading, node, "a number");
 }
 
 static json_t *read_flag(Reading *reading, const yaml_node_t *node) {
