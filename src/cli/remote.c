@@ -16,6 +16,7 @@ static void on_delivery(void *self, const Delivery *delivery) {
   remote->template = template;
   if (delivery->envelope) arrival.envelope = *delivery->envelope;
   buf_add(&arrival.text, delivery->text);
+  if (!remote->queue.len) uv_async_send(remote->alarm);
   vec_push(&remote->queue, arrival);
   remote->queued += arrival.text.len;
   consumer_set_reading(remote->consumer, remote->queued < MAX_QUEUED);
@@ -29,13 +30,18 @@ static void on_state(void *self, const Error *trouble) {
     log_line("lost %s: %s; trying again", remote->url, error_text(trouble).text);
   else if (!trouble && remote->has_connected)
     log_line("connected to %s again", remote->url);
+  uv_async_send(remote->alarm);
   remote->connected = !trouble;
   remote->has_connected |= !trouble;
 }
 
+static void free_handle(uv_handle_t *handle) { free(handle); }
+
 void remote_open(Remote *remote, Files *files, const ConsumerOptions *options) {
   static const ConsumerEvents events = {on_delivery, on_state};
-  *remote = (Remote){options->url, .fetcher = fetcher_new(uv_default_loop())};
+  *remote = (Remote){options->url, .alarm = NEW(uv_async_t), fetcher_new(uv_default_loop())};
+  // News may come from a timer, which runs just before the loop would go to sleep.
+  uv_async_init(uv_default_loop(), remote->alarm, NULL);
   remote->consumer = consumer_new(uv_default_loop(), remote->fetcher, options, &events, remote);
   remote->reader = reader_new(FORMAT_UNKNOWN, str_of(options->url),
                               contexts_network_loader(&files->contexts), &files->time_rules);
@@ -43,6 +49,7 @@ void remote_open(Remote *remote, Files *files, const ConsumerOptions *options) {
 
 void remote_close(Remote *remote) {
   consumer_free(remote->consumer);
+  uv_close((uv_handle_t *)remote->alarm, free_handle);
   uv_run(uv_default_loop(), UV_RUN_NOWAIT);
   fetcher_free(remote->fetcher);
   uv_run(uv_default_loop(), UV_RUN_NOWAIT);

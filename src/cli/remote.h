@@ -21,6 +21,7 @@ typedef struct {
   VEC(Arrival) queue;
   Elements elements;
 
+  uv_async_t *alarm;
   Fetcher *fetcher;
   Consumer *consumer;
   Reader *reader;
