@@ -3,8 +3,6 @@
 #include "base/buf.h"
 #include "base/memory.h"
 
-#include <stdio.h>
-
 #define LINGER (5 * SECOND)
 
 struct Connection {
@@ -286,30 +284,9 @@ Connection *connection_dial(uv_loop_t *loop, const char *host, const char *port,
   return connection;
 }
 
-Address address_of(const struct sockaddr_storage *address) {
-  char host[INET6_ADDRSTRLEN] = "?";
-  uv_ip_name((const struct sockaddr *)address, host, sizeof host);
-  Address result;
-  // The port is in the same place for both families.
-  snprintf(result.text, sizeof result.text, address->ss_family == AF_INET6 ? "[%s]:%d" : "%s:%d",
-           host, ntohs(((const struct sockaddr_in *)address)->sin_port));
-  return result;
-}
-
 Address connection_peer(const Connection *connection) {
   struct sockaddr_storage address = {0};
   int size = sizeof address;
   uv_tcp_getpeername(&connection->tcp, (struct sockaddr *)&address, &size);
   return address_of(&address);
-}
-
-bool host_is_loopback(Str host) {
-  char *text = str_dup(host);
-  struct in_addr v4;
-  struct in6_addr v6;
-  bool loopback = str_eq_nocase(host, STR("localhost")) ||
-                  (inet_pton(AF_INET, text, &v4) > 0 && ntohl(v4.s_addr) >> 24 == 127) ||
-                  (inet_pton(AF_INET6, text, &v6) > 0 && IN6_IS_ADDR_LOOPBACK(&v6));
-  free(text);
-  return loopback;
 }

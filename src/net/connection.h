@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "net/address.h"
 #include "net/tls.h"
 #include "net/url.h"
 
@@ -45,12 +46,4 @@ void connection_finish(Connection *connection);
 // `reason` is static text.
 void connection_abort(Connection *connection, const char *reason);
 
-typedef struct {
-  char text[64];
-} Address;
-
-// As HOST:PORT.
-Address address_of(const struct sockaddr_storage *address);
 Address connection_peer(const Connection *connection);
-// Whether a host's name or address is this machine's loopback.
-bool host_is_loopback(Str host);

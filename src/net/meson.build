@@ -1,4 +1,5 @@
 core_sources += files(
+  'address.c',
   'connection.c',
   'fetch.c',
   'frames.c',
