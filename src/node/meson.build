@@ -53,6 +53,7 @@ core_sources += files(
   'http/routes.c',
   'http/sparql.c',
   'http/streams.c',
+  'http/subscriber.c',
   'http/wishes.c',
   'intake/batching.c',
   'intake/contexts.c',
