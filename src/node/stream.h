@@ -146,6 +146,7 @@ typedef struct {
   const Readied *readied; // or NULL
   Batches *staged;        // in place of `parsed`: what another worker has stored,
   int64_t sender;         // and which
+  bool is_run; // of messages that are each in time order, and count as requests of their own
 } Intake;
 
 // Appends all of the elements or, with an error, none. `reply` gets the receipt as JSON, or for
@@ -155,5 +156,7 @@ MUST_USE bool stream_take(Stream *stream, const Intake *intake, Buf *reply, Erro
 MUST_USE bool stream_take_staged(Stream *stream, const Intake *intake, Buf *note, Error *err);
 // Appends nothing but the progress, and calls back in its turn.
 void stream_pass(Stream *stream, const Intake *intake);
+// Counts an element as late, and as having missed a window, if it is so behind this watermark.
+void receipt_judge(Receipt *receipt, const Stream *stream, Time time, Time watermark);
 // As JSON. `next` is the position after the elements that it counts.
 void receipt_write(Buf *out, const Receipt *receipt, int64_t next);

@@ -5,6 +5,7 @@ import random
 from contextlib import closing
 from itertools import islice
 
+import pytest
 import requests
 import websocket
 
@@ -56,13 +57,16 @@ def test_a_subscriber_can_publish_and_is_sent_only_elements(source):
                                   headers={"Accept": "application/trig"}).text
 
 
-def test_a_burst_of_messages_is_taken_as_one_request_each_would_be(start_node):
+@pytest.mark.parametrize("lateness", ["1s", "auto"])
+def test_a_burst_of_messages_is_taken_as_one_request_each_would_be(lateness, start_node):
     chance, messages = random.Random(1), []
     for n in range(600):
         messages.append(chance.choices(
             [reading(n, n), reading(n, n) + reading(-n, n), reading(n, n - 50), "{oops",
-             reading(n, 2 * 10 ** 9), *messages[-1:]], [40, 8, 1, 1, 1, 4][:5 + bool(n)])[0])
-    node = start_node("streams: {burst: {lateness: 1s}, posted: {lateness: 1s}}")
+             reading(n, 2 * 10 ** 9), reading(n, n - chance.randrange(3 + n // 4)),
+             *messages[-3:][:1]], [40, 8, n > 400, 1, 1, 15, 4][:6 + bool(n)])[0])
+    settings = {"lateness": lateness}
+    node = start_node(json.dumps({"streams": {"burst": settings, "posted": settings}}))
     with connect(node, "/streams/burst/publish") as client:
         client.sock.sendall(b"".join(
             websocket.ABNF.create_frame(text, websocket.ABNF.OPCODE_TEXT).format()
@@ -76,3 +80,5 @@ def test_a_burst_of_messages_is_taken_as_one_request_each_would_be(start_node):
     assert all(any(answer.get(key) for answer in answers)
                for key in ("late", "duplicates", "status"))
     assert node.elements("burst") == node.elements("posted")
+    assert (node.get("/streams/burst").json()["node:watermark"]
+            == node.get("/streams/posted").json()["node:watermark"])

@@ -94,12 +94,14 @@ static bool take_run(Inlet *inlet, Letter *first, Letter *last, Error *err) {
                    last->progress,
                    .source = inlet->source,
                    .done = on_stored,
-                   .self = inlet};
+                   .self = inlet,
+                   .is_run = first != last};
   Parsed *joined = parsed_retain(intake.parsed);
   int64_t position = inlet->stream->log->head.next;
+  Time watermark = inlet->stream->keeper.mark.time;
   bool ok = stream_take(inlet->stream, &intake, &first->receipt, err);
   if (ok && first != last && has_receipts(inlet))
-    letters_write_receipts(first, last, joined, position);
+    letters_write_receipts(inlet->stream, first, last, joined, position, watermark);
   parsed_release(joined);
   return ok;
 }

@@ -54,7 +54,7 @@ static bool recall(Stream *stream, Error *err) {
   return stream->remembers;
 }
 
-static void count_lateness(const Stream *stream, Time time, Time watermark, Receipt *receipt) {
+void receipt_judge(Receipt *receipt, const Stream *stream, Time time, Time watermark) {
   if (time >= watermark || stream->settings.forecast) return;
   receipt->late++;
   bool missed = false;
@@ -139,9 +139,13 @@ static Receipt append_new(Stream *stream, const Intake *intake, Instant now, App
   VEC_EACH(batch, &append->batches) {
     receipt.accepted += (int64_t)(*batch)->stamps.len;
     VEC_EACH(stamp, &(*batch)->stamps) {
+      if (intake->is_run && stamp->time < latest && !stream->settings.forecast) {
+        timekeeper_take(keeper, earliest, latest, now);
+        earliest = latest = stamp->time;
+      }
       earliest = MIN(earliest, stamp->time);
       latest = MAX(latest, stamp->time);
-      count_lateness(stream, stamp->time, append->before.time, &receipt);
+      receipt_judge(&receipt, stream, stamp->time, append->before.time);
     }
   }
   receipt.duplicates = (int64_t)offered - receipt.accepted;

@@ -26,6 +26,7 @@ void letter_reset(Letter *letter);
 Letter *letters_end_of_run(const Stream *stream, Letter *first, bool have_receipts);
 // The elements of a run, together.
 MUST_USE Parsed *letters_join(const Letter *first, const Letter *last);
-// Gives each its own receipt, from the elements that the stream kept of them from `position` on.
-void letters_write_receipts(Letter *first, const Letter *last, const Parsed *joined,
-                            int64_t position);
+// Gives each its own receipt, from the elements that the stream kept of them from `position` on,
+// behind `watermark`.
+void letters_write_receipts(const Stream *stream, Letter *first, const Letter *last,
+                            const Parsed *joined, int64_t position, Time watermark);
