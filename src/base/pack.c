@@ -19,8 +19,6 @@ void pack_str(Buf *out, Str text) {
   buf_add(out, text);
 }
 
-static void give_up(Unpacker *in) { *in = (Unpacker){STR(""), true}; }
-
 int64_t unpack_int(Unpacker *in) {
   uint64_t bits = 0;
   for (size_t i = 0; i < in->rest.len && 7 * i < 64; i++) {
@@ -30,8 +28,15 @@ int64_t unpack_int(Unpacker *in) {
     in->rest = str_from(in->rest, i + 1);
     return (int64_t)(bits >> 1 ^ -(bits & 1));
   }
-  give_up(in);
+  unpack_give_up(in);
   return 0;
+}
+
+int64_t unpack_within(Unpacker *in, int64_t least, int64_t most) {
+  int64_t value = unpack_int(in);
+  if (value >= least && value <= most) return value;
+  unpack_give_up(in);
+  return least;
 }
 
 Int128 unpack_wide(Unpacker *in) {
@@ -42,7 +47,7 @@ Int128 unpack_wide(Unpacker *in) {
 Str unpack_str(Unpacker *in) {
   size_t size = (size_t)unpack_int(in);
   if (size > in->rest.len) {
-    give_up(in);
+    unpack_give_up(in);
     size = 0;
   }
   Str text = {in->rest.ptr, size};

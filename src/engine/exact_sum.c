@@ -5,6 +5,8 @@
 #define LEAST_EXPONENT (-1074)
 // Doubles span 2,098 bits, weights add 64, and carries a few more.
 #define MAX_DIGITS 80
+#define MAX_SCALE (2045 - NEAR_RANGE)     // so that no infinity is ever near
+#define MAX_PLACE ((MAX_SCALE + 96) / 32) // at which the three digits of a term may start
 
 // A finite double as mantissa × 2^(exponent + LEAST_EXPONENT).
 typedef struct {
@@ -62,9 +64,8 @@ void exact_sum_add_any(ExactSum *sum, double value, Weight weight, Meter *meter)
   }
   Binary term = binary_of(value);
   if (!term.mantissa) return;
-  // Kept so low that no infinity is ever near.
-  if (!sum->near)
-    sum->scale = (int16_t)MIN(MAX(term.exponent - NEAR_RANGE / 2, 0), 2045 - NEAR_RANGE);
+
+  if (!sum->near) sum->scale = (int16_t)MIN(MAX(term.exponent - NEAR_RANGE / 2, 0), MAX_SCALE);
   if (!exact_sum_add_near(sum, value, weight)) add_far(sum, term, weight, meter);
 }
 
@@ -163,14 +164,32 @@ void exact_sum_save(const ExactSum *sum, Buf *out) {
   pack_wide(out, sum->near);
 }
 
+// Gives up if the total passes `most` either way.
+static Int128 merge_within(Int128 total, Int128 more, Weight weight, Int128 most, Unpacker *in) {
+  Int128 sum = 0;
+  if (!__builtin_mul_overflow(more, weight, &sum) && !__builtin_add_overflow(sum, total, &sum) &&
+      sum >= -most && sum <= most)
+    return sum;
+  unpack_give_up(in);
+  return total;
+}
+
+void count_merge(int64_t *count, Unpacker *in, Weight weight) {
+  *count = (int64_t)merge_within(*count, unpack_int(in), weight, INT64_MAX - 1, in);
+}
+
 void exact_sum_merge(ExactSum *sum, Unpacker *in, Weight weight, Meter *meter) {
-  sum->nans += (int32_t)(unpack_int(in) * weight);
-  for (size_t i = 0; i < 2; i++) sum->infinities[i] += (int32_t)(unpack_int(in) * weight);
-  ExactSum other = {.scale = (int16_t)unpack_int(in)};
-  int first = (int)unpack_int(in);
-  for (int i = 0, count = (int)unpack_int(in); i < count; i++) {
+  int32_t *counts[] = {&sum->nans, &sum->infinities[0], &sum->infinities[1]};
+  for (size_t i = 0; i < COUNT_OF(counts); i++)
+    *counts[i] = (int32_t)merge_within(*counts[i], unpack_int(in), weight, INT32_MAX, in);
+  ExactSum other = {.scale = (int16_t)unpack_within(in, 0, MAX_SCALE)};
+  int first = (int)unpack_within(in, 0, MAX_PLACE);
+  int count = (int)unpack_within(in, 0, MAX_PLACE + 3 - first);
+  if (count == 1 || count == 2) unpack_give_up(in);
+  for (int i = 0; i < count && !in->failed; i++) {
     int place = first + MIN(i, count - 3); // so that it covers no more digits than the other did
-    digits_from(sum, place, meter)[first + i - place] += unpack_wide(in) * weight;
+    Int128 *digit = digits_from(sum, place, meter) + (first + i - place);
+    *digit = merge_within(*digit, unpack_wide(in), weight, (Int128)1 << 112, in);
   }
   other.near = unpack_wide(in);
   for (int i = 0; other.near && i < 4; i++) add_far(sum, quarter_of(&other, i), weight, meter);

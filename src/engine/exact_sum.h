@@ -42,6 +42,7 @@ double exact_sum_value(const ExactSum *sum, double extra);
 // count × (the sum of `squares`) - `sum` squared, which is count² × the variance.
 double exact_sum_spread(const ExactSum *sum, const ExactSum *squares, Weight count, Meter *meter);
 void exact_sum_save(const ExactSum *sum, Buf *out);
-// Adds a sum that was saved.
+// These add a count or a sum that was saved. One that cannot have been makes `in` fail.
+void count_merge(int64_t *count, Unpacker *in, Weight weight);
 void exact_sum_merge(ExactSum *sum, Unpacker *in, Weight weight, Meter *meter);
 void exact_sum_free(ExactSum *sum, Meter *meter);

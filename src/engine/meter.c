@@ -7,6 +7,15 @@ void meter_stop(Meter *meter, const Error *reason) {
   meter->stopped = true;
 }
 
+void meter_fail(Meter *meter, ErrorCode code, const char *format, ...) {
+  if (meter->stopped) return;
+  va_list args;
+  va_start(args, format);
+  error_vset(&meter->reason, code, format, args);
+  va_end(args);
+  meter->stopped = true;
+}
+
 bool meter_allows(Meter *meter, size_t more) {
   size_t limit = meter->limits.memory_limit;
   if (limit && !meter->stopped && (more > limit || meter_used(meter) > limit - more)) {

@@ -27,6 +27,7 @@ size_t meter_used(const Meter *meter);
 // Stops the meter if `more` bytes would pass the limit. False once it has stopped.
 bool meter_allows(Meter *meter, size_t more);
 void meter_stop(Meter *meter, const Error *reason);
+PRINTF(3, 4) void meter_fail(Meter *meter, ErrorCode code, const char *format, ...);
 void meter_poll(Meter *meter);
 
 // Counts a block of at most a few hundred small pieces of work. False once the meter has stopped.

@@ -3,6 +3,8 @@
 
 #include "syntax/results.h"
 
+#define GARBLED "what another worker sent is not valid; give them all one version of wesp"
+
 typedef struct {
   // The reports that are stamped `close`, one after another. They last until the next call.
   Str (*rows_at)(void *self, Time close);

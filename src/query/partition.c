@@ -29,7 +29,7 @@ static Pattern *copy_of(Survey *s, const Pattern *pattern) {
 }
 
 // Makes `select` the query of the parts, and returns what stands for their rows in the merge.
-static const Pattern *give(Survey *s, Pattern *select, Source source) {
+static Pattern *give(Survey *s, Pattern *select, Source source) {
   Query *part = arena_copy(s->arena, s->query, sizeof *part);
   if (source.windows)
     select->left = copy_of(s, &(Pattern){PATTERN_WINDOW, select->left, .source = source});
@@ -104,7 +104,9 @@ static const Pattern *cut_at_group(Survey *s, const Pattern *group, Source sourc
   }
   s->split->spread = SPREAD_PARTIAL_AGGREGATES;
   s->split->why = "a group may span partitions, and its aggregates can be merged exactly";
-  merge->left = give(s, part, source);
+  Pattern *given = give(s, part, source);
+  given->aggregates = merge->aggregates;
+  merge->left = given;
   return merge;
 }
 

@@ -9,13 +9,12 @@ import re
 import sys
 from pathlib import Path
 
+from fuzz.packed import ELEMENT, batches, cluster
 from reason.test_ontologies import ANSWERS, HEAD, trig
 from support.mappings import VALUE, mapping
 from support.program import ROOT, SHARED
 
 MAX_SIZE = 8192
-ELEMENT = ('{"@id": "urn:e7", "http://www.w3.org/ns/prov#generatedAtTime": '
-           '"2027-01-31T10:00:00Z", "@graph": [{"@id": "urn:s", "urn:p": 1}]}\n')
 
 
 def files(*patterns):
@@ -84,29 +83,6 @@ def protocol():
     yield from (b"\x01\x01a\x89\x00\x80\x7e\x00\x01b\x88\x03\x03\xe8c", b"\x82\x82maskab")
 
 
-def packed(*fields):
-    """Integers and bytes, as base/pack.h has them."""
-    out = b""
-    for field in fields:
-        bits = 2 * (field if isinstance(field, int) else len(field))
-        while bits >= 128:
-            out, bits = out + bytes([bits % 128 + 128]), bits // 128
-        out += bytes([bits]) + (b"" if isinstance(field, int) else field)
-    return out
-
-
-def batches():
-    line, stamp = ELEMENT.encode(), bytes(range(16))
-    compressed = bytes([0xF0, len(line) - 15]) + line  # an LZ4 block of one literal
-    yield packed(stamp, len(line)) + compressed
-    for parts, dropped, placeholder in [(1, [], 0), (1, [], 7), (2, [], 0), (2, [0], 7)]:
-        index = stamp * parts + bytes(range(parts))
-        cargo = packed(0, parts, placeholder, 0, index) + b"".join(
-            packed(0, packed(len(line), packed(place)) + compressed) for place in range(parts))
-        entry = packed(5, parts - len(dropped), 1, 2, 3, 4, packed(*dropped), cargo)
-        yield from (entry, packed(*range(35), 0, b"", 0, packed(b"") + entry))
-
-
 def documents():
     for text in texts("*.jsonld", "*.json") + strings("*", r'^[{[].*"@'):
         yield f"{text}\0{text}"
@@ -130,6 +106,7 @@ TARGETS = {
     "time": (times, ["rdf/time.c", "rdf/number.c", "mapping/cells.c"]),
     "protocol": (protocol, ["node/protocol.c", "net/sse.c"]),
     "batches": (batches, ["syntax/jsonld/context.c"]),
+    "cluster": (cluster, ["node/cluster/notice.c"]),
 }
 
 

@@ -10,7 +10,7 @@ static const struct {
 } targets[] = {
     {"--json", fuzz_json},         {"--turtle", fuzz_turtle},     {"--queries", fuzz_queries},
     {"--rules", fuzz_rules},       {"--mappings", fuzz_mappings}, {"--time", fuzz_time},
-    {"--protocol", fuzz_protocol}, {"--batches", fuzz_batches},
+    {"--protocol", fuzz_protocol}, {"--batches", fuzz_batches},   {"--cluster", fuzz_cluster},
 };
 
 static void (*chosen)(Str input);

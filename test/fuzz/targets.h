@@ -13,6 +13,7 @@ void fuzz_mappings(Str input);
 void fuzz_time(Str input);
 void fuzz_protocol(Str input);
 void fuzz_batches(Str input);
+void fuzz_cluster(Str input);
 
 #define REQUIRE(condition) ((condition) ? (void)0 : broken(#condition, __FILE__, __LINE__))
 _Noreturn void broken(const char *promise, const char *file, int line);

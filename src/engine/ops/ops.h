@@ -111,7 +111,8 @@ Op *op_service(const Workshop *shop, Op *endpoints, const Service *service, Str 
                const Str *variables, size_t count, bool silent);
 
 // given.c
-Op *op_given(const Workshop *shop, const Supplier *supplier, size_t width);
+// `is_state` is borrowed, and says which columns hold the states of aggregates.
+Op *op_given(const Workshop *shop, const Supplier *supplier, size_t width, const bool *is_state);
 
 // fixpoint.c
 // Like op_distinct, but a row that leaves and comes back within a step is no change.

@@ -1,8 +1,14 @@
 #include "engine/ops/tallies.h"
 
+#include "engine/supplier.h"
+
 void whole_add(Whole *whole, Int128 value, Weight weight) {
   Int128 product = 0;
   if (UNLIKELY(__builtin_mul_overflow(value, weight, &product))) {
+    if (weight == -1) { // it is the least value, which is even
+      value /= 2;
+      weight = -2;
+    }
     whole_add(whole, value, weight / 2);
     whole_add(whole, value, weight - weight / 2);
   } else if (UNLIKELY(__builtin_add_overflow(whole->total, product, &whole->total))) {
@@ -17,7 +23,7 @@ static void save_whole(Buf *out, const Whole *whole) {
 
 static void merge_whole(Whole *whole, Unpacker *in, Weight weight) {
   whole_add(whole, unpack_wide(in), weight);
-  whole->wraps += unpack_int(in) * weight;
+  count_merge(&whole->wraps, in, weight);
 }
 
 Value tally_save(AggregateKind kind, const void *state, Evaluator *ev) {
@@ -41,16 +47,17 @@ Value tally_save(AggregateKind kind, const void *state, Evaluator *ev) {
 void tally_merge(AggregateKind kind, void *state, const Value *saved, Weight weight,
                  Evaluator *ev) {
   Unpacker in = {dictionary_term(ev->dictionary, saved->id)->text};
-  ((Counter *)state)->count += unpack_int(&in) * weight;
-  ((Counter *)state)->errors += unpack_int(&in) * weight;
+  count_merge(&((Counter *)state)->count, &in, weight);
+  count_merge(&((Counter *)state)->errors, &in, weight);
   if (is_sum(kind)) {
     Sum *sum = state;
     merge_whole(&sum->integers, &in, weight);
     merge_whole(&sum->decimals, &in, weight);
     exact_sum_merge(&sum->reals, &in, weight, ev->meter);
-    for (size_t i = 0; i < COUNT_OF(sum->counts); i++) sum->counts[i] += unpack_int(&in) * weight;
+    for (size_t i = 0; i < COUNT_OF(sum->counts); i++) count_merge(&sum->counts[i], &in, weight);
   } else if (is_moment(kind)) {
     exact_sum_merge(&((Moments *)state)->values, &in, weight, ev->meter);
     exact_sum_merge(&((Moments *)state)->squares, &in, weight, ev->meter);
   }
+  if (in.failed || unpack_has_more(&in)) meter_fail(ev->meter, ERROR_SYSTEM, GARBLED);
 }

@@ -94,8 +94,15 @@ static Relation plan_service(Conjunction *c, const Pattern *service, const Scope
   return answer;
 }
 
-static Relation plan_given(Planner *p, const Vars *vars) {
-  Relation given = {planner_share(p, op_given(p->shop, &p->plan->supplier, vars->len), STR_NONE)};
+static Relation plan_given(Planner *p, const Pattern *pattern) {
+  const Vars *vars = &pattern->vars;
+  bool *is_state = ARENA_ARRAY(p->shop->arena, bool, vars->len);
+  for (size_t i = 0; i < vars->len; i++)
+    VEC_EACH(aggregate, &pattern->aggregates)
+      is_state[i] |=
+          aggregate->result == vars->items[i] && aggregate->stage == AGGREGATE_TAKES_STATES;
+  Relation given = {
+      planner_share(p, op_given(p->shop, &p->plan->supplier, vars->len, is_state), STR_NONE)};
   for (uint32_t i = 0; i < vars->len; i++)
     given = relation_with(p, given, vars->items[i], i, false);
   return given;
@@ -107,7 +114,7 @@ static Relation plan_part(Conjunction *c, const Pattern *pattern, const Scope *s
   case PATTERN_VALUES:
     return relation_values(p, &pattern->vars, pattern->cells.items, pattern->rows);
   case PATTERN_RELATION: return plan_reference(p, pattern);
-  case PATTERN_GIVEN: return plan_given(p, &pattern->vars);
+  case PATTERN_GIVEN: return plan_given(p, pattern);
   case PATTERN_GRAPH: return plan_graph(c, pattern, scope);
   case PATTERN_SERVICE: return plan_service(c, pattern, scope);
   case PATTERN_SELECT: return plan_select(p, pattern, scope, false);

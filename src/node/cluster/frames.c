@@ -1,16 +1,12 @@
 #include "node/cluster/frames.h"
 
+#include "store/shared.h"
+
 static void pack_all(Buf *out, const int64_t *values, size_t count) {
   for (size_t i = 0; i < count; i++) pack_int(out, values[i]);
 }
 
-static void unpack_all(Unpacker *in, int64_t *const *places, size_t count) {
-  for (size_t i = 0; i < count; i++) *places[i] = unpack_int(in);
-}
-
 #define PACK(out, ...) pack_all(out, (int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})))
-#define UNPACK(in, ...)                                                                            \
-  unpack_all(in, (int64_t *[]){__VA_ARGS__}, COUNT_OF(((int64_t *[]){__VA_ARGS__})))
 
 void job_write(Buf *out, const Job *job) {
   pack_str(out, job->incarnation);
@@ -23,12 +19,16 @@ void job_write(Buf *out, const Job *job) {
 
 Job job_read(Unpacker *in) {
   Job job = {unpack_str(in)};
-  Time time = 0;
-  UNPACK(in, &job.registered, &job.part, &job.parts, &job.epoch, &job.salt, &time);
+  job.registered = unpack_time(in);
+  job.part = unpack_count(in);
+  job.parts = unpack_within(in, MIN(job.part + 1, MAX_PARTITIONS + 1), MAX_PARTITIONS);
+  job.epoch = unpack_count(in);
+  job.salt = unpack_within(in, 0, 1);
+  Time time = unpack_time(in);
   job.from = checkpoint_starting_at(time > TIME_MIN ? time + 1 : time);
   for (; unpack_has_more(in) && job.inputs < QUERY_MAX_WINDOWS; job.inputs++) {
     job.keys[job.inputs] = unpack_str(in);
-    job.from.replay_from[job.inputs] = unpack_int(in);
+    job.from.replay_from[job.inputs] = unpack_count(in);
   }
   return job;
 }
@@ -43,13 +43,15 @@ static void write_frame(Buf *out, Buf *head, Str body) {
 
 void pins_write(Buf *out, const Pins *pins) {
   Buf head = {0};
-  PACK(&head, FRAME_PINS, pins->input, pins->position, pins->from, pins->until);
+  PACK(&head, FRAME_PINS, pins->input, pins->position, pins->from, MIN(pins->until, TIME_MAX));
   write_frame(out, &head, pins->hashes);
 }
 
-Pins pins_read(Unpacker *in) {
-  Pins pins;
-  UNPACK(in, &pins.input, &pins.position, &pins.from, &pins.until);
+Pins pins_read(Unpacker *in, size_t inputs) {
+  Pins pins = {unpack_within(in, 0, (int64_t)inputs - 1)};
+  pins.position = unpack_count(in);
+  pins.from = unpack_time(in);
+  pins.until = unpack_time(in);
   pins.hashes = in->rest;
   return pins;
 }
@@ -63,11 +65,16 @@ void step_write(Buf *out, const Step *step, size_t inputs) {
 }
 
 Step step_read(Unpacker *in, size_t inputs) {
-  Step step = {0};
-  UNPACK(in, &step.time, &step.mark.time, &step.mark.live_since, &step.memory);
+  Step step = {unpack_time(in)};
+  step.mark.time = unpack_time(in);
+  step.mark.live_since = unpack_time(in);
+  step.memory = unpack_count(in);
   step.is_holding = unpack_int(in);
   step.reads_statics = unpack_int(in);
-  for (size_t i = 0; i < inputs; i++) UNPACK(in, &step.replay_from[i], &step.next[i]);
+  for (size_t i = 0; i < inputs; i++) {
+    step.replay_from[i] = unpack_count(in);
+    step.next[i] = unpack_count(in);
+  }
   step.rows = in->rest;
   return step;
 }
@@ -80,7 +87,9 @@ void failure_write(Buf *out, const Error *err) {
 
 Error failure_read(Unpacker *in) {
   Error err;
-  ErrorCode code = (ErrorCode)unpack_int(in);
-  error_set(&err, code, "%.*s", STR_ARG(in->rest));
-  return err;
+  ErrorCode code = (ErrorCode)unpack_within(in, ERROR_INVALID, ERROR_SYSTEM);
+  
+ error_set(&err, code, "%.*s", STR_ARG(in->rest));
+ if (!*err.message) unpack_give_up(in);
+ return err;
 }

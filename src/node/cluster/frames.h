@@ -45,7 +45,8 @@ void pins_write(Buf *out, const Pins *pins);
 void step_write(Buf *out, const Step *step, size_t inputs);
 void failure_write(Buf *out, const Error *err);
 
-Pins pins_read(Unpacker *in);
+// As with a job, what they give is of no use if `in` has then failed.
+Pins pins_read(Unpacker *in, size_t inputs);
 Step step_read(Unpacker *in, size_t inputs);
 Error failure_read(Unpacker *in);
 

@@ -46,8 +46,9 @@ void notices_read(const Cluster *cluster) {
     mem_replace(&stream->duty.trouble, json_string_value(json_object_get(told, "trouble")));
     Task *task = stream->task;
     if (!task || !task->query) continue;
-    task->error =
-        error_told(told, (ErrorCode)json_integer_value(json_object_get(told, "code")), "trouble");
+    json_int_t code = json_integer_value(json_object_get(told, "code"));
+    task->error = error_told(
+        told, code >= 0 && code < ERROR_SYSTEM ? (ErrorCode)code : ERROR_SYSTEM, "trouble");
     task->violation = error_told(told, ERROR_INVALID, "violation");
     task->stopped = json_is_true(json_object_get(told, "stopped"));
   }

@@ -167,7 +167,7 @@ void shares_answer(Cluster *cluster, int64_t sender, Unpacker *in) {
   }
   if (!share && offset) send_frames(cluster, sender, number, 0, JOB_ENDED, STR(""));
   Job job = job_read(in);
-  if (!share && !offset) share = share_start(cluster, sender, number, &job);
+  if (!share && !offset && !in->failed) share = share_start(cluster, sender, number, &job);
   if (!share || offset < share->offset || (size_t)(offset - share->offset) > share->output.len)
     return;
   buf_drop(&share->output, (size_t)(offset - share->offset));

@@ -1,5 +1,6 @@
 #include "node/cluster/team.h"
 
+#include "engine/supplier.h"
 #include "node/cluster/share.h"
 #include "node/queries/feed.h"
 #include "rdf/time.h"
@@ -133,11 +134,12 @@ static bool check_pins(Team *team, size_t part, const Pins *pins) {
   return false;
 }
 
-static void queue_step(Team *team, Hand *hand, Str bytes) {
+static void queue_step(Team *team, Hand *hand, Unpacker *in) {
   Arrival *arrival = NEW(Arrival);
-  buf_add(&arrival->bytes, bytes);
   arrival->part = (size_t)(hand - team->hands.items);
-  hand->latest = arrival->step = step_read(&(Unpacker){buf_str(&arrival->bytes)}, team->job.inputs);
+  hand->latest = arrival->step = step_read(in, team->job.inputs);
+  buf_add(&arrival->bytes, arrival->step.rows);
+  arrival->step.rows = buf_str(&arrival->bytes);
   hand->latest.rows = STR_NONE;
   if (arrival->step.time < team->passed) arrival->step.rows = STR_NONE;
   hand->queued += arrival->bytes.len + sizeof *arrival;
@@ -147,15 +149,18 @@ static void queue_step(Team *team, Hand *hand, Str bytes) {
 // False if the job has ended.
 static bool read_frames(Team *team, Hand *hand) {
   Str rest = buf_str(&hand->unread);
-  for (Unpacker in = {rest};; rest = in.rest) {
+  for (Unpacker in = {rest}; !team->failure.code; rest = in.rest) {
     Unpacker frame = {unpack_str(&in)};
     if (in.failed) break;
-    int64_t kind = unpack_int(&frame);
-    if (kind == FRAME_STEP) queue_step(team, hand, frame.rest);
+    int64_t kind = unpack_within(&frame, FRAME_PINS, FRAME_FAILURE);
+    if (kind == FRAME_STEP) queue_step(team, hand, &frame);
     if (kind == FRAME_FAILURE) team->failure = failure_read(&frame);
-    if (kind != FRAME_PINS) continue;
-    Pins pins = pins_read(&frame);
-    if (!check_pins(team, (size_t)(hand - team->hands.items), &pins)) return false;
+    if (kind == FRAME_PINS) {
+      Pins pins = pins_read(&frame, team->job.inputs);
+      if (!frame.failed && !check_pins(team, (size_t)(hand - team->hands.items), &pins))
+        return false;
+    }
+    if (frame.failed) error_set(&team->failure, ERROR_SYSTEM, GARBLED);
   }
   buf_drop(&hand->unread, hand->unread.len - rest.len);
   return !team->failure.code;

@@ -76,7 +76,7 @@ void cargo_write(Buf *out, const Cargo *cargo) {
 
 bool cargo_read(Str packed, Arena *arena, Cargo *cargo, Error *err) {
   Unpacker in = {packed};
-  *cargo = (Cargo){.size = unpack_int(&in)};
+  *cargo = (Cargo){.size = unpack_within(&in, 0, UINT32_MAX)};
   cargo->count = unpack_int(&in);
   cargo->placeholder = unpack_int(&in);
   cargo->index = parcel_read(&in, arena);
@@ -91,6 +91,8 @@ bool cargo_take_stamps(const Cargo *cargo, Str index, Batch *batch, Error *err) 
   batch->stamps.items = mem_copy(index.ptr, count * sizeof(Stamp));
   batch->stamps.len = batch->stamps.cap = count;
   batch->placeholder = cargo->placeholder;
+  VEC_EACH(stamp, &batch->stamps)
+    if (stamp->time <= TIME_MIN || stamp->time >= TIME_MAX) return blame_jetstream(err);
   return true;
 }
 
@@ -106,13 +108,14 @@ void entry_write(Buf *out, const Batch *batch, Str cargo) {
 
 Entry entry_read(Unpacker *in) {
   const char *start = in->rest.ptr;
-  Entry entry;
-  int64_t *fields[] = {&entry.position, &entry.count,  &entry.mark.time,  &entry.mark.live_since,
-                       &entry.arrival,  &entry.latest, &entry.filled_time};
-  for (size_t i = 0; i < COUNT_OF(fields); i++) *fields[i] = unpack_int(in);
+  Entry entry = {.position = unpack_count(in)};
+  entry.count = unpack_within(in, 0, UINT32_MAX);
+  Time *fields[] = {&entry.mark.time, &entry.mark.live_since, &entry.arrival, &entry.latest,
+                    &entry.filled_time};
+  for (size_t i = 0; i < COUNT_OF(fields); i++) *fields[i] = unpack_time(in);
   entry.dropped = unpack_str(in);
   entry.cargo = unpack_str(in);
-  in->failed |= (uint64_t)entry.position > INT64_MAX / 2 || (uint64_t)entry.count > UINT32_MAX;
+
   entry.packed = in->failed ? STR_NONE : str_between(start, in->rest.ptr);
   return entry;
 }

@@ -39,7 +39,7 @@ void journal_advance(Log *log, Record *record, bool is_kept, Str cursors, Str no
 void journal_place_cursors(Log *log) {
   for (Unpacker in = {buf_str(&journal_of(log)->cursors)}; unpack_has_more(&in);) {
     Str name = unpack_str(&in);
-    int64_t position = unpack_int(&in);
+    int64_t position = unpack_count(&in);
     VEC_EACH(cursor, &log->cursors)
       if (str_is(name, cursor->name)) cursor->position = MAX(cursor->position, position);
   }
@@ -139,7 +139,7 @@ static void hear_of(Log *log, Str data) {
   Journal *journal = journal_of(log);
   Unpacker in = {data};
   int64_t version = unpack_int(&in);
-  int64_t sequence = unpack_int(&in);
+  int64_t sequence = unpack_count(&in);
 
   if (version <= journal->ledger.version) return;
   log->held = false;

@@ -100,6 +100,21 @@ void draft_free(Draft *draft) {
   *draft = (Draft){0};
 }
 
+static bool is_count(int64_t value) { return value >= 0 && value <= INT64_MAX / 2; }
+
+static bool is_possible(const Ledger *l) {
+  const Time times[] = {l->at, l->mark.time, l->mark.live_since, l->latest, l->arrival};
+  const int64_t counts[] = {l->version,      l->previous,  l->term,    l->run,
+                            l->start,        l->first,     l->next,    l->habits.disorder,
+                            l->habits.delay, l->size,      l->written, l->trimmed,
+                            l->floor,        l->remembered};
+  bool ok = l->first <= l->next && l->start <= l->next && l->lanes >= 0 && l->lanes <= LANES;
+  for (size_t i = 0; i < COUNT_OF(times); i++) ok &= times[i] >= TIME_MIN && times[i] <= TIME_MAX;
+  for (size_t i = 0; i < COUNT_OF(counts); i++) ok &= is_count(counts[i]);
+  for (size_t i = 0; i < LANES; i++) ok &= is_count(l->low[i]);
+  return ok;
+}
+
 Record *record_read(Str packed, int64_t sequence, Error *err) {
   Record *record = NEW(Record);
   record->sequence = sequence;
@@ -109,7 +124,7 @@ Record *record_read(Str packed, int64_t sequence, Error *err) {
   memcpy(&record->ledger, fields, sizeof fields);
   record->news = parcel_read(&in, &record->arena);
   record->contents = parcel_read(&in, &record->arena);
-  if (!in.failed) return record;
+  if (!in.failed && is_possible(&record->ledger)) return record;
   record_free(record);
   blame_jetstream(err);
   return NULL;
