@@ -5,6 +5,7 @@
 #include "rdf/vocab.h"
 
 #define MAX_MEMORY (64 * MIB)
+#define MAX_WORK 50000000
 
 struct Calculator {
   Query *query;
@@ -69,6 +70,12 @@ Str calculator_variable(const Calculator *calculator, size_t index) {
   return calculator->query->variables.items[calculator->vars.items[index]];
 }
 
+// It may be on a node's loop, where no timeout applies.
+static bool should_stop(void *self, Error *reason) {
+  return ((const Meter *)self)->work > MAX_WORK &&
+         !fail(reason, ERROR_LIMIT, "it takes too many steps");
+}
+
 static void load(Calculator *calculator, const Term *const *values) {
   Dictionary *dictionary = &calculator->dictionary;
   if (dictionary_is_due(dictionary)) evaluator_sweep(&calculator->ev);
@@ -79,7 +86,8 @@ static void load(Calculator *calculator, const Term *const *values) {
   }
   for (size_t i = 0; i < calculator->vars.len; i++)
     calculator->row[i] = values[i] ? dictionary_add(dictionary, values[i]) : 0;
-  calculator->meter.limits.memory_limit = meter_used(&calculator->meter) + MAX_MEMORY;
+  calculator->meter.limits =
+      (Limits){meter_used(&calculator->meter) + MAX_MEMORY, should_stop, &calculator->meter};
 }
 
 const Term *calculator_run(Calculator *calculator, const Term *const *values) {

@@ -56,7 +56,8 @@ static bool matches(Check *check, const Constraint *constraint, const Term *valu
   Calculator *calculator = check->shacl->matches;
   bool holds =
       calculator_holds(calculator, (const Term *[]){value, constraint->term, constraint->flags});
-  return check_spend(check, calculator_work(calculator) / 10) && holds;
+  size_t usual = 1000 + 4 * value->text.len; // to go through the text once costs nothing
+  return check_spend(check, (MAX(calculator_work(calculator), usual) - usual) / 10) && holds;
 }
 
 static bool has_language(Check *check, const Constraint *constraint, const Term *value) {

@@ -10,6 +10,8 @@ from support.elements import EX, PREFIXES, reading, windowed
 MIB = 2 ** 20
 HEAD = PREFIXES + """PREFIX sh: <http://www.w3.org/ns/shacl#> PREFIX rml: <http://w3id.org/rml/>
 PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#> PREFIX node: <urn:wesp:node:>
+PREFIX geo: <http://www.opengis.net/ont/geosparql#>
+PREFIX geof: <http://www.opengis.net/def/function/geosparql/>
 """
 XML = f'<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="{EX}">%s</r:RDF>'
 
@@ -130,6 +132,12 @@ CASES = {
     "regular expression memory": (lambda n: query("ASK { ?s :p ?o FILTER REGEX(?o, '^((((a))))*$')"
                                                   "}", f":a :p '{'a' * n}' ."),
                                   20000, MIB, "backtracks past the limit"),
+    "regular expression from each place": (
+        lambda n: query("ASK { ?s :p ?o FILTER REGEX(?o, '[a-z]*[0-9]') }", f":a :p '{'a' * n}' ."),
+        5000, MIB // 4, "backtracks past the limit"),
+    "pairs of points": (lambda n: query("ASK { ?s :p ?g FILTER geof:sfIntersects(?g, ?g) }",
+                                        f':a :p "LINESTRING({each(n, "<n> 0", ",")})"^^geo:wktLiteral .'),
+                        100000, 100001, "limit of 10^10 pairs"),
     "ontology": (lambda n: ontology("".join(f":c{i + 1} rdfs:subClassOf :c{int(i * n)} ."
                                             for i in range(7000))), 0.2, 1, "20 million"),
 
@@ -176,6 +184,9 @@ CASES = {
     "a pattern that gives up": (lambda n: shapes(
         "sh:severity sh:Warning ; sh:not [ sh:path :p ; sh:pattern '^(a+)+$' ] .",
         f":n0 :p '{'a' * n}b' ."), 15, 60, "on work"),
+    "a pattern on a long literal": (lambda n: shapes(
+        "sh:path :p ; sh:pattern '[a-z]*[0-9]' .", f":n0 :p '{'a' * n} 1', '{'a ' * MIB}1' ."),
+        5000, MIB, "on work"),
 
     "configuration": (lambda n: config("streams:\n" + each(n, "  s<n>: {title: %s}" % ("x" * 999),
                                                            "\n")), 1000, 5000, "limit of 4 MiB"),

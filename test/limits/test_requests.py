@@ -136,6 +136,23 @@ def test_slow_patterns_do_not_outlast_the_timeout(start_node):
     assert "limit of 0.3 s" in reply.text
 
 
+def zigzag(axes):
+    """One way round, it crosses itself the other way round 400 million times."""
+    points = ",".join("%g %g" % (n % 2, n / 20000)[::axes] for n in range(20000))
+    return f"'LINESTRING({points})'^^<http://www.opengis.net/ont/geosparql#wktLiteral>"
+
+
+@pytest.mark.parametrize("call", ["regex", "intersection", "sfTouches"])
+def test_one_call_does_not_outlast_the_timeout(call, start_node):
+    node = start_node("query_timeout: 300ms")
+    resource.prlimit(node.process.pid, resource.RLIMIT_CPU, (20, 20))
+    expression = (f"REGEX('{'a' * 900000}', '[a-z]*[0-9]')" if call == "regex" else
+                  f"<http://www.opengis.net/def/function/geosparql/{call}>"
+                  f"({zigzag(1)}, {zigzag(-1)})")
+    reply = node.post("/sparql", {"query": f"ASK {{ FILTER ({expression}) }}"}, status=422)
+    assert "limit of 0.3 s" in reply.text
+
+
 def test_remote_context(start_node, web):
     node = start_node("context_hosts: [127.0.0.1]\nstreams: {in: }")
     for size, status in [(2, 200), (9, 400)]:

@@ -5,8 +5,10 @@
 #include <pcre2.h>
 
 #define CACHED_PATTERNS 256
-#define QUICK_STEPS 10000
-#define MAX_STEPS 10000000
+#define STEPS_FROM_A_PLACE 10000000
+#define STEPS_FOR_ANY_TEXT 100000000
+#define STEPS_FOR_EACH_BYTE 100
+#define BYTES_IN_A_STEP 16
 #define MAX_HEAP (256 * MIB)
 
 typedef struct {
@@ -14,7 +16,37 @@ typedef struct {
   pcre2_match_data *match;
   pcre2_match_context *limits;
   bool literal;
+
+  // Of the call under way.
+  Meter *meter;
+  int64_t steps_left;
+  size_t position;
 } Regex;
+
+// PCRE2's own limit starts afresh at each place in the text, and takes a run of any length for one
+// step. So it calls this before each item of the pattern.
+static int on_step(pcre2_callout_block *block, void *self) {
+  Regex *regex = self;
+  int64_t steps = 1 + llabs((int64_t)(block->current_position - regex->position)) / BYTES_IN_A_STEP;
+  regex->position = block->current_position;
+  return (regex->steps_left -= steps) >= 0 && meter_spend(regex->meter, (size_t)steps)
+             ? 0
+             : PCRE2_ERROR_CALLOUT;
+}
+
+static pcre2_code *compile_with_steps(Str pattern, uint32_t options) {
+  int code = 0;
+  size_t offset = 0;
+  pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len,
+                                       options | PCRE2_AUTO_CALLOUT, &code, &offset, NULL);
+  if (compiled || code != PCRE2_ERROR_PATTERN_TOO_LARGE) return compiled;
+  // One of thousands of characters has room only for a call at each starting place.
+  Arena scratch = {0};
+  pattern = arena_concat(&scratch, options & PCRE2_LITERAL ? STR("") : STR("(?C)"), pattern);
+  compiled = pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, &code, &offset, NULL);
+  arena_free(&scratch);
+  return compiled;
+}
 
 static void free_regex(void *self) {
   Regex *regex = self;
@@ -34,10 +66,10 @@ static void compile(Regex *regex, Str pattern, Str flags) {
   }
   regex->literal = options & PCRE2_LITERAL;
   if (regex->literal) options &= PCRE2_LITERAL | PCRE2_CASELESS | PCRE2_UTF;
-  int code = 0;
-  size_t offset = 0;
-  regex->code = pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, &code, &offset, NULL);
+  regex->code = compile_with_steps(pattern, options);
   regex->limits = pcre2_match_context_create(NULL);
+  pcre2_set_callout(regex->limits, on_step, regex);
+  pcre2_set_match_limit(regex->limits, STEPS_FROM_A_PLACE);
   pcre2_set_heap_limit(regex->limits, MAX_HEAP / KIB);
   if (regex->code) regex->match = pcre2_match_data_create_from_pattern(regex->code, NULL);
 }
@@ -63,27 +95,21 @@ static const Regex *regex_of(Evaluator *ev, const Call *call, size_t fixed) {
     arena_defer(&ev->regex_arena, free_regex, regex);
     map_put(&ev->regexes, &ev->regex_arena, arena_str(&ev->regex_arena, buf_str(&ev->text)), regex);
   }
+  regex->meter = ev->meter;
+  regex->position = 0;
+  regex->steps_left =
+      STEPS_FOR_ANY_TEXT + STEPS_FOR_EACH_BYTE * (int64_t)term_of_value(ev, call->args).text.len;
   return regex->code ? regex : NULL;
 }
 
 // How many groups matched, or 0. Giving up on a match must not pass for no match, so it stops the
 // query.
 static size_t match(Evaluator *ev, const Regex *regex, Str text, size_t from) {
-  int groups = PCRE2_ERROR_MATCHLIMIT;
-  // A slow match goes in rounds, so that the meter learns of its work.
-  for (uint32_t steps = QUICK_STEPS;
-       groups == PCRE2_ERROR_MATCHLIMIT && steps <= MAX_STEPS && !ev->meter->stopped; steps *= 10) {
-    pcre2_set_match_limit(regex->limits, steps);
-    groups = pcre2_match(regex->code, (PCRE2_SPTR)text.ptr, text.len, from, PCRE2_NO_UTF_CHECK,
-                         regex->match, regex->limits);
-    if (steps > QUICK_STEPS) ev->meter->work += steps / 10, meter_poll(ev->meter);
-  }
-  if (groups < 0 && groups != PCRE2_ERROR_NOMATCH) {
-    Error reason;
-    error_set(&reason, ERROR_LIMIT, "a regular expression backtracks past the limit on '%.*s'",
-              STR_SHORT(text));
-    meter_stop(ev->meter, &reason);
-  }
+  int groups = pcre2_match(regex->code, (PCRE2_SPTR)text.ptr, text.len, from, PCRE2_NO_UTF_CHECK,
+                           regex->match, regex->limits);
+  if (groups < 0 && groups != PCRE2_ERROR_NOMATCH)
+    meter_fail(ev->meter, ERROR_LIMIT, "a regular expression backtracks past the limit on '%.*s'",
+               STR_SHORT(text));
   return groups > 0 ? (size_t)groups : 0;
 }
 

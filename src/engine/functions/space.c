@@ -5,12 +5,23 @@
 #include "engine/geometry/geometry.h"
 #include "rdf/vocab.h"
 
+#define MAX_PAIRS 10000000000
+
 static Value from_geos(char truth) { return truth == 2 ? VALUE_NONE : value_boolean(truth); }
+
+// GEOS cannot be interrupted in some of its loops over pairs of points or segments.
+static bool can_pair(Evaluator *ev, const Geometry *a, const Geometry *b) {
+  if ((uint64_t)a->points * b->points > MAX_PAIRS)
+    meter_fail(ev->meter, ERROR_LIMIT,
+               "geometries of %u and %u points are past the limit of 10^10 pairs; simplify one",
+               a->points, b->points);
+  return !ev->meter->stopped;
+}
 
 static bool two_geometries(Evaluator *ev, const Call *call, Geometry **a, Geometry **b) {
   *a = geometry_of(ev, call->args[0].id);
   *b = geometry_of(ev, call->args[1].id);
-  return *a && *b;
+  return *a && *b && can_pair(ev, *a, *b);
 }
 
 enum { INTERSECTS, DISJOINT, TOUCHES, CROSSES, OVERLAPS, CONTAINS, WITHIN, EQUALS };
@@ -121,7 +132,7 @@ static Value derive(Evaluator *ev, const Call *call) {
       GEOSIntersection_r, GEOSUnion_r, GEOSDifference_r, GEOSSymDifference_r};
   Geometry *a = geometry_of(ev, call->args[0].id);
   Geometry *b = geometry_of(ev, call->args[call->count - 1].id);
-  if (!a || !b) return VALUE_NONE;
+  if (!a || !b || (call->count > 1 && !can_pair(ev, a, b))) return VALUE_NONE;
   GEOSContextHandle_t context = geometry_context(ev);
   return geometry_value(ev, call->variant < INTERSECTION
                                 ? unary[call->variant](context, geometry_geos(ev, a))

@@ -1,6 +1,8 @@
 #include "engine/geometry/geometry.h"
 
+#include <dlfcn.h>
 #include <math.h>
+#include <pthread.h>
 
 #include "rdf/vocab.h"
 
@@ -14,7 +16,28 @@ typedef struct Geometries {
 
 #define MAX_NESTING 64 // GEOS reads collections by recursion
 
+static _Thread_local Meter *watched; // of whoever last used GEOS on this thread, or NULL
+static void (*interrupt)(void);
+
+// GEOS calls this now and then in its long loops.
+static void on_progress(void) {
+  if (!watched) return;
+  meter_poll(watched);
+  if (watched->stopped) interrupt();
+}
+
+// The C interface can only set a flag, which another thread's operation might take for its own. So
+// what that flag leads to is called directly, if it can be found.
+static void start_watching(void) {
+  interrupt = (void (*)(void))dlsym(RTLD_DEFAULT, "_ZN4geos4util9Interrupt9interruptEv");
+  if (!interrupt) interrupt = GEOS_interruptRequest;
+  GEOS_interruptRegisterCallback(on_progress);
+}
+
 static Geometries *geometries_of(Evaluator *ev) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  watched = ev->meter->limits.should_stop ? ev->meter : NULL;
+  if (watched) pthread_once(&once, start_watching);
   if (ev->geometries) return ev->geometries;
   GEOSContextHandle_t context = GEOS_init_r();
   Geometries all = {context, GEOSWKTReader_create_r(context), GEOSGeoJSONReader_create_r(context),
@@ -43,6 +66,7 @@ void evaluator_sweep(Evaluator *ev) {
 void evaluator_free_geometries(Evaluator *ev) {
   Geometries *all = ev->geometries;
   if (!all) return;
+  watched = NULL;
   VEC_EACH(place, &all->by_term) drop(ev, place);
   vec_free(&all->by_term);
   GEOSWKTReader_destroy_r(all->context, all->wkt_reader);
@@ -60,6 +84,7 @@ static bool is_in_range(Box box) {
 static void adopt(GEOSContextHandle_t context, Geometry *geometry, GEOSGeometry *geos) {
   Box *box = &geometry->box;
   geometry->geos = geos;
+  geometry->points = (uint32_t)GEOSGetNumCoordinates_r(context, geos);
   geometry->is_empty = GEOSisEmpty_r(context, geos) == 1;
   geometry->is_point = !geometry->is_empty && GEOSGeomTypeId_r(context, geos) == GEOS_POINT;
   geometry->is_valid =

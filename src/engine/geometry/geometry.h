@@ -24,7 +24,7 @@ typedef struct {
   Box box;
   GEOSGeometry *geos; // NULL until a point needs it
   const GEOSPreparedGeometry *prepared;
-  uint32_t uses;
+  uint32_t uses, points; // of which a plain point counts none
   bool is_valid, is_point, is_empty;
 } Geometry;
 
