@@ -11,7 +11,9 @@
 #include "syntax/writer.h"
 
 static json_t *with_context(json_t *description) {
-  json_t *document = json_loads(embedded_file("descriptors/context.jsonld").ptr, 0, NULL);
+  static json_t *context; // all descriptions share it
+  if (!context) context = json_loads(embedded_file("descriptors/context.jsonld").ptr, 0, NULL);
+  json_t *document = json_copy(context);
   json_object_update_new(document, description);
   return document;
 }

@@ -122,6 +122,8 @@ static bool set_cursor(Log *log, const Cursor *cursor, Error *err) {
 
 static void tick(Store *store, Time now) {
   Database *database = database_of(store);
+  batch_release(database->last_read);
+  database->last_read = NULL;
   if (llabs(now - database->swept) > MINUTE) database->has_litter = true;
   if (!database->has_litter || store->busy) return;
   database->swept = now;
@@ -135,6 +137,7 @@ static void on_settled(Store *store, Write *write) {
 static void close_database(Store *store) {
   Database *database = database_of(store);
   buf_free(&database->compressed);
+  batch_release(database->last_read);
   sql_close(&database->reader);
   sql_close(&database->writer);
   uv_mutex_destroy(&database->writing);

@@ -13,6 +13,9 @@ typedef struct {
   Store store;
   int lock_file;
   Sql reader;
+  // Whoever reads an element or a small page is likely to ask for the next.
+  Batch *last_read;
+  int64_t last_log;
 
   uv_mutex_t writing; // guards `writer`
   Sql writer;

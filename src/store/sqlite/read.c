@@ -16,7 +16,7 @@ static bool decode(sqlite3_stmt *row, Batch *batch) {
          batch_decode(batch, stamps, text, size);
 }
 
-Batch *database_read(Log *log, int64_t position, Error *err) {
+static Batch *read_batch(Log *log, int64_t position, Error *err) {
   Sql *sql = reader_of(log);
   sqlite3_stmt *row = sql_query(sql,
                                 "SELECT position, watermark, live_since, arrival, latest, "
@@ -29,6 +29,18 @@ Batch *database_read(Log *log, int64_t position, Error *err) {
   if (sql_check(sql, err) && (whole || log_blame(log, position, err))) return batch;
   batch_release(batch);
   return NULL;
+}
+
+Batch *database_read(Log *log, int64_t position, Error *err) {
+  Database *database = database_of(log->store);
+  Batch *batch = database->last_read;
+  if (!batch || database->last_log != log->id || position < batch->position ||
+      position >= batch_end(batch)) {
+    batch_release(batch);
+    batch = database->last_read = read_batch(log, position, err);
+    database->last_log = log->id;
+  }
+  return batch ? batch_retain(batch) : NULL;
 }
 
 // Reads the key of the batch that holds a position, and its watermark.
