@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #define HELD_IN_MEMORY MIB
+// The kernel stores whole blocks of this size with much less work.
+#define SPOOL_BLOCK (256 * KIB)
 
 static bool print(Str text, Error *err) {
   if (file_write(STDOUT_FILENO, text, err)) return true;
@@ -39,7 +41,7 @@ bool output_flush(Output *output, Error *err) {
     *err = output->failure;
     return false;
   }
-  if (output->holds && output->text.len < (output->has_spool ? 64 * KIB : HELD_IN_MEMORY))
+  if (output->holds && output->text.len < (output->has_spool ? SPOOL_BLOCK : HELD_IN_MEMORY))
     return true;
   if (output->holds && !output->has_spool) {
     output->spool = can_take_back(&output->start) ? STDOUT_FILENO : file_temporary(err);
@@ -47,8 +49,10 @@ bool output_flush(Output *output, Error *err) {
     if (!output->has_spool) return false;
   }
   Str text = buf_str(&output->text);
-  output->text.len = 0;
-  return output->holds ? file_write(output->spool, text, err) : print(text, err);
+  if (output->holds) text.len -= text.len % SPOOL_BLOCK;
+  bool ok = output->holds ? file_write(output->spool, text, err) : print(text, err);
+  buf_drop(&output->text, text.len);
+  return ok;
 }
 
 static bool print_spool(int spool, Error *err) {
