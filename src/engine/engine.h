@@ -41,6 +41,9 @@ void engine_set_dataset(Engine *engine, Dataset *dataset);
 // the static graphs as they were for the checkpoint's report.
 void engine_resume(Engine *engine, const Checkpoint *checkpoint, Dataset *dataset);
 
+// What it can tell of an input's elements. False if that is more than an Interest can say.
+MUST_USE bool engine_interest(const Engine *engine, size_t input, Interest *interest);
+
 // Inputs are numbered as the query's streams. An element arrives behind the input's last watermark.
 void engine_advance(Engine *engine, size_t input, Watermark mark);
 void engine_push(Engine *engine, size_t input, const Element *element, int64_t position);

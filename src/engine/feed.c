@@ -23,6 +23,22 @@ void engine_collect_if_due(Engine *engine) {
   meter_allows(&engine->meter, 0);
 }
 
+bool engine_interest(const Engine *engine, size_t input, Interest *interest) {
+  *interest = (Interest){0};
+  VEC_EACH(window, &engine->timeline.windows) {
+    const TapSet *set = &window->own_taps;
+    if (window->spec.input != input) continue;
+    if (!window_is_timed(&window->spec) || window_is_future(&window->spec)) return false;
+    interest->predicates |= set->predicates;
+    interest->names |= set->wants_names || set->wants_time;
+    VEC_EACH(tap, &set->taps) {
+      if ((*tap)->spec.with_arrival) return false;
+      interest->names |= (*tap)->spec.in_graph;
+    }
+  }
+  return true;
+}
+
 void engine_advance(Engine *engine, size_t input, Watermark mark) {
   TimelineInput *own = &engine->timeline.inputs.items[input];
   if (!input_is_awaited(own)) return;

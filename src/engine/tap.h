@@ -6,6 +6,7 @@
 #include "query/query.h"
 #include "rdf/element.h"
 #include "rdf/graph.h"
+#include "rdf/interest.h"
 
 enum { AT_GRAPH, AT_SUBJECT, AT_PREDICATE, AT_OBJECT, POSITIONS };
 
@@ -41,9 +42,6 @@ typedef struct {
 void facts_emit(const Facts *facts, Tap *const *taps, Weight weight);
 void facts_mark(const Facts *facts, Dictionary *dictionary);
 void facts_free(Facts *facts, Meter *meter);
-
-#define PREDICATE_BUCKETS 64
-static inline size_t predicate_bucket(const Term *predicate) { return predicate->hash >> 58; }
 
 // The taps on one window, or on the static graphs.
 typedef struct {

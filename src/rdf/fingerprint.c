@@ -3,6 +3,7 @@
 #include "rdf/element.h"
 
 #include "base/hash.h"
+#include "rdf/interest.h"
 
 #define SMALL 32
 // In triple visits. Past it, ties fall to the order of appearance, and a repeat that is also
@@ -135,4 +136,19 @@ uint64_t element_fingerprint(const Element *element) {
       blanks ? hash_with_blanks(element, hashes) : sum_distinct(hashes, element->size);
   if (hashes != small) free(hashes);
   return hash_mix(hash_term(element, element->name), content);
+}
+
+uint64_t interest_fingerprint(const Interest *interest, const Element *element) {
+  if (!interest || (interest->names && element->name->kind == TERM_BLANK))
+    return element_fingerprint(element);
+  uint64_t sum = 0;
+  for (size_t i = 0; i < element->size; i++) {
+    const Triple *triple = &element->triples[i];
+    if (!interest_covers(interest, triple->predicate)) continue;
+    if (triple->subject->kind == TERM_BLANK || triple->object->kind == TERM_BLANK)
+      return element_fingerprint(element);
+    sum += hash_triple(triple->subject->hash, triple->predicate->hash, triple->object->hash,
+                       i >= element->graph_size);
+  }
+  return hash_mix(interest->names ? element->name->hash : 0, sum);
 }

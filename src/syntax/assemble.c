@@ -174,23 +174,25 @@ NOINLINE static bool add_any(QuadSpan span, const TimeRules *rules, Elements *ou
   return !span.count || add_element(span, name, rules, out, err);
 }
 
-// Nearly every element is one graph with nothing outside it but its timestamp.
+inline const Quad *assemble_usual_stamp(const Quad *quads, size_t count) {
+  const Quad *stamp = quads[0].graph ? &quads[count - 1] : quads;
+  const Quad *graph = quads[0].graph ? quads : quads + 1;
+  if (count < 2 || stamp->graph || !is_generated_at(stamp->triple.predicate)) return NULL;
+  for (size_t i = 0; i < count - 1; i++)
+    if (graph[i].graph != stamp->triple.subject || !graph[i].triple.subject) return NULL;
+  return stamp;
+}
+
 static inline bool add_usual(const QuadSpan *span, const TimeRules *rules, Elements *out,
                              Error *err) {
-  const Quad *quads = span->quads;
-  size_t size = span->count - 1;
-  const Triple *stamp = &quads[quads[0].graph ? size : 0].triple;
-  const Quad *graph = quads[0].graph ? quads : quads + 1;
-  const Term *name = stamp->subject;
-  if ((quads[0].graph && quads[size].graph) || !is_generated_at(stamp->predicate)) return false;
-  Triple *triples = arena_alloc(&out->arena, size * sizeof(Triple));
-  for (size_t i = 0; i < size; i++) {
-    if (graph[i].graph != name || !graph[i].triple.subject) return false;
-    triples[i] = graph[i].triple;
-  }
+  const Quad *stamp = assemble_usual_stamp(span->quads, span->count);
   Time time = 0;
-  if (!timestamp_parse(stamp->object->text, rules->zone, &time, err)) return false;
-  vec_push(&out->list, (Element){name, time, triples, (uint32_t)size, (uint32_t)size, span->line});
+  if (!stamp || !timestamp_parse(stamp->triple.object->text, rules->zone, &time, err)) return false;
+  const Quad *graph = span->quads + (stamp == span->quads);
+  uint32_t size = (uint32_t)span->count - 1;
+  Triple *triples = arena_alloc(&out->arena, size * sizeof(Triple));
+  for (size_t i = 0; i < size; i++) triples[i] = graph[i].triple;
+  vec_push(&out->list, (Element){stamp->triple.subject, time, triples, size, size, span->line});
   return true;
 }
 

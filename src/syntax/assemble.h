@@ -24,6 +24,10 @@ typedef struct {
 
 MUST_USE bool assemble_elements(QuadSpan span, const TimeRules *rules, Elements *out, Error *err);
 
+// Nearly every element is one graph with nothing outside it but its prov:generatedAtTime. Finds
+// that if one or more quads are so, whatever their subjects and objects may spell; or gives NULL.
+const Quad *assemble_usual_stamp(const Quad *quads, size_t count);
+
 // In TriG and N-Quads, one element usually follows another. Returns the number of quads in the
 // first, and says whether it is regular: both a graph and its timestamp.
 size_t assemble_measure_run(const Quad *quads, size_t count, const TimeRules *rules, bool *regular);

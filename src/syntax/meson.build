@@ -20,6 +20,7 @@ core_sources += files(
   'jsonld/expand.c',
   'jsonld/items.c',
   'jsonld/jsonld.c',
+  'jsonld/learn.c',
   'jsonld/recipe.c',
   'jsonld/shapes.c',
   'jsonld/stencil.c',

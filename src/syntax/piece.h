@@ -2,7 +2,15 @@
 #pragma once
 
 #include "base/error.h"
-#include "rdf/term.h"
+#include "rdf/interest.h"
+
+// What is of interest in a document that is one element, if none of that is a blank node.
+typedef struct {
+  Str time;         // as it is written; absent if there is no such document
+  const Term *name; // or NULL
+  Triple *triples;
+  uint32_t count;
+} Skimmed;
 
 // One call of a parser, which reads one JSON-LD document or a run of Turtle statements.
 typedef struct {
@@ -14,6 +22,10 @@ typedef struct {
   size_t lines;      // the line ends in what was read
   const char *fault; // where in `text` an error lies; ERROR_TRUNCATED asks for more input
   Error *err;
+
+  const Interest *interest; // with one, a document may fill `skimmed` in place of adding quads
+  Skimmed skimmed;
+
 } Piece;
 
 // The memory that text may come to once it is parsed. A long prefix can multiply it many times

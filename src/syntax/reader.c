@@ -1,5 +1,7 @@
 #include "syntax/reader.h"
 
+#include "rdf/time.h"
+
 struct Reader {
   const ReaderClass *class; // or NULL, and then the rest is used
   void *self;
@@ -106,18 +108,36 @@ static bool yield_held(Reader *reader, InputState state, Elements *out, Error *e
   return true;
 }
 
-static bool yield_document(Reader *reader, Elements *out, Error *err) {
+static inline bool yield_skimmed(const Reader *reader, Skimmed *skimmed, Elements *out,
+                                 Error *err) {
+  Str written = skimmed->time;
+  skimmed->time = STR_NONE;
+  Time time = 0;
+  if (!timestamp_parse(written, reader->rules->zone, &time, err)) {
+    err->line = parser_line(reader->parser);
+    return false;
+  }
+  vec_push(&out->list, (Element){skimmed->name, time, skimmed->triples, skimmed->count,
+                                 skimmed->count, parser_line(reader->parser)});
+  return true;
+}
+
+static bool yield_document(Reader *reader, Skimmed *skimmed, Elements *out, Error *err) {
   size_t before = out->list.len;
   QuadSpan span = {reader->quads.items, reader->quads.len, NULL, parser_line(reader->parser)};
   reader->quads.len = 0;
-  if (!assemble_elements(span, reader->rules, out, err)) return false;
+  if (skimmed->time.ptr ? !yield_skimmed(reader, skimmed, out, err)
+                        : !assemble_elements(span, reader->rules, out, err))
+    return false;
   if (out->list.len - before != 1 || parser_size(reader->parser) <= ELEMENT_MAX_SIZE) return true;
   return element_refuse_size(&vec_last(&out->list), err);
 }
 
-bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Error *err) {
+bool reader_skim(Reader *reader, const Interest *interest, Str *text, InputState state,
+                 Elements *out, Error *err) {
   if (reader->class) return reader->class->read(reader->self, text, state == INPUT_ENDS, out, err);
-  Piece piece = {*text, state == INPUT_ENDS, .quads = &reader->quads, .err = err};
+  Piece piece = {*text, state == INPUT_ENDS, .quads = &reader->quads, .err = err,
+                 .interest = reader->rules->predicate.ptr ? NULL : interest};
   ParseResult result = parser_find(reader->parser, &piece);
   bool is_jsonld = parser_format(reader->parser) == FORMAT_JSONLD;
   piece.arena = is_jsonld ? &out->arena : reader->held;
@@ -125,12 +145,16 @@ bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Err
   while (result == PARSE_READ && (result = parser_next(reader->parser, &piece)) == PARSE_READ) {
     if (piece.arena->size > budget)
       return fail(err, ERROR_LIMIT, "the elements expand to far more than the text's size");
-    if (is_jsonld && !yield_document(reader, out, err)) return false;
+    if (is_jsonld && !yield_document(reader, &piece.skimmed, out, err)) return false;
     while (reader->lines.len < reader->quads.len)
       vec_push(&reader->lines, parser_line(reader->parser));
   }
   *text = piece.text;
   return result != PARSE_FAILED && (is_jsonld || yield_held(reader, state, out, err));
+}
+
+bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Error *err) {
+  return reader_skim(reader, NULL, text, state, out, err);
 }
 
 bool reader_read_all(Reader *reader, Format format, Str text, Elements *out, Error *err) {

@@ -31,6 +31,11 @@ typedef enum {
 // offered again with more after it. The elements borrow from `text`.
 MUST_USE bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Error *err);
 
+// The same, and faster, but an element may lack what is not of interest, which its name too may be.
+// With NULL, all is of interest.
+MUST_USE bool reader_skim(Reader *reader, const Interest *interest, Str *text, InputState state,
+                          Elements *out, Error *err);
+
 // Reads one whole input, such as a request's body.
 MUST_USE bool reader_read_all(Reader *reader, Format format, Str text, Elements *out, Error *err);
 

@@ -103,8 +103,7 @@ static const char *read_generally(Jsonld *jsonld, Piece *piece) {
 bool jsonld_read(Jsonld *jsonld, Piece *piece) {
   if (jsonld->cache->arena.size > CACHE_LIMIT) renew_cache(jsonld);
   cache_lend(jsonld->cache, piece->arena);
-  const char *end =
-      shapes_match(&jsonld->shapes, piece->text, piece->arena, piece->quads, &piece->lines);
+  const char *end = shapes_match(&jsonld->shapes, piece);
   if (end)
     jsonld->credit = MIN(jsonld->credit + LEARNING_COST, MOST_CREDIT);
   else

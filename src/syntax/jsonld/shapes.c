@@ -42,22 +42,23 @@ static Step *search(Shapes *shapes, const char **place, const char *end, Arena *
   return NULL;
 }
 
-const char *shapes_match(Shapes *shapes, Str text, Arena *arena, Quads *quads, size_t *lines) {
+const char *shapes_match(Shapes *shapes, Piece *piece) {
   Step *latest = shapes->latest;
   Step *found = latest && latest->is_steady ? latest->next : NULL;
-  const char *at = found ? stencil_match(found->stencil, text, arena, quads) : NULL;
+  const char *at = found ? stencil_match(found->stencil, piece) : NULL;
   if (!at) {
     if (shapes->doubt > MOST_DOUBT / 2 && ++shapes->skipped % 17) return NULL;
-    at = text.ptr;
-    found = search(shapes, &at, str_end(text), arena);
+    at = piece->text.ptr;
+    found = search(shapes, &at, str_end(piece->text), piece->arena);
     shapes->doubt = found ? shapes->doubt - MIN(shapes->doubt, SEARCHES_SAVED)
                           : MIN(shapes->doubt + 1, MOST_DOUBT);
-    if (!found || !stencil_fill(found->stencil, shapes->scalars.items, arena, quads)) return NULL;
+    if (!found || !stencil_fill(found->stencil, shapes->scalars.items, piece->arena, piece->quads))
+      return NULL;
     if (latest) latest->is_steady = latest->next == found;
     if (latest) latest->next = found;
   }
   shapes->latest = found;
-  *lines = stencil_lines(found->stencil);
+  piece->lines = stencil_lines(found->stencil);
   return at;
 }
 

@@ -16,9 +16,9 @@ typedef struct {
 
 void shapes_free(Shapes *shapes);
 
-// If `text` starts with a document of a known shape, adds its quads, says how many line ends it
-// holds, and returns its end. Otherwise NULL. The quads refer to `text`, `arena` and the shape.
-const char *shapes_match(Shapes *shapes, Str text, Arena *arena, Quads *quads, size_t *lines);
+// If the piece starts with a document of a known shape, reads that, but leaves it in the text and
+// returns its end. Otherwise NULL. The terms refer to the text, the piece's arena and the shape.
+const char *shapes_match(Shapes *shapes, Piece *piece);
 
 // Learns from a document that the general processor has just turned into these quads.
 void shapes_learn(Shapes *shapes, Arena *arena, Json *root, const Quad *quads, size_t count);

@@ -1,45 +1,10 @@
-#include "syntax/jsonld/stencil.h"
+#include "syntax/jsonld/slots.h"
 
 #include "base/bytes.h"
 #include "rdf/iri.h"
-
-typedef struct {
-  JsonKind kind;
-  Str raw;     // in the sample
-  bool varies; // it has been seen to differ from the sample
-  bool is_ignored;
-  size_t shared; // plain bytes, from the opening quote on, that every string here has started with
-  Recipe recipe;
-
-  // A scalar whose first `stem` bytes are the sample's gives a term like the sample's, with
-  // `expansion` in their place. SIZE_MAX if only the recipe can tell.
-  size_t stem;
-  bool is_relative;
-  Str sample, expansion;
-  TermMould mould;
-} Slot;
-
-// Bytes that have never differed, and then the rest of a slot's scalar.
-typedef struct {
-  Str fixed;
-  const Slot *slot;
-  const Term **term;
-  bool has_stem; // the fixed bytes include it
-} Hole;
-
-struct Stencil {
-  Str sample;
-  size_t slot_count, hole_count, quad_count, lines;
-  Slot *slots;
-  Hole *holes;
-  Str ending;                     // after the last hole
-  const Term **terms;             // NULL, then the latest term of each slot, then the fixed terms
-  const Term *const *(*quads)[4]; // places among them
-};
+#include "syntax/assemble.h"
 
 size_t stencil_lines(const Stencil *stencil) { return stencil->lines; }
-
-// Reading
 
 ALWAYS_INLINE void cast(const Slot *slot, Str text, Arena *arena, Term *term) {
   if (slot->expansion.ptr) {
@@ -66,12 +31,12 @@ static inline void add_quads(const Stencil *stencil, Quads *quads) {
   Quad *out = quads->items + quads->len;
   quads->len += stencil->quad_count;
   for (size_t i = 0; i < stencil->quad_count; i++) {
-    const Term *const *const *quad = stencil->quads[i];
+    const Place *quad = stencil->quads[i];
     out[i] = (Quad){{*quad[0], *quad[1], *quad[2]}, *quad[3]};
   }
 }
 
-static void cut_holes(Stencil *stencil) {
+void stencil_cut_holes(Stencil *stencil) {
   const char *done = stencil->sample.ptr;
   stencil->hole_count = 0;
   for (size_t i = 0; i < stencil->slot_count; i++) {
@@ -101,7 +66,7 @@ bool stencil_fill(Stencil *stencil, const SlotScalar *scalars, Arena *arena, Qua
   bool widened = false;
   for (size_t i = 0; i < stencil->slot_count; i++)
     widened |= widen(&stencil->slots[i], scalars[i].raw);
-  if (widened) cut_holes(stencil);
+  if (widened) stencil_cut_holes(stencil);
   Term *term = arena_alloc(arena, stencil->hole_count * sizeof *term);
   for (const Hole *hole = stencil->holes; hole < stencil->holes + stencil->hole_count; hole++) {
     if (!make_term(hole->slot, scalars[hole->slot - stencil->slots].text, arena, term))
@@ -121,115 +86,95 @@ NOINLINE static const char *read_scalar(const Slot *slot, const char *at, const 
   return at && make_term(slot, text, arena, term) ? at : NULL;
 }
 
-// `at` is just past the hole's fixed bytes.
-ALWAYS_INLINE const char *read_hole(const Hole *hole, const char *at, const char *end, Arena *arena,
-                                    Term *term) {
+// `at` is just past the hole's fixed bytes. A term that is not `whole` may get only its text, with
+// nothing expanded.
+ALWAYS_INLINE const char *read_hole(const Hole *hole, const char *at, const char *end, bool whole,
+                                    Arena *arena, Term *term) {
   const Slot *slot = hole->slot;
   const char *start = at - slot->shared;
   if (!hole->has_stem) return read_scalar(slot, start, end, arena, term);
   at = slot->mould.kind == TERM_IRI ? scan_until(at, end, ends_plain_iri)
                                     : scan_until(at, end, json_ends_plain_text);
   if (UNLIKELY(at == end || *at != '"')) return read_scalar(slot, start, end, arena, term);
-  cast(slot, str_between(start + 1, at), arena, term);
+  if (whole)
+    cast(slot, str_between(start + 1, at), arena, term);
+  else
+    term->text = str_between(start + 1, at);
   return at + 1;
 }
 
-FLATTEN const char *stencil_match(Stencil *stencil, Str text, Arena *arena, Quads *quads) {
+// Gives the stencil's terms their values. When skimming, it gives up at a blank node that is
+// wanted.
+ALWAYS_INLINE const char *read_holes(Stencil *stencil, Str text, bool skims, Arena *arena) {
   const char *at = text.ptr;
   const char *end = str_end(text);
-  Term *term = arena_alloc(arena, stencil->hole_count * sizeof *term);
-  const Hole *last = stencil->holes + stencil->hole_count;
-  for (const Hole *hole = stencil->holes; hole < last; hole++) {
+  Term *next =
+      arena_alloc(arena, (skims ? stencil->skim.slot_count : stencil->hole_count) * sizeof *next);
+  for (Hole *hole = stencil->holes, *last = hole + stencil->hole_count; hole < last; hole++) {
     if (UNLIKELY(!bytes_start(at, end, hole->fixed))) return NULL;
-    at = read_hole(hole, at + hole->fixed.len, end, arena, term);
-    if (UNLIKELY(!at)) return NULL;
-    *hole->term = term++;
+    bool whole = !skims || hole->slot->is_wanted;
+    Term *term = whole ? next++ : &hole->spare;
+    at = read_hole(hole, at + hole->fixed.len, end, whole, arena, term);
+    if (UNLIKELY(!at || (skims && whole && term->kind == TERM_BLANK))) return NULL;
+    *hole->term = term;
   }
-  if (!bytes_start(at, end, stencil->ending)) return NULL;
-  add_quads(stencil, quads);
-  return at + stencil->ending.len;
+  return bytes_start(at, end, stencil->ending) ? at + stencil->ending.len : NULL;
 }
 
-// Learning
-
-typedef struct {
-  Arena *arena;
-  VEC(const Term *) terms;
-} Learner;
-
-static size_t number_term(Learner *learner, const Term *term) {
-  if (!term) return 0;
-  Derived *derived = CONTAINER_OF(term, Derived, term);
-  if (!derived->number) {
-    derived->number = learner->terms.len;
-    vec_push(&learner->terms, term_copy(learner->arena, term));
+FLATTEN NOINLINE static const char *skim(Stencil *stencil, Piece *piece) {
+  const SkimPlan *plan = &stencil->skim;
+  const char *end = read_holes(stencil, piece->text, true, piece->arena);
+  if (!end) return NULL;
+  Triple *triples = arena_alloc(piece->arena, plan->quad_count * sizeof *triples);
+  for (size_t i = 0; i < plan->quad_count; i++) {
+    const Place *quad = stencil->quads[plan->quads[i]];
+    triples[i] = (Triple){*quad[0], *quad[1], *quad[2]};
   }
-  return derived->number;
+  piece->skimmed = (Skimmed){(*plan->time)->text, *plan->name, triples, plan->quad_count};
+  return end;
 }
 
-static Str keep(Arena *arena, Str text) { return text.ptr ? arena_str(arena, text) : text; }
-
-static void learn_recipe(Learner *learner, const Json *json, Slot *slot) {
-  const Derived *derived = json->use;
-  number_term(learner, &derived->term);
-  const Term *made = vec_last(&learner->terms);
-  slot->sample = keep(learner->arena, json->text);
-  slot->recipe = derived->recipe;
-  slot->recipe.datatype = keep(learner->arena, slot->recipe.datatype);
-  slot->recipe.language = keep(learner->arena, slot->recipe.language);
-  slot->stem = recipe_stem(&slot->recipe, json->kind, json->text, made);
-  slot->mould = term_mould(made);
-  slot->is_relative = made->kind == TERM_IRI && !iri_has_scheme(json->text);
-  if (slot->stem != SIZE_MAX && !str_eq(made->text, json->text))
-    slot->expansion = (Str){made->text.ptr, made->text.len - (json->text.len - slot->stem)};
+static Slot *slot_at(const Stencil *stencil, Place place) {
+  size_t number = (size_t)(place - stencil->terms);
+  return number && number <= stencil->slot_count ? &stencil->slots[number - 1] : NULL;
 }
 
-static Slot learn_slot(Learner *learner, const Json *json, Str raw) {
-  Slot slot = {json->kind, raw, .is_ignored = json->use == &derived_nothing, .stem = SIZE_MAX};
-  if (json->kind == JV_STRING)
-    slot.shared = (size_t)(scan_until(raw.ptr + 1, str_end(raw), json_ends_plain_text) - raw.ptr);
-  if (slot.is_ignored)
-    vec_push(&learner->terms, NULL);
-  else
-    learn_recipe(learner, json, &slot);
-  return slot;
+static void want(Stencil *stencil, Place place) {
+  Slot *slot = slot_at(stencil, place);
+  stencil->skim.is_possible &= (*place)->kind != TERM_BLANK;
+  stencil->skim.slot_count += slot && !slot->is_wanted;
+  if (slot) slot->is_wanted = true;
 }
 
-static void learn_quads(Learner *learner, Stencil *stencil, const Quad *quads) {
-  stencil->quads = arena_alloc(learner->arena, stencil->quad_count * sizeof *stencil->quads);
-  // The first pass finds the fixed terms, and so how much room all the terms need.
-  for (int pass = 0; pass < 2; pass++) {
-    if (pass)
-      stencil->terms = arena_copy(learner->arena, learner->terms.items,
-                                  learner->terms.len * sizeof(const Term *));
-    for (size_t i = 0; i < stencil->quad_count; i++) {
-      const Term *terms[] = {quads[i].triple.subject, quads[i].triple.predicate,
-                             quads[i].triple.object, quads[i].graph};
-      for (size_t j = 0; j < COUNT_OF(terms); j++) {
-        size_t number = number_term(learner, terms[j]);
-        if (pass) stencil->quads[i][j] = &stencil->terms[number];
-      }
-    }
+// `quads` are those that it has just made.
+NOINLINE static void plan_skim(Stencil *stencil, const Interest *interest, const Quad *quads) {
+  const Quad *stamp = assemble_usual_stamp(quads, stencil->quad_count);
+  SkimPlan *plan = &stencil->skim;
+  *plan = (SkimPlan){*interest, true, stamp != NULL, .quads = plan->quads};
+  if (!stamp) return;
+  for (size_t i = 0; i < stencil->slot_count; i++) stencil->slots[i].is_wanted = false;
+  plan->name = interest->names ? stencil->quads[stamp - quads][0] : stencil->terms;
+  plan->time = stencil->quads[stamp - quads][2];
+  if (interest->names) want(stencil, plan->name);
+  if (!term_is_literal(stamp->triple.object)) plan->is_possible = false;
+  for (uint32_t i = 0; i < stencil->quad_count; i++) {
+    if (&quads[i] == stamp || !interest_covers(interest, quads[i].triple.predicate)) continue;
+    plan->quads[plan->quad_count++] = i;
+    want(stencil, stencil->quads[i][0]);
+    want(stencil, stencil->quads[i][2]);
   }
 }
 
-Stencil *stencil_new(Arena *arena, const Json *root, const Json *const *scalars,
-                     size_t scalar_count, const Quad *quads, size_t quad_count) {
-  Stencil *stencil = ARENA_NEW(arena, Stencil);
-  *stencil = (Stencil){arena_str(arena, root->raw),
-                       scalar_count,
-                       .quad_count = quad_count,
-                       .lines = str_count(root->raw, '\n'),
-                       .slots = arena_alloc(arena, scalar_count * sizeof(Slot)),
-                       .holes = arena_alloc(arena, scalar_count * sizeof(Hole))};
-  Learner learner = {arena};
-  vec_push(&learner.terms, NULL);
-  for (size_t i = 0; i < scalar_count; i++) {
-    Str raw = {stencil->sample.ptr + (scalars[i]->raw.ptr - root->raw.ptr), scalars[i]->raw.len};
-    stencil->slots[i] = learn_slot(&learner, scalars[i], raw);
-  }
-  learn_quads(&learner, stencil, quads);
-  cut_holes(stencil);
-  vec_free(&learner.terms);
-  return stencil;
+FLATTEN const char *stencil_match(Stencil *stencil, Piece *piece) {
+  const Interest *interest = piece->interest;
+  const SkimPlan *plan = &stencil->skim;
+  bool has_plan = interest && plan->is_made && plan->interest.predicates == interest->predicates &&
+                  plan->interest.names == interest->names;
+  if (has_plan && plan->is_possible) return skim(stencil, piece);
+  const char *end = read_holes(stencil, piece->text, false, piece->arena);
+  if (!end) return NULL;
+  add_quads(stencil, piece->quads);
+  if (interest && !has_plan)
+    plan_skim(stencil, interest, piece->quads->items + piece->quads->len - stencil->quad_count);
+  return end;
 }

@@ -4,6 +4,7 @@
 
 #include "syntax/json.h"
 #include "syntax/jsonld/recipe.h"
+#include "syntax/piece.h"
 
 // A scalar that has no say in the shape. `raw` and `text` are as in Json.
 typedef struct {
@@ -20,8 +21,9 @@ Stencil *stencil_new(Arena *arena, const Json *root, const Json *const *scalars,
 
 // From its scalars, however they differ from the sample's.
 MUST_USE bool stencil_fill(Stencil *stencil, const SlotScalar *scalars, Arena *arena, Quads *quads);
-// From the start of `text`, if that differs only where others have. Returns its end, or NULL.
-const char *stencil_match(Stencil *stencil, Str text, Arena *arena, Quads *quads);
+// From the start of the piece's text, if that differs only where others have. It may skim instead.
+// Returns its end, or NULL.
+const char *stencil_match(Stencil *stencil, Piece *piece);
 
 // The line ends in each such document.
 size_t stencil_lines(const Stencil *stencil);
