@@ -1,16 +1,14 @@
-// A file is cut into chunks, where a line seems to start a JSON-LD document. Chunks are fetched in
-// order and settled in order. In between, each may be parsed by itself, on the guess that it does
-// start with a document. Settling keeps that work if the guess proves right, and otherwise, as for
-// every other syntax, gives the text to the input's own reader, which alone reports errors.
+// A file's chunks are fetched in order and settled in order. In between, each may be parsed by
+// itself, on the guess that it does start with a document. Settling keeps that work if the guess
+// proves right, and otherwise, as for every other syntax, gives the text to the input's own reader,
+// which alone reports errors.
 #include "cli/ahead.h"
 
-// Small enough that text and terms are still in the cache when the engine takes them.
-#define CHUNK_SIZE (128 * KIB)
 #define CHUNKS_A_WORKER 4
 
 typedef struct {
   Portion portion;
-  Buf text;
+  Cut cut;
   bool is_fetched;         // and any guess has been made
   bool is_guessed;         // without error
   ParserPosition from, to; // of the guess
@@ -22,7 +20,9 @@ typedef struct {
 struct Ahead {
   Crew *crew;
   Input *input;
+  const Interest *interest;
   Sift *sift;
+
   void *self;
   Chunk *chunks; // a ring
   size_t size;
@@ -35,7 +35,7 @@ struct Ahead {
   bool may_guess;
   ParserPosition likely; // at the start of a chunk
 
-  Buf tail;      // for whoever is fetching: what followed the last cut
+  Cutter cutter; // for whoever is fetching
   Buf rest;      // for whoever is settling: what the reader has yet to use
   size_t enough; // of that, to be worth offering again
 };
@@ -44,44 +44,26 @@ static Chunk *chunk_at(const Ahead *ahead, size_t number) {
   return &ahead->chunks[number % ahead->size];
 }
 
-// Where the last line that starts with a brace does, or else the end.
-static size_t find_cut(Str text) {
-  for (size_t len = text.len; len > 1;) {
-    const char *brace = memrchr(text.ptr + 1, '{', len - 1);
-    if (!brace) break;
-    len = (size_t)(brace - text.ptr);
-    if (brace[-1] == '\n') return len;
-  }
-  return text.len;
-}
-
 static void fetch(Ahead *ahead, Chunk *chunk) {
-  Buf *text = &chunk->text;
   elements_clear(&chunk->portion.elements);
-  if (text->cap > 8 * CHUNK_SIZE) buf_free(text);
-  text->len = 0;
-  buf_add(text, buf_str(&ahead->tail));
-  chunk->failed = !input_fetch(ahead->input, CHUNK_SIZE, text, &chunk->err);
-  chunk->portion.ended = text->len == ahead->tail.len;
-  if (!ahead->input->sorter) chunk->portion.fraction = input_fraction(ahead->input);
-  size_t cut = chunk->portion.ended ? text->len : find_cut(buf_str(text));
-  ahead->tail.len = 0;
-  buf_add(&ahead->tail, str_from(buf_str(text), cut));
-  text->len = cut;
+  chunk->failed = !cutter_next(&ahead->cutter, &chunk->cut, &chunk->err);
+  chunk->portion.ended = chunk->cut.is_last;
+  if (!ahead->input->sorter) chunk->portion.fraction = cutter_fraction(&ahead->cutter);
 }
 
-static bool parse(Reader *reader, Chunk *chunk) {
-  Str text = buf_str(&chunk->text);
-  bool ok = reader_read(reader, &text, chunk->portion.ended ? INPUT_ENDS : INPUT_CONTINUES,
+static bool parse(const Ahead *ahead, Reader *reader, Chunk *chunk) {
+  Str text = chunk->cut.text;
+  bool ok = reader_skim(reader, ahead->interest, &text,
+                        chunk->portion.ended ? INPUT_ENDS : INPUT_CONTINUES,
                         &chunk->portion.elements, &chunk->err);
-  chunk->used = chunk->text.len - text.len;
+  chunk->used = chunk->cut.text.len - text.len;
   return ok;
 }
 
-static bool guess(Reader *guesser, Chunk *chunk) {
+static bool guess(const Ahead *ahead, Reader *guesser, Chunk *chunk) {
   reader_restart(guesser, FORMAT_JSONLD, false);
   reader_seek(guesser, chunk->from);
-  return parse(guesser, chunk) && reader_tell(guesser, &chunk->to);
+  return parse(ahead, guesser, chunk) && reader_tell(guesser, &chunk->to);
 }
 
 static void fetch_next(Ahead *ahead, size_t worker) {
@@ -97,7 +79,7 @@ static void fetch_next(Ahead *ahead, size_t worker) {
     chunk->from = ahead->likely;
     crew_announce(ahead->crew);
     crew_unlock(ahead->crew);
-    chunk->is_guessed = guess(ahead->guessers[worker], chunk);
+    chunk->is_guessed = guess(ahead, ahead->guessers[worker], chunk);
     crew_lock(ahead->crew);
   }
   chunk->is_fetched = true;
@@ -118,14 +100,15 @@ static bool find_elements(Ahead *ahead, Chunk *chunk) {
   if (!keep_guess(ahead, chunk)) {
     elements_clear(&chunk->portion.elements);
     if (ahead->rest.len) {
-      buf_add(&ahead->rest, buf_str(&chunk->text));
+      buf_add(&ahead->rest, chunk->cut.text);
       if (ahead->rest.len < ahead->enough && !chunk->portion.ended) return true;
-      buf_swap(&ahead->rest, &chunk->text);
+      buf_swap(&ahead->rest, &chunk->cut.room);
+      chunk->cut.text = buf_str(&chunk->cut.room);
     }
-    if (!parse(ahead->input->reader, chunk)) return false;
+    if (!parse(ahead, ahead->input->reader, chunk)) return false;
   }
   ahead->rest.len = 0;
-  buf_add(&ahead->rest, str_from(buf_str(&chunk->text), chunk->used));
+  buf_add(&ahead->rest, str_from(chunk->cut.text, chunk->used));
   // Doubling keeps a long document from being scanned once for each chunk.
   ahead->enough = MIN(2 * ahead->rest.len, DOCUMENT_MAX_SIZE);
   return true;
@@ -173,17 +156,19 @@ static ChoreResult work(void *self, size_t worker) {
   return CHORE_DONE;
 }
 
-Ahead *ahead_new(Crew *crew, Input *input, Sift *sift, void *self) {
+Ahead *ahead_new(Crew *crew, Input *input, const Interest *interest, Sift *sift, void *self) {
   size_t workers = crew_size(crew);
   size_t size = workers > 1 ? workers * CHUNKS_A_WORKER : 1;
   Ahead *ahead = NEW(Ahead);
   *ahead = (Ahead){crew,
                    input,
+                   interest,
                    sift,
                    self,
                    mem_zeroed(size, sizeof(Chunk)),
                    size,
-                   mem_zeroed(workers, sizeof(Reader *))};
+                   mem_zeroed(workers, sizeof(Reader *)),
+                   .cutter = cutter_start(input)};
   input->rules.splits = input->splits;
   crew_assign(crew, work, ahead);
   return ahead;
@@ -193,10 +178,10 @@ void ahead_free(Ahead *ahead) {
   if (!ahead) return;
   for (size_t i = 0; i < ahead->size; i++) {
     elements_free(&ahead->chunks[i].portion.elements);
-    buf_free(&ahead->chunks[i].text);
+    cut_free(&ahead->chunks[i].cut);
   }
   for (size_t i = 0; i < crew_size(ahead->crew); i++) reader_free(ahead->guessers[i]);
-  buf_free(&ahead->tail);
+  cutter_free(&ahead->cutter);
   buf_free(&ahead->rest);
   free(ahead->guessers);
   free(ahead->chunks);
@@ -217,10 +202,12 @@ const Portion *ahead_next(Ahead *ahead, Error *err) {
   return chunk->failed ? NULL : &chunk->portion;
 }
 
-void ahead_keep(Ahead *ahead, Elements *elements, Buf *text) {
+void ahead_keep(Ahead *ahead, Elements *elements, Cut *text) {
   Chunk *chunk = chunk_at(ahead, ahead->taken - 1);
   Elements spent = *elements;
   *elements = chunk->portion.elements;
   chunk->portion.elements = spent;
-  buf_swap(text, &chunk->text);
+  Cut used = *text;
+  *text = chunk->cut;
+  chunk->cut = used;
 }

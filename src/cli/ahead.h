@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/crew.h"
-#include "node/sources/input.h"
+#include "cli/cutter.h"
 
 typedef struct Ahead Ahead;
 
@@ -17,12 +17,14 @@ typedef struct {
   double fraction; // of the file that has been read
 } Portion;
 
-// `input` is at its start, and is the crew's until that is dismissed.
-MUST_USE Ahead *ahead_new(Crew *crew, Input *input, Sift *sift, void *self);
+// `input` is at its start, and is the crew's until that is dismissed. The elements are skimmed
+// for `interest`, which is borrowed; see reader_skim.
+MUST_USE Ahead *ahead_new(Crew *crew, Input *input, const Interest *interest, Sift *sift,
+                          void *self);
 // Once the crew is dismissed.
 void ahead_free(Ahead *ahead);
 
 // Valid until the next call, of which there is none after one that is ended or unsound, or NULL.
 MUST_USE const Portion *ahead_next(Ahead *ahead, Error *err);
 // Takes the latest portion's elements and their text for good, in exchange for memory to use again.
-void ahead_keep(Ahead *ahead, Elements *elements, Buf *text);
+void ahead_keep(Ahead *ahead, Elements *elements, Cut *text);

@@ -4,6 +4,7 @@ cli_sources = files(
   'command.c',
   'convert.c',
   'crew.c',
+  'cutter.c',
   'demo.c',
   'explain.c',
   'files.c',

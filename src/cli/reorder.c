@@ -4,11 +4,11 @@
 // At a time: little enough to stay in the cache, though each release may look at all that is held.
 #define RELEASED (512 * KIB)
 
-static size_t size_of(const Lot *lot) { return lot->text.len + lot->elements.arena.size + KIB; }
+static size_t size_of(const Lot *lot) { return lot->cut.text.len + lot->elements.arena.size + KIB; }
 
 static void lot_free(Lot *lot) {
   elements_free(&lot->elements);
-  buf_free(&lot->text);
+  cut_free(&lot->cut);
 }
 
 void reorder_free(Reorder *reorder) {
@@ -32,7 +32,7 @@ Lot *reorder_open(Reorder *reorder) {
 
 // What has waited has left the cache, and the engine would miss it a term at a time.
 static void warm(const Lot *lot) {
-  for (size_t i = 0; i < lot->text.len; i += 64) PREFETCH(lot->text.ptr + i, 0, 2);
+  for (size_t i = 0; i < lot->cut.text.len; i += 64) PREFETCH(lot->cut.text.ptr + i, 0, 2);
   VEC_EACH(element, &lot->elements.list) PREFETCH(element->triples, 0, 2);
   VEC_EACH(element, &lot->elements.list)
     for (size_t i = 0; i < element->size; i++) PREFETCH(element->triples[i].object, 0, 2);

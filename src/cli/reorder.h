@@ -2,14 +2,14 @@
 // until a good deal more of the file has been read.
 #pragma once
 
-#include "base/buf.h"
+#include "cli/cutter.h"
 #include "rdf/element.h"
 #include "store/sorter.h"
 
 // Elements, and the text that they borrow from.
 typedef struct {
   Elements elements;
-  Buf text;
+  Cut cut;
   Time earliest; // of the elements
 } Lot;
 

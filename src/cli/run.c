@@ -71,7 +71,7 @@ static bool run_pass(Run *run, Time begin, bool holds, Error *err) {
   Crew *crew = crew_new(holds && run->supplies.len);
   bool ok = printer_start(&pass.printer, run, begin, holds, crew, err);
   if (ok) {
-    VEC_EACH(supply, &run->supplies) supply_start(supply, crew);
+    VEC_EACH(supply, &run->supplies) supply_start(supply, pass.printer.engine, crew);
     ok = feed(&pass, err);
     ok = printer_catch_up(&pass.printer, err) && ok;
   }

@@ -22,8 +22,13 @@ bool supply_check_timed(UNUSED void *unused, const Element *element, Error *err)
   return false;
 }
 
+static const Interest *interest_of(const Supply *supply) {
+  return supply->skims ? &supply->interest : NULL;
+}
+
 static bool is_new(Supply *supply, const Element *element) {
-  return repeats_add(&supply->repeats, (Stamp){element->time, element_fingerprint(element)});
+  return repeats_add(&supply->repeats,
+                     (Stamp){element->time, interest_fingerprint(interest_of(supply), element)});
 }
 
 static void push(Supply *supply, Engine *engine, const Element *elements, size_t count) {
@@ -53,7 +58,7 @@ static bool sift(void *self, Elements *elements, Error *err) {
   return true;
 }
 
-void supply_start(Supply *supply, Crew *crew) {
+void supply_start(Supply *supply, const Engine *engine, Crew *crew) {
   repeats_free(&supply->repeats);
   supply->repeats = (Repeats){.horizon = supply_is_file(supply) ? INT32_MAX : DEFAULT_DEDUP};
   supply->ended = supply->is_unsound = false;
@@ -61,7 +66,9 @@ void supply_start(Supply *supply, Crew *crew) {
   supply->group_time = NO_TIME;
   supply->keeper =
       timekeeper_start(LATENESS_AUTO, DEFAULT_MAX_SKEW, WATERMARK_START, TIME_MIN, instant_now());
-  if (supply_is_file(supply)) supply->ahead = ahead_new(crew, &supply->input, sift, supply);
+  if (!supply_is_file(supply)) return;
+  supply->skims = engine_interest(engine, supply->number, &supply->interest);
+  supply->ahead = ahead_new(crew, &supply->input, interest_of(supply), sift, supply);
 }
 
 void supply_stop(Supply *supply) {
@@ -81,7 +88,7 @@ bool supply_mend(Supply *supply, Error *err) {
 
 static const Elements *put_in_order(Supply *supply, bool is_last) {
   Lot *lot = reorder_open(&supply->reorder);
-  ahead_keep(supply->ahead, &lot->elements, &lot->text);
+  ahead_keep(supply->ahead, &lot->elements, &lot->cut);
   supply->is_shuffled = !reorder_take(&supply->reorder, is_last);
   drop_repeats(supply, &supply->reorder.released);
   return &supply->reorder.released;

@@ -15,9 +15,12 @@ typedef struct {
   Input input;
   Remote remote;
 
-  Ahead *ahead;    // of a file, during a pass; its input and repeats are then the crew's
-  Reorder reorder; // of a file that tolerates disorder
+  Ahead *ahead;      // of a file, during a pass; its input and repeats are then the crew's
+  Reorder reorder;   // of a file that tolerates disorder
+  Interest interest; // in a file's elements,
+  bool skims;        // unless all of them is
   bool ended;
+
   bool is_unsound;  // a file that must be mended, with the run starting again
   bool is_shuffled; // beyond what `reorder` can put right
   double fraction;  // of a file that has been given
@@ -30,7 +33,7 @@ typedef struct {
 } Supply;
 
 // Begins a pass, from before its first element.
-void supply_start(Supply *supply, Crew *crew);
+void supply_start(Supply *supply, const Engine *engine, Crew *crew);
 // Ends it, once the crew is dismissed.
 void supply_stop(Supply *supply);
 // Between passes: has a file read in a way that suits what the last showed of it.

@@ -75,6 +75,11 @@ static bool read_pipe(Input *input, size_t size, Time patience, InputState *stat
   return true;
 }
 
+bool input_is_plain(const Input *input) {
+  // Standard input need not have been at its start.
+  return !input->sorter && strcmp(input->path, "-") && gzdirect(input->file);
+}
+
 bool input_fetch(Input *input, size_t size, Buf *out, Error *err) {
   return input->sorter ? sorter_read(input->sorter, size, out, err)
                        : file_read_some(input->file, input->path, size, out, err);

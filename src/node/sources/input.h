@@ -44,6 +44,8 @@ double input_fraction(const Input *input);
 
 // For files only.
 
+// Whether its text is the first `size` bytes of `fd`, as they are.
+bool input_is_plain(const Input *input);
 // For one who calls the reader itself, the first and last parts of input_read: appends about `size`
 // bytes, or none at the end; and takes note of the elements that were read.
 MUST_USE bool input_fetch(Input *input, size_t size, Buf *out, Error *err);
