@@ -12,6 +12,9 @@ add_project_arguments(
   language: 'c',
 )
 
+# Without it, GCC fetches for reading what is about to be written. Older processors ignore it.
+add_project_arguments(cc.get_supported_arguments('-mprfchw'), language: 'c')
+
 libraries = []
 foreach name : ['m', 'http_parser', 'csv']
   libraries += cc.find_library(name)

@@ -193,10 +193,7 @@ static inline void prefetch_likely(const Dictionary *dictionary, uint64_t hash) 
 void dictionary_add_all(Dictionary *dictionary, const Term *const *terms, size_t count,
                         TermId *ids) {
   for (size_t i = 0; i < count; i++) prefetch_likely(dictionary, terms[i]->hash);
-  for (size_t i = 0; i < count; i++) {
-    if (i + AHEAD < count) PREFETCH(terms[i + AHEAD]->text.ptr);
-    ids[i] = intern(dictionary, terms[i], NULL);
-  }
+  for (size_t i = 0; i < count; i++) ids[i] = intern(dictionary, terms[i], NULL);
 }
 
 TermId dictionary_add_computed(Dictionary *dictionary, const Value *value) {

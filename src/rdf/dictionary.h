@@ -41,6 +41,7 @@ TermId dictionary_add(Dictionary *dictionary, const Term *term);
 // Starts to fetch what adding this term will first need.
 static inline void dictionary_expect(const Dictionary *dictionary, const Term *term) {
   PREFETCH(&dictionary->index[term->hash & dictionary->index_mask]);
+  PREFETCH(term->text.ptr);
 }
 // Adds a few dozen that were expected, faster than one at a time.
 void dictionary_add_all(Dictionary *dictionary, const Term *const *terms, size_t count,

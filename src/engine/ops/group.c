@@ -54,7 +54,9 @@ static Weight distinct_change(Grouping *grouping, Member *member, Evaluator *ev,
   return (before + weight > 0) - (before > 0);
 }
 
-static void find_groups(Grouping *grouping, const Rows *in, char **heads) {
+static void find_groups(Grouping *grouping, const Dictionary *dictionary, const Rows *in,
+                        char **heads) {
+  int column = grouping->members.len ? grouping->members.items[0].column : -1;
   Table *groups = &grouping->groups;
   Slot slots[ROWS_IN_BLOCK];
   for (size_t i = 0; i < in->count; i++) {
@@ -69,6 +71,8 @@ static void find_groups(Grouping *grouping, const Rows *in, char **heads) {
   for (size_t i = 0; i < in->count; i++) {
     const char *upcoming = table_payload(groups, slots[MIN(i + 2 * ROWS_AHEAD, in->count - 1)]);
     PREFETCH(upcoming, true);
+    if (column >= 0) PREFETCH(dictionary_value(dictionary, rows_at(in, i)[column]));
+
     GroupHead *head = table_payload(groups, touch(grouping, slots[i]));
     head->rows += in->weights[i];
     heads[i] = (char *)head;
@@ -94,7 +98,7 @@ static void absorb_each(Grouping *grouping, Member *member, Evaluator *ev, const
 // Takes a block of rows, each stage for them all, so that their waits for memory overlap.
 static void absorb(Grouping *grouping, Evaluator *ev, const Rows *in) {
   char *heads[ROWS_IN_BLOCK];
-  find_groups(grouping, in, heads);
+  find_groups(grouping, ev->dictionary, in, heads);
   VEC_EACH(member, &grouping->members) {
     if (member->borrows) continue;
     if (member->column < 0 || member->spec.distinct)
