@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 // Small enough that text and terms are still in the cache when they are used.
-#define CHUNK_SIZE (128 * KIB)
+#define CHUNK_SIZE (256 * KIB)
 #define MAPPING_SIZE (2 * HUGE_PAGE)
 
 // Where the last line that starts with a brace does, or else the end.

@@ -133,12 +133,9 @@ static bool yield_document(Reader *reader, Skimmed *skimmed, Elements *out, Erro
   return element_refuse_size(&vec_last(&out->list), err);
 }
 
-// Starts to fetch text that is soon to be read, which may be mapped from a file; and memory that is
-// soon to be written, which another core may have read last.
-static inline void expect_more(const Piece *piece, size_t size, const Elements *out) {
-  enum { LINE = 64, TEXT_AHEAD = 2048, TERMS_AHEAD = 1024, ELEMENTS_AHEAD = 8 };
-  size_t end = MIN(TEXT_AHEAD + MIN(size, TEXT_AHEAD), piece->text.len);
-  for (size_t i = TEXT_AHEAD; i < end; i += LINE) PREFETCH(piece->text.ptr + i);
+// Starts to fetch memory that is soon to be written, which another core may have read last.
+static inline void expect_more(const Elements *out) {
+  enum { LINE = 64, TERMS_AHEAD = 1024, ELEMENTS_AHEAD = 8 };
   if (out->arena.room > TERMS_AHEAD + 4 * LINE)
     for (size_t i = 0; i < 4; i++) PREFETCH(out->arena.next + TERMS_AHEAD + i * LINE, true);
   if (out->list.len + ELEMENTS_AHEAD < out->list.cap)
@@ -158,7 +155,7 @@ bool reader_skim(Reader *reader, const Interest *interest, Str *text, InputState
     if (piece.arena->size > budget)
       return fail(err, ERROR_LIMIT, "the elements expand to far more than the text's size");
     if (is_jsonld && !yield_document(reader, &piece.skimmed, out, err)) return false;
-    if (is_jsonld) expect_more(&piece, parser_size(reader->parser), out);
+    if (is_jsonld) expect_more(out);
     while (reader->lines.len < reader->quads.len)
       vec_push(&reader->lines, parser_line(reader->parser));
   }
