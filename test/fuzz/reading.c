@@ -50,3 +50,23 @@ void check_reader(Reader *reader, Format format, Str text) {
   elements_free(&whole);
   elements_free(&split);
 }
+
+void check_skimming(Reader *reader, Str text, const Interest *interest) {
+  Elements whole = {0};
+  Elements skimmed = {0};
+  Error expected = {0};
+  Error err = {0};
+  bool is_valid = reader_read_all(reader, FORMAT_JSONLD, text, &whole, &expected);
+  reader_restart(reader, FORMAT_JSONLD, false);
+  REQUIRE(reader_skim(reader, interest, &text, INPUT_ENDS, &skimmed, &err) == is_valid);
+  REQUIRE(is_valid ? whole.list.len == skimmed.list.len
+                   : !strcmp(err.message, expected.message) && err.line == expected.line);
+  for (size_t i = 0; is_valid && i < whole.list.len; i++) {
+    const Element *a = &whole.list.items[i];
+    const Element *b = &skimmed.list.items[i];
+    REQUIRE(a->time == b->time && a->line == b->line);
+    REQUIRE(interest_fingerprint(interest, a) == interest_fingerprint(interest, b));
+  }
+  elements_free(&whole);
+  elements_free(&skimmed);
+}
