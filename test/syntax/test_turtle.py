@@ -3,6 +3,7 @@
 import random
 
 import pytest
+import requests
 
 from support.program import wesp
 from support.results import bag, quads
@@ -124,3 +125,17 @@ def test_a_fault_is_found_in_a_familiar_form(last, message, tmp_path):
     (tmp_path / "t.ttl").write_bytes((HEAD + usual).encode() + last + b"\n")
     refusal = wesp("convert", tmp_path / "t.ttl", status=1).stderr
     assert "line 10" in refusal and message in refusal
+
+
+def test_a_request_keeps_no_prefix_of_another(start_node):
+    node = start_node("streams: {s: }")
+
+    def post(head, number):
+        return requests.post(f"{node.url}/streams/s", f"{head} <a:g> {{ x:s x:p {number} }}",
+                             headers={"Content-Type": "application/trig"}, timeout=20)
+
+    spaces = 4 * ["http://e/"] + 4 * ["http://f/"]
+    for number, space in enumerate(spaces):
+        assert post(f"@prefix y: <a:> . @prefix x: <{space}> .", number).ok
+    assert "not declared" in post("@prefix y: <a:> .", 9).json()["detail"]
+    assert [e["@graph"][0]["@id"] for e in node.elements("s")] == [s + "s" for s in spaces]

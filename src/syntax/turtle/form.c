@@ -1,5 +1,7 @@
 #include "syntax/turtle/form.h"
 
+#include <limits.h>
+
 #include "base/bytes.h"
 #include "rdf/iri.h"
 
@@ -103,28 +105,41 @@ ALWAYS_INLINE const char *read_term(const Hole *hole, const char *at, const char
   return at;
 }
 
+// The text from `at` on was to start with these bytes of the sample, or with a token after them.
+NOINLINE static void note_parting(const Form *form, Str fixed, const char *at, const char *end,
+                                  size_t *parting) {
+  size_t same = 0;
+  while (same < fixed.len && at + same < end && at[same] == fixed.ptr[same]) same++;
+  *parting = (size_t)(fixed.ptr + same + 1 - form->sample.ptr) << CHAR_BIT |
+             (at + same < end ? (uint8_t)at[same] : 0);
+}
+
 ALWAYS_INLINE const char *read_holes(Form *form, const Piece *piece, RecentIris *recent,
-                                     size_t *blanks) {
+                                     size_t *blanks, size_t *parting) {
   const char *at = piece->text.ptr;
   const char *end = str_end(piece->text);
   for (const Hole *hole = form->holes; hole < form->holes + form->hole_count; hole++) {
-    if (UNLIKELY(!bytes_start(at, end, hole->fixed))) return NULL;
-    at += hole->fixed.len;
-    if (hole->slot->kind == TOKEN_END)
+    const char *next = bytes_start(at, end, hole->fixed) ? at + hole->fixed.len : NULL;
+    if (next && hole->slot->kind == TOKEN_END)
       *hole->term = term_new(piece->arena, unlabelled_blank(++*blanks, piece->arena));
-    else if (UNLIKELY(!(at = read_term(hole, at, end, piece->arena, recent))))
-      return NULL;
+    else if (next)
+      next = read_term(hole, next, end, piece->arena, recent);
+    if (UNLIKELY(!next)) return note_parting(form, hole->fixed, at, end, parting), NULL;
+    at = next;
   }
-  if (!bytes_start(at, end, form->ending)) return NULL;
+  if (!bytes_start(at, end, form->ending))
+    return note_parting(form, form->ending, at, end, parting), NULL;
   at += form->ending.len;
   // Other bytes might make the final dot part of a name or a number.
   return (at < end ? is_space(*at) : piece->last) ? at : NULL;
 }
 
-FLATTEN bool form_match(Form *form, Scope *scope, RecentIris *recent, Piece *piece, size_t *spent) {
+FLATTEN bool form_match(Form *form, Scope *scope, RecentIris *recent, Piece *piece, size_t *spent,
+                        size_t *parting) {
+  *parting = scope->dialect;
   if (form->dialect != scope->dialect) return false;
   size_t blanks = scope->blanks;
-  const char *end = read_holes(form, piece, recent, &blanks);
+  const char *end = read_holes(form, piece, recent, &blanks, parting);
   if (!end) return false;
   VEC_EACH(need, &form->needs)
     if (!text_equal(buf_str(need->binding), need->value)) return false;

@@ -28,5 +28,7 @@ Form *form_new(Arena *arena, const Example *example);
 // From now on, matches what differs from the sample where this example of the form does.
 void form_widen(Form *form, const Example *example);
 
-// Does what grammar_read would, or gives up and leaves no mark. The quads borrow from the form.
-MUST_USE bool form_match(Form *form, Scope *scope, RecentIris *recent, Piece *piece, size_t *spent);
+// Does what grammar_read would, and the quads borrow from the form. Or it gives up, and `parting`
+// stands for where and how the text first differs.
+MUST_USE bool form_match(Form *form, Scope *scope, RecentIris *recent, Piece *piece, size_t *spent,
+                         size_t *parting);
