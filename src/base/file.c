@@ -25,17 +25,23 @@ bool file_read_some(gzFile file, const char *path, size_t size, Buf *out, Error 
               colon ? colon + 2 : problem);
 }
 
+size_t file_stored_size(int fd) {
+  struct stat status;
+  return !fstat(fd, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+}
+
 bool file_read(const char *path, size_t limit, Buf *out, Error *err) {
   int fd = file_open(path, err);
   if (fd < 0) return false;
   gzFile file = gzdopen(fd, "r");
+  size_t least = file_stored_size(fd);
   bool ok = true;
-  while (ok && !gzeof(file) && out->len <= limit)
+  while (ok && !gzeof(file) && MAX(least, out->len) <= limit)
     ok = file_read_some(file, path, 64 * KIB, out, err);
   gzclose(file);
-  return ok &&
-         (out->len <= limit || fail(err, ERROR_LIMIT, "%s is larger than the limit of %zu MiB",
-                                    file_label(path), limit / MIB));
+  return ok && (MAX(least, out->len) <= limit ||
+                fail(err, ERROR_LIMIT, "%s is larger than the limit of %zu MiB", file_label(path),
+                     limit / MIB));
 }
 
 bool file_write(int fd, Str bytes, Error *err) {

@@ -21,3 +21,5 @@ MUST_USE char *file_beside(const char *file, const char *path);
 void file_make_folders(const char *file);
 // What messages call a path.
 const char *file_label(const char *path);
+// How many bytes it has as it is stored, or 0 if it is no regular file.
+size_t file_stored_size(int fd);

@@ -14,6 +14,7 @@ typedef struct {
   Arena *arena, scratch;
   Quads quads;
   Elements *elements;
+  size_t ceiling; // for elements_room
   QuadSink *sink;
   void *self;
 } Lifter;
@@ -31,6 +32,9 @@ static Application start_record(Lifter *lifter, const Record *record, Error *err
   Application a = {mapping,          lifter->source,       record,
                    record->json,     mapping->conventions, lifter->arena,
                    &lifter->scratch, .err = err,           .allowance = allowance_for(record)};
+  if (lifter->elements) // with enough over that a small record is not blamed for a large message
+    a.allowance =
+        MIN(a.allowance, (int64_t)(MIB + elements_room(lifter->elements, lifter->ceiling)));
   if (!a.conventions.zone && lifter->rules) a.conventions.zone = lifter->rules->zone;
   // A stream cannot be looked back through, so it joins with itself only within a record.
   if (mapping->joins.len && lifter->elements && !lifter->source->is_indexed) {
@@ -215,7 +219,10 @@ static bool take_as_elements(void *self, const Record *record, Error *err) {
   Lifter *lifter = self;
   const Mapping *mapping = lifter->mapping;
   size_t before = lifter->elements->list.len;
-  if (add_elements(lifter, record, err)) return true;
+  bool ok = add_elements(lifter, record, err);
+  if (!elements_room(lifter->elements, lifter->ceiling))
+    return fail(err, ERROR_LIMIT, PAST_CEILING);
+  if (ok) return true;
   if (!mapping->refuse) return false;
   Buf text = {0};
   if (record->json->raw.len)
@@ -234,12 +241,20 @@ void mapping_on_refusal(Mapping *mapping, RecordRefusal *refuse, void *self) {
   mapping->refuser = self;
 }
 
-static void restart(void *self) { lifter_start(self, take_as_elements); }
+static void restart(void *self) {
+  Lifter *lifter = self;
+  arena_reset(&lifter->scratch);
+  if (lifter->quads.cap > MOST_QUADS_KEPT) vec_free(&lifter->quads);
+  lifter_start(lifter, take_as_elements);
+}
 
 static void release_mapping(void *mapping) { mapping_release(mapping); }
 
-static bool read_elements(void *self, Str *text, bool last, Elements *out, Error *err) {
+static bool read_elements(void *self, Str *text, bool last, size_t ceiling, Elements *out,
+                          Error *err) {
   Lifter *lifter = self;
+  lifter->ceiling = ceiling;
+  records_set_room(lifter->records, elements_room(out, ceiling) / 2);
   lifter->elements = out;
   lifter->arena = &out->arena;
   atomic_fetch_add(&lifter->mapping->references, 1); // elements borrow its constants

@@ -13,7 +13,7 @@ struct Records {
   Buf converted;     // and not yet read
   CsvTable *table;
   bool is_json, in_array, after_item;
-  size_t line;
+  size_t line, room;
   Arena tree;
 };
 
@@ -22,7 +22,7 @@ Records *records_new(const RecordOptions *options) {
   *records = (Records){
       *options,
       options->conventions->encoding ? iconv_open("UTF-8", options->conventions->encoding) : NULL,
-      .line = 1};
+      .line = 1, ANY_ROOM};
   return records;
 }
 
@@ -34,6 +34,8 @@ void records_free(Records *records) {
   arena_free(&records->tree);
   free(records);
 }
+
+void records_set_room(Records *records, size_t room) { records->room = room; }
 
 static Str skip_noise(Str name) {
   for (;;) {
@@ -75,7 +77,8 @@ static bool read_json(Records *records, Str *text, bool last, Arena *arena, Erro
     if (skip_punctuation(records, text)) continue;
     arena_reset(&records->tree);
     const char *fault = text->ptr;
-    const Json *json = json_read(*text, &records->tree, arena, &fault, err);
+
+    const Json *json = json_read_within(*text, records->room, &records->tree, arena, &fault, err);
     bool is_cut = json ? json->kind == JV_NUMBER && str_end(json->raw) == str_end(*text)
                        : err->code == ERROR_TRUNCATED;
     if (is_cut && !last) return true;

@@ -19,12 +19,15 @@ typedef struct {
   const Conventions *conventions;
   bool (*take)(void *self, const Record *record, Error *err);
   void *self;
+
 } RecordOptions;
 
 typedef struct Records Records;
 
 MUST_USE Records *records_new(const RecordOptions *options);
 void records_free(Records *records);
+// Refuses a record of JSON whose tree takes more memory than this.
+void records_set_room(Records *records, size_t room);
 // Takes the whole records at the start of `text`, and removes them from it. The rest must be
 // offered again with more after it. A record lasts for the call, and its strings as long as the
 // arena and `text`.

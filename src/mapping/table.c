@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "mapping/records.h"
 
+#define MAX_COLUMNS 100000
 #define MAX_TITLE_LINES 50
 #define MAX_ROW (16 * MIB)
 
@@ -27,7 +28,7 @@ struct CsvTable {
   Str doubtful;
   Arena *strings;
   Error *err;
-  bool failed;
+  bool failed, is_too_wide;
 };
 
 CsvTable *csv_table_new(const RecordOptions *options) {
@@ -49,9 +50,16 @@ void csv_table_free(CsvTable *table) {
 
 static void on_cell(void *text, size_t size, void *self) {
   CsvTable *table = self;
+  table->is_too_wide |= table->ends.len == MAX_COLUMNS;
+  if (table->is_too_wide) return;
   buf_add(&table->text, (Str){text, size});
   vec_push(&table->ends, table->text.len);
   buf_add_char(&table->text, ',');
+}
+
+static bool check_width(const CsvTable *table, Error *err) {
+  return !table->is_too_wide ||
+         fail(err, ERROR_LIMIT, "the row has more cells than the limit of %d", MAX_COLUMNS);
 }
 
 static Str cell_at(const CsvTable *table, const char *text, size_t index) {
@@ -136,6 +144,7 @@ static bool try_header(CsvTable *table, Str line, Error *err) {
   char separator = ',';
   for (const char *candidate = ",;\t|"; *candidate; candidate++) {
     Strs cells = split(table, line, *candidate);
+    if (!check_width(table, err)) return false;
     size_t score = MIN(cells.len, 999);
     for (size_t i = 0, found = 0; wanted && i < wanted->len; i++)
       score += find_column(&cells, wanted->items[i], &found) ? 1000 : 0;
@@ -170,6 +179,7 @@ static bool note_marks(CsvTable *table, Str cell, Error *err) {
 }
 
 static bool take_row(CsvTable *table, Error *err) {
+  if (!check_width(table, err)) return false;
   const char *text = arena_copy(table->strings, table->text.ptr, table->text.len);
   size_t count = table->ends.len;
   while (count && !cell_at(table, text, count - 1).len) count--;
@@ -239,7 +249,7 @@ static bool read_line(CsvTable *table, Str line, Error *err) {
   if (!table->row_line && str_trim(line).len) table->row_line = table->line;
   Str body = line;
   while (body.len && (str_end(body)[-1] == '\n' || str_end(body)[-1] == '\r')) body.len--;
-  if (!table->may_be_in_row && body.len <= MAX_ROW && split_plainly(table, body)) {
+  if (!table->may_be_in_row && body.len < MAX_COLUMNS && split_plainly(table, body)) {
     on_row(0, table);
   } else {
     csv_parse(&table->parser, body.ptr, body.len, on_cell, on_row, table);

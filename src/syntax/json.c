@@ -2,17 +2,25 @@
 
 #include "base/bytes.h"
 #include "base/utf8.h"
+#include "syntax/piece.h"
 
 typedef struct {
   const char *at, *end;
   Arena *tree, *strings;
   const char *problem;
   ErrorCode code;
+  size_t ceiling; // on the size of the tree
 } Scanner;
 
 static bool refuse(Scanner *s, const char *problem) {
   s->problem = problem;
   s->code = s->at >= s->end ? ERROR_TRUNCATED : ERROR_INVALID;
+  return false;
+}
+
+static bool refuse_limit(Scanner *s, const char *problem) {
+  s->problem = problem;
+  s->code = ERROR_LIMIT;
   return false;
 }
 
@@ -184,15 +192,13 @@ static Json *take_value(Scanner *s, int depth);
 
 static bool take_items(Scanner *s, Json *parent, int depth) {
   bool object = parent->kind == JV_OBJECT;
-  if (depth >= MAX_NESTING) {
-    refuse(s, "the JSON is nested deeper than the limit of 128 levels");
-    s->code = ERROR_LIMIT;
-    return false;
-  }
+  if (depth >= MAX_NESTING)
+    return refuse_limit(s, "the JSON is nested deeper than the limit of 128 levels");
   s->at++;
   skip_space(s);
   if (take(s, object ? '}' : ']')) return true;
   for (Json **place = &parent->first;; place = &(*place)->next) {
+    if (UNLIKELY(s->tree->size > s->ceiling)) return refuse_limit(s, PAST_CEILING);
     Str key = STR_NONE;
     if (object && !take_key(s, &key)) return false;
     *place = take_value(s, depth + 1);
@@ -217,8 +223,13 @@ static Json *take_value(Scanner *s, int depth) {
   return json;
 }
 
-Json *json_read(Str text, Arena *tree, Arena *strings, const char **fault, Error *err) {
-  Scanner s = {.at = text.ptr, .end = str_end(text), .tree = tree, .strings = strings};
+Json *json_read_within(Str text, size_t room, Arena *tree, Arena *strings, const char **fault,
+                       Error *err) {
+  Scanner s = {.at = text.ptr,
+               .end = str_end(text),
+               .tree = tree,
+               .strings = strings,
+               .ceiling = tree->size + room};
   skip_space(&s);
   Json *json = take_value(&s, 0);
   if (json) return json;
@@ -229,6 +240,10 @@ Json *json_read(Str text, Arena *tree, Arena *strings, const char **fault, Error
     s.problem = NOT_UTF8;
   error_set(err, s.code, "%s", s.problem);
   return NULL;
+}
+
+Json *json_read(Str text, Arena *tree, Arena *strings, const char **fault, Error *err) {
+  return json_read_within(text, ANY_ROOM, tree, strings, fault, err);
 }
 
 Json *json_read_whole(Str text, Arena *arena, Error *err) {

@@ -26,6 +26,9 @@ typedef struct Json {
 // On failure, sets `fault` to the place of the error, which is ERROR_TRUNCATED if more input could
 // mend it.
 MUST_USE Json *json_read(Str text, Arena *tree, Arena *strings, const char **fault, Error *err);
+// The same for part of a message, whose tree may take only so many bytes.
+MUST_USE Json *json_read_within(Str text, size_t room, Arena *tree, Arena *strings,
+                                const char **fault, Error *err);
 // Reads a text that holds one value and nothing else, locating any error.
 MUST_USE Json *json_read_whole(Str text, Arena *arena, Error *err);
 

@@ -81,11 +81,12 @@ bool load_file(const ParserOptions *options, const char *path, QuadSink *sink, v
   Buf text = {0};
   bool read = file_read_some(file, path, CHUNK_SIZE, &text, err);
   bool is_xml = is_rdfxml(options, buf_str(&text));
+  size_t stored = file_stored_size(fd);
   bool ok = read;
   while (ok && !gzeof(file)) {
     Str rest = buf_str(&text);
     bool is_whole = is_xml || text.len >= LARGE_DOCUMENT;
-    ok = is_whole ? text.len <= MAX_WHOLE_SIZE ||
+    ok = is_whole ? MAX(text.len, stored) <= MAX_WHOLE_SIZE ||
                         fail(err, ERROR_LIMIT, "it is larger than the limit of %zu GiB",
                              MAX_WHOLE_SIZE / GIB)
                   : load_some(&loading, &rest, false, err);

@@ -108,8 +108,8 @@ static Format guess_format(Str text, bool last) {
 // An array lists documents, unless it is itself one document in expanded form: bare node objects.
 static ParseResult enter_array(Parser *parser, Piece *piece) {
   Arena scratch = {0};
-  const Json *first =
-      json_read(str_from(piece->text, 1), &scratch, &scratch, &piece->fault, piece->err);
+  const Json *first = json_read_within(str_from(piece->text, 1), piece_room(piece), &scratch,
+                                       &scratch, &piece->fault, piece->err);
   bool lists_documents =
       first && (json_member(first, STR("@context")) || json_member(first, STR("@graph")));
   arena_free(&scratch);

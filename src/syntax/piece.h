@@ -26,7 +26,19 @@ typedef struct {
   const Interest *interest; // with one, a document may fill `skimmed` in place of adding quads
   Skimmed skimmed;
 
+  size_t ceiling; // on the memory of the arena, the quads and the parser together; 0 for none
 } Piece;
+
+#define ANY_ROOM (SIZE_MAX / 4) // where there is no ceiling
+#define PARSED_QUAD_COST 96     // with what it takes to make it part of an element
+#define PAST_CEILING                                                                               \
+  "once parsed, the message is larger than the limit of 1 GiB; send it in smaller parts"
+
+// How much more memory may be taken.
+static inline size_t piece_room(const Piece *piece) {
+  size_t used = piece->arena->size + piece->quads->len * PARSED_QUAD_COST;
+  return piece->ceiling ? piece->ceiling - MIN(used, piece->ceiling) : ANY_ROOM;
+}
 
 // The memory that text may come to once it is parsed. A long prefix can multiply it many times
 // over.

@@ -2,6 +2,12 @@
 
 #include "rdf/time.h"
 
+#define MESSAGE_CEILING GIB // or 16 times its size
+#define ELEMENT_COST 384    // beyond its triples: its name, its stamp and the frame of its line
+#define REREAD_COST 640     // of a triple, while its element's line is parsed again
+
+#define EXPANDS "the elements expand to far more than the text's size"
+
 struct Reader {
   const ReaderClass *class; // or NULL, and then the rest is used
   void *self;
@@ -49,6 +55,10 @@ void reader_restart(Reader *reader, Format format, bool gather) {
   else
     parser_restart(reader->parser, format);
   arena_free(reader->held);
+  if (reader->quads.cap > MOST_QUADS_KEPT) {
+    vec_free(&reader->quads);
+    vec_free(&reader->lines);
+  }
   reader->quads.len = reader->lines.len = 0;
   reader->gather = gather;
   reader->yielded = reader->misjudged = false;
@@ -142,18 +152,30 @@ static inline void expect_more(const Elements *out) {
     PREFETCH(&out->list.items[out->list.len + ELEMENTS_AHEAD], true);
 }
 
-bool reader_skim(Reader *reader, const Interest *interest, Str *text, InputState state,
-                 Elements *out, Error *err) {
-  if (reader->class) return reader->class->read(reader->self, text, state == INPUT_ENDS, out, err);
-  Piece piece = {*text, state == INPUT_ENDS, .quads = &reader->quads, .err = err,
-                 .interest = reader->rules->predicate.ptr ? NULL : interest};
+size_t elements_room(const Elements *elements, size_t ceiling) {
+  size_t used = elements->arena.size + elements->list.len * ELEMENT_COST;
+  return ceiling ? ceiling - MIN(used, ceiling) : ANY_ROOM;
+}
+
+static bool read_under(Reader *reader, const Interest *interest, Str *text, InputState state,
+                       size_t ceiling, Elements *out, Error *err) {
+  if (reader->class)
+    return reader->class->read(reader->self, text, state == INPUT_ENDS, ceiling, out, err);
+  Piece piece = {*text,
+                 state == INPUT_ENDS,
+                 &out->arena,
+                 &reader->quads,
+                 .err = err,
+                 .interest = reader->rules->predicate.ptr ? NULL : interest,
+                 .ceiling = ceiling};
   ParseResult result = parser_find(reader->parser, &piece);
   bool is_jsonld = parser_format(reader->parser) == FORMAT_JSONLD;
   piece.arena = is_jsonld ? &out->arena : reader->held;
   size_t budget = piece.arena->size + 2 * EXPANSION_RESERVE + expansion_allowed(text->len);
   while (result == PARSE_READ && (result = parser_next(reader->parser, &piece)) == PARSE_READ) {
-    if (piece.arena->size > budget)
-      return fail(err, ERROR_LIMIT, "the elements expand to far more than the text's size");
+    if (piece.arena->size > budget) return fail(err, ERROR_LIMIT, EXPANDS);
+    if (ceiling && piece_room(&piece) <= out->list.len * ELEMENT_COST)
+      return fail(err, ERROR_LIMIT, PAST_CEILING);
     if (is_jsonld && !yield_document(reader, &piece.skimmed, out, err)) return false;
     if (is_jsonld) expect_more(out);
     while (reader->lines.len < reader->quads.len)
@@ -163,6 +185,11 @@ bool reader_skim(Reader *reader, const Interest *interest, Str *text, InputState
   return result != PARSE_FAILED && (is_jsonld || yield_held(reader, state, out, err));
 }
 
+bool reader_skim(Reader *reader, const Interest *interest, Str *text, InputState state,
+                 Elements *out, Error *err) {
+  return read_under(reader, interest, text, state, 0, out, err);
+}
+
 bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Error *err) {
   return reader_skim(reader, NULL, text, state, out, err);
 }
@@ -170,6 +197,42 @@ bool reader_read(Reader *reader, Str *text, InputState state, Elements *out, Err
 bool reader_read_all(Reader *reader, Format format, Str text, Elements *out, Error *err) {
   reader_restart(reader, format, false);
   return reader_read(reader, &text, INPUT_ENDS, out, err);
+}
+
+static size_t spelled_size(const Term *term) { return term->text.len + term->tag.len + 4; }
+
+// About what its triples come to in a line, where one long IRI may stand many times.
+static size_t written_size(const Element *element) {
+  size_t size = spelled_size(element->name);
+  Triple last = {0};
+  for (size_t i = 0; i < element->size; last = element->triples[i++]) {
+    const Triple *triple = &element->triples[i];
+    bool is_new = triple->subject != last.subject;
+    size += spelled_size(triple->object) + (is_new ? spelled_size(triple->subject) : 0) +
+            (is_new || triple->predicate != last.predicate ? spelled_size(triple->predicate) : 0);
+  }
+  return size;
+}
+
+static bool check_written(const Elements *elements, size_t size, size_t ceiling, Error *err) {
+  size_t written = 0;
+  bool can_be_reread = true;
+  VEC_EACH(element, &elements->list) {
+    written += written_size(element);
+    can_be_reread &= element->size <= ceiling / REREAD_COST;
+  }
+  if (written > EXPANSION_RESERVE + expansion_allowed(size)) return fail(err, ERROR_LIMIT, EXPANDS);
+  return (can_be_reread && written < elements_room(elements, ceiling)) ||
+         fail(err, ERROR_LIMIT, PAST_CEILING);
+}
+
+bool reader_read_message(Reader *reader, Format format, Str text, Elements *out, Error *err) {
+  size_t size = text.len;
+  size_t ceiling = MAX(MESSAGE_CEILING, 16 * size);
+  reader_restart(reader, format, false);
+  bool ok = read_under(reader, NULL, &text, INPUT_ENDS, ceiling, out, err);
+  if (!ok || size > MIB) reader_restart(reader, format, false); // to let go of its memory
+  return ok && check_written(out, size, ceiling, err);
 }
 
 Reader *reader_of_lines(void) {

@@ -6,12 +6,15 @@
 
 typedef struct Reader Reader;
 
+#define MOST_QUADS_KEPT 65536 // that a reader keeps room for, from one input to the next
+
 // Borrows `rules`.
 MUST_USE Reader *reader_new(Format format, Str base, Loader loader, const TimeRules *rules);
 // A reader of something other than RDF.
 typedef struct {
   void (*restart)(void *self);
-  bool (*read)(void *self, Str *text, bool last, Elements *out, Error *err);
+  // `ceiling` is for elements_room.
+  bool (*read)(void *self, Str *text, bool last, size_t ceiling, Elements *out, Error *err);
   void (*free)(void *self);
 } ReaderClass;
 
@@ -38,6 +41,13 @@ MUST_USE bool reader_skim(Reader *reader, const Interest *interest, Str *text, I
 
 // Reads one whole input, such as a request's body.
 MUST_USE bool reader_read_all(Reader *reader, Format format, Str text, Elements *out, Error *err);
+
+// The same for what a node is sent, which must not take all of its memory: neither while it is
+// parsed, nor when its elements are written.
+MUST_USE bool reader_read_message(Reader *reader, Format format, Str text, Elements *out,
+                                  Error *err);
+// How much memory is left under a ceiling, which is 0 if there is none.
+size_t elements_room(const Elements *elements, size_t ceiling);
 
 // Whether the graphs proved scattered after some had been yielded, perhaps without all their
 // triples. Input that can be read again should be, with `gather`.

@@ -25,14 +25,18 @@ def caps():
 
 
 @pytest.fixture
-def check(caps, write, tmp_path):
-    """`make(size)` gives a command and its files. The usual size passes, and the other does not."""
-    def attempt(command, files):
+def attempt(caps, write, tmp_path):
+    def run_capped(command, files):
         for name, content in files.items():
             write(name, content)
         return subprocess.run([BINARY, *command.split()], cwd=tmp_path, capture_output=True,
                               stdin=subprocess.DEVNULL, **caps)
+    return run_capped
 
+
+@pytest.fixture
+def check(attempt):
+    """`make(size)` gives a command and its files. The usual size passes, and the other does not."""
     def check_limit(make, usual, excessive, message):
         done = attempt(*make(usual))
         assert done.returncode == 0, done.stderr[:1000]

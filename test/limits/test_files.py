@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 
 import pytest
 
@@ -113,6 +114,7 @@ CASES = {
     "context": (lambda n: (f"convert a.jsonld --context {EX}c=c", {
         "a.jsonld": json.dumps({"@context": EX + "c"}), "c": '{"@context": {}}' + " " * n}),
         2 * MIB, 8 * MIB, "limit of 8 MiB"),
+    "inline context": (lambda n: jsonld({"a": EX + "x" * n}), 2 * MIB, 8 * MIB, "limit of 8 MiB"),
 
     "query": (lambda n: query("ASK { VALUES ?a {" + each(n, ":sensor<n>") + "} }"),
               20000, 10 ** 5, "limit of 1 MiB"),
@@ -160,6 +162,8 @@ CASES = {
                 MIB, 4 * MIB, "limit of 4 MiB"),
     "open quote": (lambda n: mapping('rml:reference "a"', 'a,b\n1,"' + ("x" * 1023 + "\n") * n
                                      + '"\n', "csv"), 1000, 20000, "not closed within 16 MiB"),
+    "cells": (lambda n: mapping('rml:reference "a"', "a,b\n1,2" + "," * n + "\n", "csv"),
+              20000, 10 ** 5, "limit of 100000"),
     "title lines": (lambda n: mapping('rml:reference "a"', "Title\n" * n + "a,b\n1,2\n", "csv"),
                     30, 60, "column"),
     "template": (lambda n: mapping('rml:template "a:{a[*]}/{a[*]}"',
@@ -207,3 +211,22 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_limit(name, check):
     check(*CASES[name])
+
+
+@pytest.mark.parametrize("command, start, gibibytes, message", [
+    ("rules r.rules --log big", "0 a(1);\n", 4, "limit of 4096 MiB"),
+    ("convert big", '<?xml version="1.0"?>' + XML % "", 8, "limit of 8 GiB")])
+def test_a_file_of_gibibytes_is_refused_unread(command, start, gibibytes, message, attempt, write):
+    files = {"r.rules": "b(X) :- a(X)."}
+    big = write("big", start)
+    assert attempt(command, files).returncode == 0
+    os.truncate(big, (gibibytes << 30) + 1)
+    done = attempt(command, files)
+    assert done.returncode == 1 and message in done.stderr.decode()
+
+
+def test_a_long_regular_expression_still_matches(attempt):
+    words = each(2500, "word<n>", "|")
+    done = attempt(*query(f"SELECT ?o {{ ?s :p ?o FILTER REGEX(?o, '^({words})$') }}",
+                          ":a :p 'word2499', 'word2500' .", "--format csv"))
+    assert done.stdout.split() == [b"o", b"word2499"], done.stderr

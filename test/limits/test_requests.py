@@ -14,7 +14,7 @@ import requests
 import websocket
 
 from support.elements import reading, total
-from support.program import json_lines, wait_for
+from support.program import json_lines, wait_for, wesp
 
 MIB = 2 ** 20
 
@@ -44,6 +44,24 @@ def test_body(source):
     assert source.post("/streams/in", reading(1, 1).ljust(32 * MIB)).json()["accepted"] == 1
     chunks = (b" " * MIB for _ in range(65))
     assert "limit of 64 MiB" in source.post("/streams/in", chunks, status=413).text
+
+
+LONG = "a:" + "x" * 100000
+MULTIPLIERS = {
+    "values": lambda: '{"a:p": [' + "1," * 4 * MIB + "1]}",
+    "a list": lambda: "<a:s> <a:p> (" + "1 " * 8 * MIB + ") .",
+    "one long IRI": lambda: json.dumps({"@context": {"p": LONG}, "@graph": [
+        {"@id": f"a:{n}", "@graph": {"p": 1}} for n in range(30000)]}),
+}
+
+
+@pytest.mark.parametrize("name", MULTIPLIERS)
+def test_a_body_that_multiplies(name, start_node, caps, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", caps["env"]["ASAN_OPTIONS"])
+    node = start_node()
+    node.put("/streams/in")
+    detail = node.post("/streams/in", MULTIPLIERS[name](), status=413).json()["detail"]
+    assert ("expand to far more" if "IRI" in name else "limit of 1 GiB") in detail
 
 
 def test_bodies_at_once(source, dial):
@@ -160,3 +178,34 @@ def test_remote_context(start_node, web):
         reply = node.post("/streams/in", json.dumps({"@context": f"{web.url}/{size}", "a:p": 1}),
                           status=status)
     assert "limit of 8 MiB" in reply.text
+
+
+def test_reply(node, web):
+    def without_end(request):
+        request.send_response(200)
+        request.end_headers()
+        with contextlib.suppress(ConnectionError):
+            for _ in range(300):
+                request.wfile.write(b" " * MIB)
+
+    web.routes["/usual"] = '{"head": {"vars": []}, "results": {"bindings": [{}]}}'.ljust(32 * MIB)
+    web.routes["/endless"] = without_end
+    ask = "/sparql?query=ASK { SERVICE <%s/%s> {} }"
+    assert node.get(ask % (web.url, "usual")).json()["boolean"]
+    assert "limit of 256 MiB" in node.get(ask % (web.url, "endless"), status=503).text
+
+
+def test_redirects(web):
+    def hop(request):
+        left = int(request.path.partition("?")[2])
+        if not left:
+            return '{"@context": {}}'
+        request.send_response(302)
+        request.send_header("Location", f"/hop?{left - 1}")
+        request.end_headers()
+
+    web.routes["/hop"] = hop
+    for hops, status in [(10, 0), (11, 1)]:
+        done = wesp("convert", "-", stdin=json.dumps({"@context": f"{web.url}/hop?{hops}"}),
+                    status=status)
+    assert "(10) redirects" in done.stderr

@@ -19,8 +19,8 @@ Parsed *stream_parse_copy(Stream *stream, Buf *source, Error *err) {
   if (!stream->copy_reader) stream->copy_reader = reader_of_lines();
   Parsed *parsed = parsed_new();
   parsed->is_verbatim = !stream->time_rules.predicate.ptr &&
-                        reader_read_all(stream->copy_reader, FORMAT_JSONLD, buf_str(source),
-                                        &parsed->elements, err) &&
+                        reader_read_message(stream->copy_reader, FORMAT_JSONLD, buf_str(source),
+                                            &parsed->elements, err) &&
                         is_line_for_line(&parsed->elements, buf_str(source));
   if (!parsed->is_verbatim) {
     parsed_release(parsed);
@@ -55,7 +55,7 @@ static Reader *reader_for(Stream *stream, Format format, Error *err) {
 Parsed *stream_parse(Stream *stream, Format format, Buf *source, Error *err) {
   Reader *reader = reader_for(stream, format, err);
   Parsed *parsed = parsed_new();
-  if (!reader || !reader_read_all(reader, format, buf_str(source), &parsed->elements, err)) {
+  if (!reader || !reader_read_message(reader, format, buf_str(source), &parsed->elements, err)) {
     parsed_release(parsed);
     return NULL;
   }

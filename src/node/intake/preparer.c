@@ -21,7 +21,8 @@ typedef struct Preparer {
   Buf *body;
   Parsed *parsed;
   Readied readied;
-  Preparation *done;
+ Error failure;
+ Preparation *done;
   void *self;
 } Preparer;
 
@@ -58,10 +59,7 @@ static void prepare(uv_work_t *work) {
   Preparer *preparer = (Preparer *)work;
   Parsed *parsed = parsed_new();
   Elements *elements = &parsed->elements;
-  Error err;
-  if (!reader_read_all(preparer->reader, preparer->format, buf_str(preparer->body), elements,
-                       &err)) {
-    parsed_release(parsed);
+  if (!reader_read_message(preparer->reader, preparer->format, buf_str(preparer->body), elements, &preparer->failure)) { parsed_release(parsed);
     return;
   }
   preparer->parsed = parsed;
@@ -92,8 +90,9 @@ static void finish(uv_work_t *work, UNUSED int status) {
   } else {
     parsed_release(preparer->parsed);
   }
-  preparer->done(preparer->self, parsed,
-                 parsed && preparer->readied.count ? &preparer->readied : NULL, !node);
+  bool is_refused = stream && !parsed && preparer->failure.code == ERROR_LIMIT;
+preparer->done(preparer->self, parsed,
+                 parsed && preparer->readied.count ? &preparer->readied : NULL, is_refused ? &preparer->failure : NULL, !node);
   batches_free(&preparer->readied.batches);
   preparer->readied.count = 0;
   preparer->parsed = NULL;

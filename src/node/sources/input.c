@@ -25,7 +25,7 @@ bool input_open(Input *input, const char *path, const ParserOptions *options,
   if (input->fd < 0) return false;
   input->is_file = !fstat(input->fd, &status) && S_ISREG(status.st_mode);
   if (input->is_file) input->file = gzdopen(input->fd, "r");
-  input->size = input->is_file ? status.st_size : 0;
+  input->size = (int64_t)file_stored_size(input->fd);
   input->splits = !mapping;
   input->reader = mapping
                       ? mapping_reader(mapping, source, &input->rules, err)

@@ -17,6 +17,7 @@ static bool expand_language_map(Document *document, const Context *context, cons
   JSON_EACH(entry, map) {
     JSON_EACH_OR_ONLY(text, entry) {
       if (text->kind == JV_NULL) continue;
+      if (!document_is_within_budget(document, text)) return false;
       if (text->kind != JV_STRING)
         return document_refuse(document, text, "invalid language map value: expected a string");
       Item *item = item_new(document, BIT(KW_VALUE));
@@ -83,8 +84,9 @@ static bool expand_keyed_map(Document *document, Context *context, const Definit
       next = item->next;
       if ((term->container & BIT(KW_GRAPH)) && !is_graph_object(item))
         item = wrap_in_graph(document, item);
-      if (!is_none(document, context, entry->key) &&
-          !apply_key(document, context, term, entry, item))
+      if (!document_is_within_budget(document, entry) ||
+          (!is_none(document, context, entry->key) &&
+           !apply_key(document, context, term, entry, item)))
         return false;
       items_add(out, item);
     }

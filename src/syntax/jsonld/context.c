@@ -4,6 +4,7 @@
 
 #define MAX_STEPS 20000
 #define MAX_KEPT_KEYS 1024
+#define MAX_INLINE_SIZE (8 * MIB)
 #define MAX_CONTEXT_MEMORY (256 * MIB)
 
 // Keywords are too short to be worth a call of memcmp.
@@ -256,6 +257,11 @@ static Context *derive(Contexts *contexts, Context *active, const Json *local, S
 Context *context_embed(Contexts *contexts, Context *active, const Json *local, Error *err) {
   Context *result = map_get(&active->derived[USE_EMBEDDED], local->raw);
   if (result) return result;
+  if (local->raw.len > MAX_INLINE_SIZE) {
+    error_set(err, ERROR_LIMIT, "the context is larger than the limit of %zu MiB",
+              MAX_INLINE_SIZE / MIB);
+    return NULL;
+  }
   // Read again from a copy, since the context outlives its document.
   Str text = arena_str(contexts->arena, local->raw);
   local = json_read_whole(text, contexts->arena, err);

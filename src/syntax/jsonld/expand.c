@@ -61,6 +61,7 @@ static bool expand_types(Object *object, Json *value) {
   JSON_EACH_OR_ONLY(type, value) {
     if (type->kind != JV_STRING)
       return document_refuse(document, type, "invalid type value: expected a string");
+    if (!document_is_within_budget(document, type)) return false;
     const Definition *term = context_term(object->type_context, type->text);
     bool scopes = term && term->context;
     Scalar scalar = {type,
@@ -204,7 +205,8 @@ static Context *apply_type_contexts(Document *document, Context *context, const 
   JSON_EACH(member, element) {
     if (keyword_of_key(context, member->key) != KW_TYPE) continue;
     if (member->kind == JV_STRING) arena_push(document->scratch, &types, member->text);
-    JSON_EACH(type, member) arena_push(document->scratch, &types, type->text);
+    JSON_EACH(type, member)
+      if (context_term(context, type->text)) arena_push(document->scratch, &types, type->text);
   }
   if (types.len > 1) qsort(types.items, types.len, sizeof(Str), compare_texts);
   Context *scoped = context;
@@ -237,6 +239,7 @@ static bool expand_object(Document *document, Context *context, Str key, Json *e
 
 bool expand_element(Document *document, Context *context, Str key, Json *element, bool from_map,
                     Items *out) {
+  if (!document_is_within_budget(document, element)) return false;
   // TripleWave writes numbers as {"@id": 21}, which is not JSON-LD but can mean only one thing.
   Json *only =
       element->kind == JV_OBJECT && element->first && !element->first->next ? element->first : NULL;

@@ -43,6 +43,8 @@ typedef struct {
   Arena *terms;   // for what the quads refer to
   bool strict;    // refuse an invalid IRI or language, where the specification drops its triple
   size_t budget;  // bytes that the two may reach, since prefixes can multiply a small document
+  size_t ceiling; // and that they may reach with the quads, in a message
+  size_t quads;
   const Json *fault;
   Error *err;
 } Document;

@@ -1,6 +1,7 @@
 // The expanded form: making its items, and checking each once it is whole.
 #include "rdf/iri.h"
 #include "syntax/jsonld/expand.h"
+#include "syntax/piece.h"
 
 bool document_refuse(Document *document, const Json *where, const char *message) {
   document->fault = where;
@@ -8,10 +9,13 @@ bool document_refuse(Document *document, const Json *where, const char *message)
 }
 
 bool document_is_within_budget(Document *document, const Json *where) {
-  if (document->terms->size + document->scratch->size <= document->budget) return true;
+  size_t size = document->terms->size + document->scratch->size;
+  bool is_past_ceiling = size + document->quads * PARSED_QUAD_COST > document->ceiling;
+  if (size <= document->budget && !is_past_ceiling) return true;
   document->fault = where;
   return fail(document->err, ERROR_LIMIT,
-              "the document's IRIs expand to far more than the document's size");
+              is_past_ceiling ? PAST_CEILING
+                              : "the document's IRIs expand to far more than the document's size");
 }
 
 void items_join(Items *items, const Items *more) {

@@ -71,6 +71,7 @@ static bool process(Jsonld *jsonld, Json *root, Piece *piece) {
                        jsonld->strict,
                        .budget = piece->arena->size + jsonld->scratch.size + EXPANSION_RESERVE +
                                  expansion_allowed(root->raw.len),
+                       .ceiling = piece->arena->size + piece_room(piece),
                        .fault = root,
                        .err = piece->err};
   size_t before = piece->quads->len;
@@ -88,7 +89,8 @@ static bool process(Jsonld *jsonld, Json *root, Piece *piece) {
 static const char *read_generally(Jsonld *jsonld, Piece *piece) {
   arena_reset(&jsonld->scratch);
   size_t before = piece->quads->len;
-  Json *root = json_read(piece->text, &jsonld->scratch, piece->arena, &piece->fault, piece->err);
+  Json *root = json_read_within(piece->text, piece_room(piece), &jsonld->scratch, piece->arena,
+                                &piece->fault, piece->err);
   if (!root || !process(jsonld, root, piece)) return NULL;
   if (jsonld->use_shapes && piece->quads->len > before && root->raw.len <= LARGEST_SHAPE &&
       ++jsonld->credit >= LEARNING_COST) {
@@ -108,6 +110,7 @@ bool jsonld_read(Jsonld *jsonld, Piece *piece) {
     jsonld->credit = MIN(jsonld->credit + LEARNING_COST, MOST_CREDIT);
   else
     end = read_generally(jsonld, piece);
+  if (UNLIKELY(jsonld->scratch.size > CACHE_LIMIT)) arena_free(&jsonld->scratch);
   if (end) piece->text = str_between(end, str_end(piece->text));
   return end != NULL;
 }

@@ -51,6 +51,9 @@ static const Term *make_term(Emitter *emitter, const Scalar *scalar) {
 
 static void emit(Emitter *emitter, const Term *subject, const Term *predicate, const Term *object,
                  const Term *graph) {
+  Document *document = emitter->document;
+  document->quads++;
+  emitter->failed = emitter->failed || !document_is_within_budget(document, document->fault);
   if (subject != &invalid && predicate != &invalid && object != &invalid && graph != &invalid)
     vec_push(emitter->quads, (Quad){{subject, predicate, object}, graph});
 }
@@ -79,7 +82,7 @@ static const Term *term_of(Emitter *emitter, const Item *item);
 static void describe(Emitter *emitter, const Item *item, const Term *term, const Term *graph);
 
 static void emit_list(Emitter *emitter, const Item *list, const Term *cell, const Term *graph) {
-  for (const Item *item = list->members.first; item; item = item->next) {
+  for (const Item *item = list->members.first; item && !emitter->failed; item = item->next) {
     const Term *first = term_of(emitter, item);
     const Term *rest =
         item->next ? new_blank(emitter) : constant(emitter, term_iri(STR(RDF "nil")));
@@ -101,7 +104,7 @@ static void emit_property(Emitter *emitter, const Term *node, const Property *pr
   const Term *predicate = key->predicate
                               ? constant(emitter, *key->predicate)
                               : drop(emitter, property->source, key->iri, "a valid absolute IRI");
-  for (const Item *item = property->values.first; item; item = item->next) {
+  for (const Item *item = property->values.first; item && !emitter->failed; item = item->next) {
     const Term *other = term_of(emitter, item);
     if (property->is_reverse)
       emit(emitter, other, predicate, node, graph);

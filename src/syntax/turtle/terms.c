@@ -21,6 +21,7 @@ static size_t budget(const Grammar *t) {
 }
 
 void terms_spend(Grammar *t, size_t bytes) {
+  if (UNLIKELY(!piece_room(t->piece))) terms_refuse(t, ERROR_LIMIT, PAST_CEILING);
   if ((t->spent += bytes) > t->scope->reserve && t->spent > budget(t))
     terms_refuse(t, ERROR_LIMIT, "'%.*s' and its like expand to far more than the text's size",
                  STR_SHORT(t->token.raw));
