@@ -29,7 +29,7 @@ static bool is_possible(const Term *term) {
   if (utf8_find_invalid(term->text)) return false;
   if (term->kind == TERM_TAGGED) return language_is_valid(term->tag);
   if (term->kind == TERM_IRI) return iri_is_absolute(term->text);
- return !term->tag.len || (iri_is_absolute(term->tag) && !utf8_find_invalid(term->tag));
+  return !term->tag.len || (iri_is_absolute(term->tag) && !utf8_find_invalid(term->tag));
 }
 
 static TermId unpack_term(Unpacker *in, Dictionary *dictionary, bool is_state) {

@@ -88,8 +88,8 @@ void failure_write(Buf *out, const Error *err) {
 Error failure_read(Unpacker *in) {
   Error err;
   ErrorCode code = (ErrorCode)unpack_within(in, ERROR_INVALID, ERROR_SYSTEM);
-  
- error_set(&err, code, "%.*s", STR_ARG(in->rest));
- if (!*err.message) unpack_give_up(in);
- return err;
+
+  error_set(&err, code, "%.*s", STR_ARG(in->rest));
+  if (!*err.message) unpack_give_up(in);
+  return err;
 }

@@ -81,7 +81,8 @@ static Stream *require_pushed(const Exchange *x, Error *err) {
   return stream && stream_check_pushed(stream, err) ? stream : NULL;
 }
 
-static void on_prepared(void *self, Parsed *parsed, const Readied *readied, const Error *refusal, bool is_cancelled) {
+static void on_prepared(void *self, Parsed *parsed, const Readied *readied, const Error *refusal,
+                        bool is_cancelled) {
   Posting *posting = self;
   posting->intake.parsed = parsed;
   posting->intake.readied = readied;
@@ -89,7 +90,8 @@ static void on_prepared(void *self, Parsed *parsed, const Readied *readied, cons
   error_set(&err, ERROR_SYSTEM, "the node is stopping");
   Stream *stream = is_cancelled ? NULL : require_pushed(&posting->x, &err);
   if (stream && refusal) err = *refusal;
- if (!stream || !(refusal ? refuse(posting, stream, &err) : take_body(posting, stream, &err))) reply_error(posting->x.request, 0, &err);
+  if (!stream || !(refusal ? refuse(posting, stream, &err) : take_body(posting, stream, &err)))
+    reply_error(posting->x.request, 0, &err);
 }
 
 bool post_stream(const Exchange *x, Error *err) {

@@ -21,8 +21,8 @@ typedef struct Preparer {
   Buf *body;
   Parsed *parsed;
   Readied readied;
- Error failure;
- Preparation *done;
+  Error failure;
+  Preparation *done;
   void *self;
 } Preparer;
 
@@ -59,7 +59,9 @@ static void prepare(uv_work_t *work) {
   Preparer *preparer = (Preparer *)work;
   Parsed *parsed = parsed_new();
   Elements *elements = &parsed->elements;
-  if (!reader_read_message(preparer->reader, preparer->format, buf_str(preparer->body), elements, &preparer->failure)) { parsed_release(parsed);
+  if (!reader_read_message(preparer->reader, preparer->format, buf_str(preparer->body), elements,
+                           &preparer->failure)) {
+    parsed_release(parsed);
     return;
   }
   preparer->parsed = parsed;
@@ -91,8 +93,9 @@ static void finish(uv_work_t *work, UNUSED int status) {
     parsed_release(preparer->parsed);
   }
   bool is_refused = stream && !parsed && preparer->failure.code == ERROR_LIMIT;
-preparer->done(preparer->self, parsed,
-                 parsed && preparer->readied.count ? &preparer->readied : NULL, is_refused ? &preparer->failure : NULL, !node);
+  preparer->done(preparer->self, parsed,
+                 parsed && preparer->readied.count ? &preparer->readied : NULL,
+                 is_refused ? &preparer->failure : NULL, !node);
   batches_free(&preparer->readied.batches);
   preparer->readied.count = 0;
   preparer->parsed = NULL;
