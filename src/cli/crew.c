@@ -22,6 +22,8 @@ struct Crew {
   VEC(Assignment) assignments;
   pthread_t helpers[MOST_HELPERS];
   size_t hired, numbered;
+  Time last_wait; // after a long one, spinning is likely to be wasted
+
   bool dismissed;
 };
 
@@ -43,12 +45,15 @@ static ChoreResult attempt(Crew *crew, Assignment assignment, size_t worker) {
 
 static void await_progress(Crew *crew) {
   size_t before = crew->tasks_done;
-  crew_unlock(crew);
-  for (Time until = clock_steady() + SPIN; crew->tasks_done == before && clock_steady() < until;)
-    continue;
-  crew_lock(crew);
+  Time start = clock_steady();
+  if (crew->last_wait < 2 * SPIN) {
+    crew_unlock(crew);
+    while (crew->tasks_done == before && clock_steady() < start + SPIN) continue;
+    crew_lock(crew);
+  }
   while (crew->tasks_done == before && !crew->dismissed)
     pthread_cond_wait(&crew->progress, &crew->lock);
+  crew->last_wait = clock_steady() - start;
 }
 
 void crew_help(Crew *crew, Chore *chore, void *self) {

@@ -8,6 +8,7 @@
 
 // Small enough that text and terms are still in the cache when they are used.
 #define CHUNK_SIZE (256 * KIB)
+#define RECORDS_CHUNK_SIZE (32 * KIB) // since a mapping makes many times as much of them
 #define MAPPING_SIZE (2 * HUGE_PAGE)
 
 // Where the last line that starts with a brace does, or else the end.
@@ -47,7 +48,7 @@ static bool map_next(Cutter *cutter) {
 }
 
 Cutter cutter_start(Input *input) {
-  Cutter cutter = {input};
+  Cutter cutter = {input, input_has_records(input) ? RECORDS_CHUNK_SIZE : CHUNK_SIZE};
   if (input->size > (int64_t)CHUNK_SIZE && input_is_plain(input) && map_next(&cutter))
     signal(SIGBUS, on_bus_error);
   return cutter;
@@ -65,7 +66,7 @@ void cut_free(Cut *cut) {
 
 static bool cut_mapped(Cutter *cutter, Cut *cut, Error *err) {
   size_t left = (size_t)(cutter->input->size - cutter->at);
-  size_t size = MIN(left, CHUNK_SIZE);
+  size_t size = MIN(left, cutter->size);
   if (cutter->mapped.len < size && !map_next(cutter))
     return fail(err, ERROR_SYSTEM, "cannot read %s: %s", cutter->input->path, strerror(errno));
   arena_reset(&cut->lease);
@@ -84,7 +85,7 @@ bool cutter_next(Cutter *cutter, Cut *cut, Error *err) {
   if (cutter->mapping) return cut_mapped(cutter, cut, err);
   room->len = 0;
   buf_add(room, buf_str(&cutter->tail));
-  bool ok = input_fetch(cutter->input, CHUNK_SIZE, room, err);
+  bool ok = input_fetch(cutter->input, cutter->size, room, err);
   Str text = buf_str(room);
   cut->is_last = text.len == cutter->tail.len;
   cut->text = (Str){text.ptr, cut->is_last ? text.len : find_cut(text)};

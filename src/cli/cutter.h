@@ -7,6 +7,8 @@
 
 typedef struct {
   Input *input;
+  size_t size; // of a chunk, at most
+
   Buf tail;       // that was read after the last cut
   Cache *mapping; // or NULL, if the file is read
   Str mapped;     // from `at` on

@@ -24,24 +24,22 @@ static void forget_parents(Mapping *mapping, const DataSource *source) {
     if ((*join)->parent->source == source) (*join)->subjects = (Map){0};
 }
 
-static Application start_record(Lifter *lifter, const Record *record, Error *err) {
+static void start_record(Lifter *lifter, const Record *record, Application *a, Error *err) {
   Mapping *mapping = lifter->mapping;
   arena_reset(&lifter->scratch);
   mapping->records++;
 
-  Application a = {mapping,          lifter->source,       record,
+  *a = (Application){mapping,          lifter->source,       record,
                    record->json,     mapping->conventions, lifter->arena,
                    &lifter->scratch, .err = err,           .allowance = allowance_for(record)};
   if (lifter->elements) // with enough over that a small record is not blamed for a large message
-    a.allowance =
-        MIN(a.allowance, (int64_t)(MIB + elements_room(lifter->elements, lifter->ceiling)));
-  if (!a.conventions.zone && lifter->rules) a.conventions.zone = lifter->rules->zone;
+    a->allowance = MIN(a->allowance, (int64_t)(MIB + elements_room(lifter->elements, lifter->ceiling)));
+  if (!a->conventions.zone && lifter->rules) a->conventions.zone = lifter->rules->zone;
   // A stream cannot be looked back through, so it joins with itself only within a record.
   if (mapping->joins.len && lifter->elements && !lifter->source->is_indexed) {
     forget_parents(mapping, lifter->source);
-    joins_add(&a);
+    joins_add(a);
   }
-  return a;
 }
 
 static void lifter_start(Lifter *lifter,
@@ -77,7 +75,8 @@ static bool read_source(Lifter *lifter, const char *path,
 }
 
 static bool index_record(void *self, const Record *record, Error *err) {
-  Application a = start_record(self, record, err);
+  Application a;
+  start_record(self, record, &a, err);
   a.arena = &a.mapping->arena;
   joins_add(&a);
   return !a.failed;
@@ -102,7 +101,8 @@ static bool index_sources(Mapping *mapping, const DataSource *streamed, const ch
 
 static bool take_as_quads(void *self, const Record *record, Error *err) {
   Lifter *lifter = self;
-  Application a = start_record(lifter, record, err);
+  Application a;
+  start_record(lifter, record, &a, err);
   a.skips_invalid = a.mapping->is_legacy;
   lifter->quads.len = 0;
   VEC_EACH(map, &a.mapping->maps) {
@@ -197,7 +197,8 @@ static bool add_element(Lifter *lifter, Application *a, const TriplesMap *unit, 
 }
 
 static bool add_elements(Lifter *lifter, const Record *record, Error *err) {
-  Application a = start_record(lifter, record, err);
+  Application a;
+  start_record(lifter, record, &a, err);
   const TriplesMap *unit = NULL;
   VEC_EACH(map, &a.mapping->maps)
     if ((*map)->source == a.source && (!unit || (!unit->timestamp && (*map)->timestamp)))
@@ -219,6 +220,7 @@ static bool take_as_elements(void *self, const Record *record, Error *err) {
   Lifter *lifter = self;
   const Mapping *mapping = lifter->mapping;
   size_t before = lifter->elements->list.len;
+    elements_expect_more(lifter->elements);
   bool ok = add_elements(lifter, record, err);
   if (!elements_room(lifter->elements, lifter->ceiling))
     return fail(err, ERROR_LIMIT, PAST_CEILING);

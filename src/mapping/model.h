@@ -45,6 +45,7 @@ typedef struct TermMap {
   ValueType kind;  // of a constant datatype
   TermMould mould; // for one that has a constant datatype or language, or none
   Str base;
+  bool is_simple; // it has one field, and its mould suits whatever value that has
 } TermMap;
 
 typedef VEC(const TermMap *) TermMaps;

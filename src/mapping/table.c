@@ -2,6 +2,7 @@
 // them.
 #include <csv.h>
 
+#include "base/scan.h"
 #include "base/utf8.h"
 #include "mapping/records.h"
 
@@ -62,7 +63,7 @@ static bool check_width(const CsvTable *table, Error *err) {
          fail(err, ERROR_LIMIT, "the row has more cells than the limit of %d", MAX_COLUMNS);
 }
 
-static Str cell_at(const CsvTable *table, const char *text, size_t index) {
+FLATTEN static inline Str cell_at(const CsvTable *table, const char *text, size_t index) {
   if (index >= table->ends.len) return STR("");
   return str_trim(str_between(text + (index ? table->ends.items[index - 1] + 1 : 0),
                               text + table->ends.items[index]));
@@ -224,15 +225,14 @@ static Str next_line(Str text, bool last) {
   return end ? str_between(text.ptr, end + 1) : last ? text : STR_NONE;
 }
 
+static inline Bytes16 needs_parser(Bytes16 c) { return (c == '"') | (c == '\r'); }
+
 // libcsv goes byte by byte, which a line without quotes does not need. False for any other.
 static bool split_plainly(CsvTable *table, Str line) {
   char separator = (char)csv_get_delim(&table->parser);
-  for (size_t i = 0; i < line.len; i++) {
-    if (line.ptr[i] == separator) vec_push(&table->ends, i);
-    if (line.ptr[i] != '"' && line.ptr[i] != '\r') continue;
-    table->ends.len = 0;
-    return false;
-  }
+  if (scan_until(line.ptr, str_end(line), needs_parser) < str_end(line)) return false;
+  for (const char *at = line.ptr; (at = memchr(at, separator, (size_t)(str_end(line) - at))); at++)
+    vec_push(&table->ends, (size_t)(at - line.ptr));
   vec_push(&table->ends, line.len);
   buf_add(&table->text, line);
   return true;

@@ -1,4 +1,5 @@
 // Term maps: a record's values to RDF terms.
+#include "base/bytes.h"
 #include "base/log.h"
 #include "mapping/model.h"
 #include "rdf/iri.h"
@@ -69,7 +70,8 @@ static inline const Json *plain_value(const Application *a, Accessor *field) {
       field->path.len == 1 && step->kind == STEP_NAME && !step->descends && !field->from_record;
   const Json *json = is_member && !a->failed ? json_member(a->node, step->name) : NULL;
   if (!json || json->kind >= JV_ARRAY || is_null(a, json)) return NULL;
-  field->was_seen = true;
+  if (!field->was_seen) field->was_seen = true; // other cores read what lies beside it
+
   return json;
 }
 
@@ -80,7 +82,7 @@ static Str text_of(const Application *a, const Accessor *field, const Json *json
 }
 
 // A number that gets no datatype still reads as it would in a file with decimal points.
-static Str with_point(const Application *a, const TermMap *map, Str text) {
+static inline Str with_point(const Application *a, const TermMap *map, Str text) {
   Str fraction = text;
   Str whole = a->record->decimal_mark == ',' && !map->kind && !map->expression.calculator
                   ? str_cut(&fraction, ',')
@@ -163,9 +165,9 @@ static void add_literals(Application *a, const TermMap *map, Str text, Str natur
   if (a->failed || !respell(a, map, &text)) {
     refuse(a, map);
   } else if (!tags || tags->constant) {
-    arena_push(
-        a->scratch, out,
-        term_new(a->arena, tags ? term_cast(&map->mould, text) : term_literal(text, natural)));
+    arena_push(a->scratch, out,
+               tags ? term_cast_in(a->arena, &map->mould, text)
+                    : term_new(a->arena, term_literal(text, natural)));
   } else {
     Terms found = term_map_apply(a, tags);
     VEC_EACH(tag, &found) {
@@ -198,9 +200,9 @@ static void add_term(Application *a, const TermMap *map, JsonKind kind, Str text
   if (term) arena_push(a->scratch, out, term);
 }
 
-static Str join_text(Arena *arena, Str before, Str value, TermType type, Str after) {
+ALWAYS_INLINE Str join_text(Arena *arena, Str before, Str value, TermType type, Str after) {
   char *start = arena_alloc(arena, before.len + value.len * (type <= AS_URI ? 3 : 1) + after.len);
-  char *at = mempcpy(start, before.ptr, before.len);
+  char *at = text_copy(start, before);
   for (size_t i = 0; i < value.len; i++) {
     uint8_t c = (uint8_t)value.ptr[i];
     bool stays =
@@ -210,7 +212,7 @@ static Str join_text(Arena *arena, Str before, Str value, TermType type, Str aft
     *at++ = "0123456789ABCDEF"[c >> 4];
     *at++ = "0123456789ABCDEF"[c & 15];
   }
-  return str_between(start, mempcpy(at, after.ptr, after.len));
+  return str_between(start, text_copy(at, after));
 }
 
 // `text` is the template up to the field of this part.
@@ -251,8 +253,20 @@ static void fill_for_each(Application *a, const TermMap *map, Terms *out) {
   buf_free(&joined);
 }
 
-Terms term_map_apply(Application *a, const TermMap *map) {
-  if (map->constant) return (Terms){(const Term **)&map->constant, 1, 1};
+// What fill_template would make, for a simple map. NULL if the field has no plain value, or on
+// error.
+static inline const Term *simple_term(Application *a, const TermMap *map) {
+  const TemplatePart *parts = map->parts.items;
+  const Json *value = plain_value(a, parts[0].field);
+  if (!value || !spend(a, TERM_COST + parts[0].text.len + value->text.len)) return NULL;
+  Str text =
+      with_point(a, map, map->is_reference ? text_of(a, parts[0].field, value) : value->text);
+  if (map->is_reference && !respell(a, map, &text)) return refuse(a, map);
+  if (!map->is_reference) text = join_text(a->arena, parts[0].text, text, map->type, parts[1].text);
+  return spend(a, text.len) ? term_cast_in(a->arena, &map->mould, text) : NULL;
+}
+
+NOINLINE static Terms any_terms(Application *a, const TermMap *map) {
   Terms terms = {0};
   if (map->each) {
     fill_for_each(a, map, &terms);
@@ -268,4 +282,13 @@ Terms term_map_apply(Application *a, const TermMap *map) {
                                              STR("new"))));
   }
   return terms;
+}
+
+Terms term_map_apply(Application *a, const TermMap *map) {
+  if (map->constant) return (Terms){(const Term **)&map->constant, 1, 1};
+  const Term *term = map->is_simple ? simple_term(a, map) : NULL;
+  if (!term) return any_terms(a, map);
+  const Term **only = arena_alloc(a->scratch, sizeof(const Term *));
+  *only = term;
+  return (Terms){only, 1, 1};
 }

@@ -30,10 +30,9 @@ static bool is_default_graph(const Term *graph) {
          term_is_iri(graph, STR("http://www.w3.org/ns/r2rml#defaultGraph"));
 }
 
-static Terms with_graphs(Application *a, Terms graphs, const TermMaps *maps) {
-  if (!maps->len) return graphs;
+static Terms with_graphs(Application *a, const Terms *graphs, const TermMaps *maps) {
   Terms all = {0};
-  add_all(a, &all, &graphs);
+  add_all(a, &all, graphs);
   VEC_EACH(map, maps) {
     Terms found = term_map_apply(a, *map);
     VEC_EACH(graph, &found) arena_push(a->scratch, &all, is_default_graph(*graph) ? NULL : *graph);
@@ -41,8 +40,8 @@ static Terms with_graphs(Application *a, Terms graphs, const TermMaps *maps) {
   return all;
 }
 
-static void emit(Application *a, const Terms *subjects, const Term *predicate, const Terms *objects,
-                 const Terms *graphs, Quads *out) {
+static inline void emit(Application *a, const Terms *subjects, const Term *predicate,
+                        const Terms *objects, const Terms *graphs, Quads *out) {
   VEC_EACH(subject, subjects)
     VEC_EACH(object, objects) {
       if (!spend(a, MAX(graphs->len, 1) * QUAD_COST)) return;
@@ -105,10 +104,11 @@ bool triples_map_apply(Application *a, const TriplesMap *map, Quads *out) {
   if (!spend(a, 0) || !passes_filter(a, map)) return false;
   Terms subjects = term_map_apply(a, map->subject);
   if (!subjects.len) return true;
-  Terms own_graphs = with_graphs(a, (Terms){0}, &map->graphs);
+  Terms own_graphs = map->graphs.len ? with_graphs(a, NULL, &map->graphs) : (Terms){0};
   emit(a, &subjects, a->mapping->type, &map->classes, &own_graphs, out);
   VEC_EACH(property, &map->properties) {
-    Terms graphs = with_graphs(a, own_graphs, &property->graphs);
+    Terms graphs =
+        property->graphs.len ? with_graphs(a, &own_graphs, &property->graphs) : own_graphs;
     for (size_t i = 0; i < property->objects.len + property->joins.len; i++) {
       Terms objects = i < property->objects.len
                           ? term_map_apply(a, property->objects.items[i])

@@ -25,6 +25,17 @@ typedef struct {
 void elements_clear(Elements *elements);
 void elements_free(Elements *elements);
 
+// For one who adds many: starts to fetch the memory that a later one will take, which another core
+// may have read last.
+static inline void elements_expect_more(const Elements *elements) {
+  enum { LINE = 64, LINES = 8, BYTES_AHEAD = 1024, ELEMENTS_AHEAD = 8 };
+  if (elements->arena.room > BYTES_AHEAD + LINES * LINE)
+    for (size_t i = 0; i < LINES; i++)
+      PREFETCH(elements->arena.next + BYTES_AHEAD + i * LINE, true);
+  if (elements->list.len + ELEMENTS_AHEAD < elements->list.cap)
+    PREFETCH(&elements->list.items[elements->list.len + ELEMENTS_AHEAD], true);
+}
+
 // The IRI of the element at a position in a stream, for one that has none of its own.
 const Term *element_mint(Str stream, int64_t position, Arena *arena);
 // Puts `name` wherever the element mentions its present name.

@@ -66,6 +66,16 @@ static inline const Term *term_new(Arena *arena, Term term) {
   return placed;
 }
 
+// The same as term_new of term_cast, without the copy, which would stall the processor.
+static inline const Term *term_cast_in(Arena *arena, const TermMould *mould, Str text) {
+  Term *term = arena_alloc(arena, sizeof *term);
+  term->hash = hash_bytes(text, mould->seed);
+  term->text = text;
+  term->tag = mould->tag;
+  term->kind = mould->kind;
+  return term;
+}
+
 // Puts the term and its text in the arena.
 const Term *term_copy(Arena *arena, const Term *term);
 

@@ -58,9 +58,10 @@ static Triple annotation(Triple triple, const Term *name, Arena *arena) {
 // Makes one element of all the quads. Without a name they are a plain graph.
 static bool add_element(QuadSpan span, const Term *name, const TimeRules *rules, Elements *out,
                         Error *err) {
-  Element element = {name ? name
-                          : term_new(&out->arena, term_blank(STR("element"), STR("unnamed"))),
-                     NO_TIME, arena_alloc(&out->arena, span.count * sizeof(Triple)),
+  static _Thread_local TermMould unnamed;
+  if (!unnamed.kind) unnamed = term_mould(&(Term){.tag = STR("unnamed"), .kind = TERM_BLANK});
+  Element element = {name ? name : term_cast_in(&out->arena, &unnamed, STR("element")), NO_TIME,
+                     arena_alloc(&out->arena, span.count * sizeof(Triple)),
                      .line = span.lines ? span.lines[0] : span.line};
   const Quad *end = span.quads + span.count;
   const Quad *first_outside = end;

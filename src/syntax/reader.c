@@ -143,15 +143,6 @@ static bool yield_document(Reader *reader, Skimmed *skimmed, Elements *out, Erro
   return element_refuse_size(&vec_last(&out->list), err);
 }
 
-// Starts to fetch memory that is soon to be written, which another core may have read last.
-static inline void expect_more(const Elements *out) {
-  enum { LINE = 64, TERMS_AHEAD = 1024, ELEMENTS_AHEAD = 8 };
-  if (out->arena.room > TERMS_AHEAD + 4 * LINE)
-    for (size_t i = 0; i < 4; i++) PREFETCH(out->arena.next + TERMS_AHEAD + i * LINE, true);
-  if (out->list.len + ELEMENTS_AHEAD < out->list.cap)
-    PREFETCH(&out->list.items[out->list.len + ELEMENTS_AHEAD], true);
-}
-
 size_t elements_room(const Elements *elements, size_t ceiling) {
   size_t used = elements->arena.size + elements->list.len * ELEMENT_COST;
   return ceiling ? ceiling - MIN(used, ceiling) : ANY_ROOM;
@@ -177,7 +168,7 @@ static bool read_under(Reader *reader, const Interest *interest, Str *text, Inpu
     if (ceiling && piece_room(&piece) <= out->list.len * ELEMENT_COST)
       return fail(err, ERROR_LIMIT, PAST_CEILING);
     if (is_jsonld && !yield_document(reader, &piece.skimmed, out, err)) return false;
-    if (is_jsonld) expect_more(out);
+    if (is_jsonld) elements_expect_more(out);
     while (reader->lines.len < reader->quads.len)
       vec_push(&reader->lines, parser_line(reader->parser));
   }

@@ -148,6 +148,21 @@ static Str base_for(Compiler *c) {
                                         : STR_NONE;
 }
 
+// A template escapes its value, so the IRI is valid if the text around that is.
+static void note_if_simple(TermMap *map) {
+  const TemplatePart *parts = map->parts.items;
+  const TermMap *tags = map->language ? map->language : map->datatype;
+  if (map->each || map->expression.calculator) return;
+  if (map->is_reference) {
+    map->is_simple = map->type == AS_LITERAL && tags && tags->constant;
+  } else if (map->parts.len == 2 && !parts[1].field && map->type <= AS_URI) {
+    Term like = term_iri(STR(""));
+    map->mould = term_mould(&like);
+    map->is_simple =
+        iri_has_scheme(parts[0].text) && iri_is_clean(parts[0].text) && iri_is_clean(parts[1].text);
+  }
+}
+
 TermMap *term_map_new(Compiler *c, const Term *node, Role role) {
   const Term *constant = rml_one(c, node, "constant");
   const Term *reference =
@@ -177,6 +192,7 @@ TermMap *term_map_new(Compiler *c, const Term *node, Role role) {
   if (ways > 1 || (!ways && !map->expression.calculator && map->type != AS_BLANK))
     rml_refuse(c, "a term map needs one of a constant, a reference and a template", STR_NONE);
   if (!c->failed) prepare_literal(c, map); // which relies on the map being sound
+  note_if_simple(map);
   return map;
 }
 

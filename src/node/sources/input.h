@@ -44,6 +44,10 @@ double input_fraction(const Input *input);
 
 // For files only.
 
+// Whether its text is still to be mapped to RDF.
+static inline bool input_has_records(const Input *input) {
+  return !input->splits && !input->sorter;
+}
 // Whether its text is the first `size` bytes of `fd`, as they are.
 bool input_is_plain(const Input *input);
 // For one who calls the reader itself, the first and last parts of input_read: appends about `size`
