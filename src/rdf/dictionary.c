@@ -241,7 +241,10 @@ void dictionary_revise(Dictionary *dictionary, const Value *revisions, size_t co
       DictionaryEntry *entry = entry_of(dictionary, revisions[i].id);
       entry->term = terms[i];
       entry->value = revisions[i];
-      keep_inside(entry); // which has room for any canonical spelling
+      // It has room for any canonical spelling. Lengths vary too much to be worth asking about.
+      memcpy(entry->text, terms[i].text.ptr, SPELLING_ROOM);
+      if (UNLIKELY(terms[i].text.len > SPELLING_ROOM)) text_copy(entry->text, terms[i].text);
+      entry->term.text.ptr = entry->text;
     }
   }
 }

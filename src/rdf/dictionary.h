@@ -6,7 +6,7 @@
 
 #include "rdf/speller.h"
 
-// Two cache lines, which hold all of a usual term. Longer text is in the dictionary's arena.
+// Two cache lines, which hold all of a usual term. Only longer text is in the dictionary's arena.
 typedef struct {
   Term term;
   Value value;

@@ -55,7 +55,8 @@ ALWAYS_INLINE Scientific shortest(double size) {
   uint64_t is_odd = (uint64_t)middle >> shift & 1; // a tie goes to the even one
   uint64_t nearest = (uint64_t)((middle + (half - 1 + is_odd)) >> shift);
   uint64_t rounder = high / 10 * 10;
-  return (Scientific){MAX(rounder > low ? rounder : nearest, low + 1), -scale};
+  nearest ^= (nearest ^ rounder) & -(uint64_t)(rounder > low); // a branch would be a guess
+  return (Scientific){MAX(nearest, low + 1), -scale};
 }
 
 // Writes the sign, and all of a value that has no digits to choose.
@@ -102,10 +103,11 @@ ALWAYS_INLINE void set_figures(Figures *figures, const Scientific *numbers, size
   for (size_t i = 0; i < count; i++) {
     uint64_t first = load_word((const char *)&pairs[8 * i], 8);
     uint64_t second = load_word((const char *)&pairs[8 * i + 4], 8);
+    uint64_t is_short = -(uint64_t)!second;
     figures[i].first = first | 0x3030303030303030;
     figures[i].second = second | 0x3030303030303030;
     figures[i].places =
-        (uint8_t)((second ? 16 : 8) - __builtin_clzll(second ? second : first | 1) / 8);
+        (uint8_t)(8 + (8 & ~is_short) - __builtin_clzll(second | ((first | 1) & is_short)) / 8);
   }
 }
 

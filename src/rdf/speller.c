@@ -38,6 +38,7 @@ void speller_spell(Speller *speller, const Value *const *values, size_t count, T
     if (values[i]->real < 0) buf_add_char(text, '-');
     figures_write(text, &figures[next++]);
   }
+  buf_reserve(text, SPELLING_ROOM);
   for (size_t i = 0; i < count; i++)
     terms[i] = term_cast(mould_for(speller, values[i]->type),
                          (Str){text->ptr + starts[i], starts[i + 1] - starts[i]});

@@ -11,7 +11,7 @@ static const char *ask_answer(const Solutions *solutions) {
              : "false";
 }
 
-#define JSON_PUNCTUATION 64 // more than a binding has
+#define JSON_PUNCTUATION 96 // more than a binding has, with what is copied beyond its text
 
 static inline char *make_room(Buf *out, const char *at, size_t size) {
   out->len = (size_t)(at - out->ptr);
@@ -35,7 +35,10 @@ static inline char *write_json_binding(Buf *out, char *at, Str variable,
   else
     at = text_copy(at, STR("\":{\"type\":\"literal\",\"value\":\""));
   // Neither an IRI nor the text of a well-formed value has anything to escape.
-  if (type >= VALUE_IRI && type < VALUE_STRING) {
+  if (type >= VALUE_IRI && type < VALUE_STRING && term->text.len <= sizeof entry->text) {
+    memcpy(at, entry->text, sizeof entry->text); // whatever its length, which is hard to predict
+    at += term->text.len;
+  } else if (type == VALUE_IRI) {
     at = text_copy(at, term->text);
   } else {
     out->len = (size_t)(at - 1 - out->ptr);
