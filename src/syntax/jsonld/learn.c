@@ -35,9 +35,10 @@ static void learn_recipe(Learner *learner, const Json *json, Slot *slot) {
 }
 
 static Slot learn_slot(Learner *learner, const Json *json, Str raw) {
-  Slot slot = {json->kind, raw, .is_ignored = json->use == &derived_nothing, .stem = SIZE_MAX};
+  Slot slot = {json->kind, {raw}, .is_ignored = json->use == &derived_nothing, .stem = SIZE_MAX};
   if (json->kind == JV_STRING)
-    slot.shared = (size_t)(scan_until(raw.ptr + 1, str_end(raw), json_ends_plain_text) - raw.ptr);
+    slot.seen.shared =
+        (size_t)(scan_until(raw.ptr + 1, str_end(raw), json_ends_plain_text) - raw.ptr);
   if (slot.is_ignored)
     vec_push(&learner->terms, NULL);
   else

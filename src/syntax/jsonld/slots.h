@@ -2,15 +2,13 @@
 #pragma once
 
 #include "syntax/jsonld/stencil.h"
+#include "syntax/sample.h"
 
 typedef struct {
   JsonKind kind;
-  Str raw;     // in the sample
-  bool varies; // it has been seen to differ from the sample
+  Variation seen;
   bool is_ignored;
   bool is_wanted; // by the plan for skimming
-
-  size_t shared; // plain bytes, from the opening quote on, that every string here has started with
   Recipe recipe;
 
   // A scalar whose first `stem` bytes are the sample's gives a term like the sample's, with
@@ -28,10 +26,7 @@ typedef struct {
   const Term **term;
   bool has_stem; // the fixed bytes include it
   Term spare;    // for one that is not wanted
-
 } Hole;
-
-typedef const Term *const *Place; // among a stencil's terms
 
 // How to make just what is of interest in a document that is one usual element.
 typedef struct {
@@ -49,7 +44,7 @@ struct Stencil {
   Hole *holes;
   Str ending;         // after the last hole
   const Term **terms; // NULL, then the latest term of each slot, then the fixed terms
-  Place (*quads)[4];
+  QuadPlaces *quads;  // among them
   SkimPlan skim;
 };
 

@@ -1,7 +1,5 @@
 #include "syntax/jsonld/slots.h"
 
-#include "base/bytes.h"
-#include "rdf/iri.h"
 #include "syntax/assemble.h"
 
 size_t stencil_lines(const Stencil *stencil) { return stencil->lines; }
@@ -26,46 +24,23 @@ static bool make_term(const Slot *slot, Str text, Arena *arena, Term *term) {
   return true;
 }
 
-static inline void add_quads(const Stencil *stencil, Quads *quads) {
-  vec_reserve(quads, stencil->quad_count);
-  Quad *out = quads->items + quads->len;
-  quads->len += stencil->quad_count;
-  for (size_t i = 0; i < stencil->quad_count; i++) {
-    const Place *quad = stencil->quads[i];
-    out[i] = (Quad){{*quad[0], *quad[1], *quad[2]}, *quad[3]};
-  }
-}
-
 void stencil_cut_holes(Stencil *stencil) {
   const char *done = stencil->sample.ptr;
   stencil->hole_count = 0;
   for (size_t i = 0; i < stencil->slot_count; i++) {
     const Slot *slot = &stencil->slots[i];
-    if (!slot->varies) continue;
+    if (!slot->seen.varies) continue;
     stencil->holes[stencil->hole_count++] =
-        (Hole){str_between(done, slot->raw.ptr + slot->shared), slot, &stencil->terms[i + 1],
-               slot->stem < slot->shared && !slot->is_relative};
-    done = str_end(slot->raw);
+        (Hole){variation_lead(&slot->seen, &done), slot, &stencil->terms[i + 1],
+               slot->stem < slot->seen.shared && !slot->is_relative};
   }
   stencil->ending = str_between(done, str_end(stencil->sample));
-}
-
-// Takes note of how a scalar differs from the sample. True if that is news.
-static inline bool widen(Slot *slot, Str raw) {
-  if (slot->varies ? raw.len >= slot->shared && bytes_equal(raw.ptr, slot->raw.ptr, slot->shared)
-                   : text_equal(raw, slot->raw))
-    return false;
-  size_t same = 0;
-  while (same < MIN(slot->shared, raw.len) && raw.ptr[same] == slot->raw.ptr[same]) same++;
-  slot->shared = same;
-  slot->varies = true;
-  return true;
 }
 
 bool stencil_fill(Stencil *stencil, const SlotScalar *scalars, Arena *arena, Quads *quads) {
   bool widened = false;
   for (size_t i = 0; i < stencil->slot_count; i++)
-    widened |= widen(&stencil->slots[i], scalars[i].raw);
+    widened |= variation_widen(&stencil->slots[i].seen, scalars[i].raw);
   if (widened) stencil_cut_holes(stencil);
   Term *term = arena_alloc(arena, stencil->hole_count * sizeof *term);
   for (const Hole *hole = stencil->holes; hole < stencil->holes + stencil->hole_count; hole++) {
@@ -73,11 +48,9 @@ bool stencil_fill(Stencil *stencil, const SlotScalar *scalars, Arena *arena, Qua
       return false;
     *hole->term = term++;
   }
-  add_quads(stencil, quads);
+  quads_add_from(quads, stencil->quads, stencil->quad_count);
   return true;
 }
-
-static inline Bytes16 ends_plain_iri(Bytes16 c) { return iri_forbids(c) | (c < 0); }
 
 NOINLINE static const char *read_scalar(const Slot *slot, const char *at, const char *end,
                                         Arena *arena, Term *term) {
@@ -91,7 +64,7 @@ NOINLINE static const char *read_scalar(const Slot *slot, const char *at, const 
 ALWAYS_INLINE const char *read_hole(const Hole *hole, const char *at, const char *end, bool whole,
                                     Arena *arena, Term *term) {
   const Slot *slot = hole->slot;
-  const char *start = at - slot->shared;
+  const char *start = at - slot->seen.shared;
   if (!hole->has_stem) return read_scalar(slot, start, end, arena, term);
   at = slot->mould.kind == TERM_IRI ? scan_until(at, end, ends_plain_iri)
                                     : scan_until(at, end, json_ends_plain_text);
@@ -173,7 +146,7 @@ FLATTEN const char *stencil_match(Stencil *stencil, Piece *piece) {
   if (has_plan && plan->is_possible) return skim(stencil, piece);
   const char *end = read_holes(stencil, piece->text, false, piece->arena);
   if (!end) return NULL;
-  add_quads(stencil, piece->quads);
+  quads_add_from(piece->quads, stencil->quads, stencil->quad_count);
   if (interest && !has_plan)
     plan_skim(stencil, interest, piece->quads->items + piece->quads->len - stencil->quad_count);
   return end;

@@ -2,15 +2,13 @@
 
 #include <limits.h>
 
-#include "base/bytes.h"
-#include "rdf/iri.h"
+#include "syntax/json.h"
+#include "syntax/sample.h"
 
 typedef struct {
   TokenKind kind;
-  Str raw;       // in the sample
-  bool varies;   // it has been seen to differ from the sample
-  size_t shared; // plain bytes that every token here has started with
-  Str binding;   // the namespace or base
+  Variation seen;
+  Str binding; // the namespace or base
   TermMould mould;
 } Slot;
 
@@ -38,13 +36,11 @@ struct Form {
   size_t slot_count, hole_count, quad_count;
   Slot *slots;
   Hole *holes;
-  Str ending;                     // after the last hole
-  const Term *const *(*quads)[4]; // where the latest terms are
-  const Term **terms;             // of the slots
+  Str ending; // after the last hole
+  QuadPlaces *quads;
+  const Term **terms; // of the slots
 };
 
-static inline Bytes16 ends_plain_iri(Bytes16 c) { return iri_forbids(c) | (c < 0); }
-static inline Bytes16 ends_plain_string(Bytes16 c) { return (c < ' ') | (c == '"') | (c == '\\'); }
 static bool is_number(TokenKind kind) { return kind >= TOKEN_INTEGER; }
 
 // Reading
@@ -71,10 +67,10 @@ NOINLINE static const char *read_token(const Slot *slot, Str input, Arena *arena
 
 ALWAYS_INLINE const char *read_text(const Hole *hole, const char *at, const char *end, Arena *arena,
                                     Str *text) {
-  const char *start = at - hole->slot->shared;
+  const char *start = at - hole->slot->seen.shared;
   if (hole->closer) {
     at = hole->closer == '>' ? scan_until(at, end, ends_plain_iri)
-                             : scan_until(at, end, ends_plain_string);
+                             : scan_until(at, end, json_ends_plain_text);
     // Two quotes may be the start of three.
     if (at < end && *at == hole->closer && at > start + 1) {
       char *copy = arena_alloc(arena, (size_t)(at - start - 1));
@@ -91,7 +87,7 @@ ALWAYS_INLINE const char *read_term(const Hole *hole, const char *at, const char
       hole->closer == '>' ? &recent->terms[hole->stem % COUNT_OF(recent->terms)] : NULL;
   if (like && *like) {
     Str iri = (*like)->text;
-    const char *start = at - hole->slot->shared + 1;
+    const char *start = at - hole->slot->seen.shared + 1;
     if ((size_t)(end - start) > iri.len && start[iri.len] == '>' &&
         bytes_equal(start, iri.ptr, iri.len)) {
       *hole->term = *like;
@@ -144,11 +140,7 @@ FLATTEN bool form_match(Form *form, Scope *scope, RecentIris *recent, Piece *pie
   VEC_EACH(need, &form->needs)
     if (!text_equal(buf_str(need->binding), need->value)) return false;
 
-  vec_reserve(piece->quads, form->quad_count);
-  for (size_t i = 0; i < form->quad_count; i++) {
-    const Term *const *const *quad = form->quads[i];
-    piece->quads->items[piece->quads->len++] = (Quad){{*quad[0], *quad[1], *quad[2]}, *quad[3]};
-  }
+  quads_add_from(piece->quads, form->quads, form->quad_count);
   if (form->declared) scope_declare(scope, form->declared, form->declaration);
   scope->blanks = blanks;
   piece->lines = form->lines;
@@ -195,9 +187,11 @@ bool form_outline(const Example *example, Buf *out) {
 }
 
 static char closer_of(const Slot *slot) {
-  if (slot->kind == TOKEN_STRING) return slot->raw.ptr[0] == '"' ? '"' : 0;
-  return slot->kind == TOKEN_IRI && iri_has_scheme((Str){slot->raw.ptr + 1, slot->shared - 1}) ? '>'
-                                                                                               : 0;
+  if (slot->kind == TOKEN_STRING) return slot->seen.raw.ptr[0] == '"' ? '"' : 0;
+  return slot->kind == TOKEN_IRI &&
+                 iri_has_scheme((Str){slot->seen.raw.ptr + 1, slot->seen.shared - 1})
+             ? '>'
+             : 0;
 }
 
 static void cut_holes(Form *form) {
@@ -205,41 +199,35 @@ static void cut_holes(Form *form) {
   form->hole_count = 0;
   for (size_t i = 0; i < form->slot_count; i++) {
     const Slot *slot = &form->slots[i];
-    if (!slot->varies) continue;
+    if (!slot->seen.varies) continue;
     form->holes[form->hole_count++] =
-        (Hole){str_between(done, slot->raw.ptr + slot->shared), slot, &form->terms[i],
-               closer_of(slot), (uint8_t)hash_bytes((Str){slot->raw.ptr, slot->shared}, 0)};
-    done = str_end(slot->raw);
+        (Hole){variation_lead(&slot->seen, &done), slot, &form->terms[i], closer_of(slot),
+               (uint8_t)hash_bytes((Str){slot->seen.raw.ptr, slot->seen.shared}, 0)};
   }
   form->ending = str_between(done, str_end(form->sample));
 }
 
 void form_widen(Form *form, const Example *example) {
-  for (size_t i = 0; i < form->slot_count; i++) {
-    Slot *slot = &form->slots[i];
-    Str raw = example->trace->mentions.items[i].raw;
-    size_t same = 0;
-    while (same < MIN(slot->shared, raw.len) && raw.ptr[same] == slot->raw.ptr[same]) same++;
-    slot->shared = same;
-    slot->varies |= !str_eq(raw, slot->raw);
-  }
+  for (size_t i = 0; i < form->slot_count; i++)
+    variation_widen(&form->slots[i].seen, example->trace->mentions.items[i].raw);
   cut_holes(form);
 }
 
 static Slot learn_slot(Arena *arena, const Mention *mention, Str raw, const Term *term) {
-  Slot slot = {mention->kind, raw, mention->kind == TOKEN_END, lead_size(mention),
+  Slot slot = {mention->kind,
+               {raw, mention->kind == TOKEN_END, lead_size(mention)},
                .mould = term_mould(term)};
   if (slot.kind == TOKEN_IRI)
-    slot.shared = (size_t)(scan_until(raw.ptr + 1, str_end(raw), ends_plain_iri) - raw.ptr);
+    slot.seen.shared = (size_t)(scan_until(raw.ptr + 1, str_end(raw), ends_plain_iri) - raw.ptr);
   if (slot.kind == TOKEN_STRING && raw.ptr[0] == '"')
-    slot.shared = (size_t)(scan_until(raw.ptr + 1, str_end(raw), ends_plain_string) - raw.ptr);
+    slot.seen.shared =
+        (size_t)(scan_until(raw.ptr + 1, str_end(raw), json_ends_plain_text) - raw.ptr);
   if (mention->binding) slot.binding = arena_str(arena, buf_str(mention->binding));
   return slot;
 }
 
 // `places` says, by a term's address, where the form has it.
-static const Term *const *place_of(Map *places, Arena *scratch, const Term *const *term,
-                                   Arena *arena) {
+static Place place_of(Map *places, Arena *scratch, const Term *const *term, Arena *arena) {
   Str address = {(const char *)term, sizeof(const Term *)};
   const Term **place = map_get(places, address);
   if (place) return place;
