@@ -121,6 +121,18 @@ static bool remove_hidden(Node *node, const char *owner, bool even_rejects, Erro
   return true;
 }
 
+void node_remove_orphans(Node *node) {
+  for (size_t i = node->streams.len; i-- > 0;) {
+    const Stream *stream = node->streams.items[i];
+    if (!stream_is_hidden(stream) || !stream->settings.from || !stream->log->held) continue;
+    Str name = str_of(stream_name(stream));
+    const Stream *owner = node_find_stream(node, str_cut(&name, '/'));
+    Error err;
+    if ((!owner || !stream_is_copy_for(stream, owner)) && !node_remove_stream(node, i, &err))
+      return;
+  }
+}
+
 Stream *node_define(Node *node, const char *name, Settings *settings, bool configured, Error *err) {
   if (node->cluster && !store_provide(node->store, (size_t)settings->partitions, err)) return NULL;
   Stream *stream = node_find_stream(node, str_of(name));
@@ -129,8 +141,11 @@ Stream *node_define(Node *node, const char *name, Settings *settings, bool confi
   if (stream &&
       (anew || (stream->settings.from && !json_equal(stream->settings.given, settings->given))))
     node_stop_origin(stream);
+  // The old query needs its copies for as long as it is the one that is stored.
+  if (stream && !stream_redefine(stream, settings, configured, anew, err)) return NULL;
   if (anew && !remove_hidden(node, name, false, err)) return NULL;
-  if (stream) return stream_redefine(stream, settings, configured, anew, err) ? stream : NULL;
+  if (stream) return stream;
+
   stream = stream_create(node, name, settings, configured, err);
   if (!stream) return NULL;
   vec_push(&node->streams, stream);
@@ -185,7 +200,7 @@ static bool open_streams(Node *node, Error *err) {
     if (stream) vec_push(&node->streams, stream);
     ok = stream != NULL;
   }
-
+  if (ok && !node->cluster) node_remove_orphans(node);
   return ok && graphs_open(&node->graphs, node->store, node->config, node->base, err) &&
          node_configure(node, err);
 }

@@ -68,5 +68,8 @@ MUST_USE bool node_configure(Node *node, Error *err);
 void node_stop_origin(Stream *stream);
 // The queries that read it are stopped too, until node_start_stream.
 MUST_USE bool node_remove_stream(Node *node, size_t index, Error *err);
+// Removes the copies of remote inputs whose query is no more: a crash came in the middle of its
+// replacement, or another worker made them just then.
+void node_remove_orphans(Node *node);
 // Starts or stops what only the holder of a stream's log does.
 void node_change_duty(Stream *stream);

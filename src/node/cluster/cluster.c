@@ -110,7 +110,7 @@ static void adjust(Cluster *cluster, bool is_due) {
   bool is_new = (!is_due || store_is_behind(node->store)) && store_sync(node->store);
   if (is_new) definitions_follow(node);
   if (is_new || is_due) {
-    definitions_remove_orphans(node);
+    if (!store_is_behind(node->store)) node_remove_orphans(node);
     balance(cluster);
     tasks_schedule(node);
   }

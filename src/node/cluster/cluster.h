@@ -48,8 +48,6 @@ const char *cluster_worker_url(const Cluster *cluster, int64_t id);
 
 // definitions.c: adds, changes and removes streams, as the store's logs now are.
 void definitions_follow(Node *node);
-// Removes the copies of remote inputs that a query made just as it was being replaced.
-void definitions_remove_orphans(Node *node);
 
 // notice.c: how a stream's origin is faring is known to its holder, who tells the rest.
 json_t *notice_write(const Cluster *cluster);

@@ -54,15 +54,3 @@ void definitions_follow(Node *node) {
   for (size_t i = 0; !store_is_behind(node->store) && i < node->streams.len; i++)
     if (!node_start_stream(node, node->streams.items[i], &err)) log_line("%s", err.message);
 }
-
-void definitions_remove_orphans(Node *node) {
-  for (size_t i = node->streams.len; !store_is_behind(node->store) && i-- > 0;) {
-    const Stream *stream = node->streams.items[i];
-    if (!stream_is_hidden(stream) || !stream->settings.from || !stream->log->held) continue;
-    Str name = str_of(stream_name(stream));
-    const Stream *owner = node_find_stream(node, str_cut(&name, '/'));
-    Error err;
-    if ((!owner || !stream_is_copy_for(stream, owner)) && !node_remove_stream(node, i, &err))
-      return;
-  }
-}
