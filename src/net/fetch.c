@@ -23,7 +23,7 @@ struct Fetcher {
   uv_timer_t timer;
 };
 
-long fetch_status(const Fetch *fetch) {
+static long fetch_status(const Fetch *fetch) {
   long status = 0;
   curl_easy_getinfo(fetch->curl, CURLINFO_RESPONSE_CODE, &status);
   return status;

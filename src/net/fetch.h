@@ -21,7 +21,7 @@ typedef struct {
 typedef struct Fetch Fetch;
 
 // What has come so far.
-long fetch_status(const Fetch *fetch);
+
 Buf *fetch_body(Fetch *fetch);
 // Absent if there is none. Valid until the next call.
 Str fetch_header(const Fetch *fetch, const char *name);

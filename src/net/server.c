@@ -172,7 +172,7 @@ Connection *reply_and_take_over(Request *request, int status) {
   return connection;
 }
 
-bool request_is_abandoned(const Request *request) {
+static bool request_is_abandoned(const Request *request) {
   return !((const Session *)request)->connection;
 }
 

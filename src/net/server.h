@@ -37,7 +37,7 @@ static inline Str request_parameter(const Request *request, const char *name) {
 // Adds the fields of a query string or a form to the parameters.
 void request_add_parameters(Request *request, Str encoded);
 Address request_peer(const Request *request);
-bool request_is_abandoned(const Request *request);
+
 // Which of some media types the Accept header likes best: the first if it likes none.
 size_t request_choose(const Request *request, const char *const *types, size_t count);
 

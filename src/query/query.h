@@ -22,6 +22,8 @@ typedef struct {
   Var var;
 } Atom;
 
+static inline bool atom_is_var(Atom atom, Var var) { return !atom.term && atom.var == var; }
+
 typedef enum {
   PATH_LINK,
   PATH_INVERSE,

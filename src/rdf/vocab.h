@@ -13,7 +13,6 @@
 #define GEOF "http://www.opengis.net/def/function/geosparql/"
 #define UOM "http://www.opengis.net/def/uom/OGC/1.0/"
 #define LDES "https://w3id.org/ldes#"
-#define WESP "http://streamreasoning.org/wesp#"
 
 #define NODE "urn:wesp:node:" // our own terms; see vocab/node.ttl
 

@@ -15,7 +15,7 @@ ALWAYS_INLINE bool is_generated_at(const Term *predicate) {
          term_is_iri(predicate, STR("prov:generatedAt"));
 }
 
-bool time_rules_match(const TimeRules *rules, const Term *predicate) {
+static bool time_rules_match(const TimeRules *rules, const Term *predicate) {
   return rules->predicate.ptr ? term_is_iri(predicate, rules->predicate)
                               : is_generated_at(predicate);
 }

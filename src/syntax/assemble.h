@@ -11,8 +11,6 @@ typedef struct {
   bool splits;      // plain RDF is not one element, but one for each subject that has a timestamp
 } TimeRules;
 
-bool time_rules_match(const TimeRules *rules, const Term *predicate);
-
 // Adds the elements that the quads hold, in any order. They borrow the quads' terms.
 // `lines` has the line of each quad, or is NULL if all are on `line`.
 typedef struct {

@@ -51,7 +51,8 @@ static bool is_rdfxml(const ParserOptions *options, Str text) {
   return options->format == FORMAT_RDFXML || (!options->format && rdfxml_is_likely(text));
 }
 
-bool load_quads(const ParserOptions *options, Str text, QuadSink *sink, void *self, Error *err) {
+static bool load_quads(const ParserOptions *options, Str text, QuadSink *sink, void *self,
+                       Error *err) {
   if (is_rdfxml(options, text)) return rdfxml_read(text, options->base, sink, self, err);
   Loading loading = {parser_new(options), sink, self};
   bool ok = load_some(&loading, &text, true, err);

@@ -6,8 +6,6 @@ typedef struct {
   Scope scope;
 } Origin;
 
-static bool is_var(Atom atom, Var var) { return !atom.term && atom.var == var; }
-
 static bool find_origin(Planner *p, const Pattern *pattern, Var var, Source source, Origin *origin);
 
 static bool find_origin_of_expr(Planner *p, const Pattern *pattern, const Expr *expr, Source source,
@@ -28,7 +26,8 @@ static bool find_origin(Planner *p, const Pattern *pattern, Var var, Source sour
   if (pattern->kind == PATTERN_WINDOW) source = pattern->source;
   for (int as_subject = 0; source.windows && as_subject < 2; as_subject++) {
     VEC_EACH(triple, &pattern->triples) {
-      if (triple->path || !is_var(as_subject ? triple->subject : triple->object, var)) continue;
+      if (triple->path || !atom_is_var(as_subject ? triple->subject : triple->object, var))
+        continue;
       *origin = (Origin){triple, .scope.source = source};
       return true;
     }

@@ -177,12 +177,10 @@ static const Pattern *match_with(Fitting *f, Blanks unnamed) {
   return build_join(o->query, all, rewrite_triples(o, &others));
 }
 
-static bool is_var(Atom atom, Var var) { return !atom.term && atom.var == var; }
-
 // Whether a blank node stands only in triples that some generator could make true.
 static bool may_be_unnamed(Ontology *o, const TriplePatterns *triples, Var var) {
   VEC_EACH(triple, triples) {
-    if (!is_var(triple->subject, var) && !is_var(triple->object, var)) continue;
+    if (!atom_is_var(triple->subject, var) && !atom_is_var(triple->object, var)) continue;
     if (triple->path || !triple->predicate.term) return false;
     if (is_typing(o, triple) && !triple->object.term) return false;
     const Notion *role = map_get(&o->roles_by_name, triple->predicate.term->text);
