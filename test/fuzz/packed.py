@@ -60,8 +60,10 @@ def reports():
         yield 1, packed(1) + literal(packed(3, 0)) + value
     for reals in sums:
         for kinds in [(0, 0, 0), (1, 0, 0), (1, 1, 1), (0, 0, 3)]:
-            yield 2, packed(1) + 2 * literal(packed(3, 0, 0, 7, 0, 1, 5, 0) + reals + packed(*kinds))
-        yield 3, packed(2) + b"".join(value + literal(packed(3, 0) + 2 * reals) for value in values[:2])
+            state = packed(3, 0, 0, 7, 0, 1, 5, 0) + reals + packed(*kinds)
+            yield 2, packed(1) + 2 * literal(state)
+        moments = literal(packed(3, 0) + 2 * reals)
+        yield 3, packed(2) + values[0] + moments + values[1] + moments
 
 
 def output(job, *frames):
@@ -72,7 +74,24 @@ def pins(*hashes):
     return packed(0, 0, 5, SECOND, 3 * SECOND) + b"".join(hashes)
 
 
+def garbled():
+    """Each of these overruns, overflows or spoils a log unless it is refused."""
+    for reals in [(0, 0, 0, 0, 9000, 3), (0, 0, 0, -999, 0, 0, 1, 1), (0, 0, 0, 0, 0, 1, 1, 1)]:
+        yield b"\3" + packed(ROWS, packed(1, 0) + literal(packed(3, 0, *reals, *[0] * 14)))
+    yield b"\1" + packed(ROWS, packed(1) + literal(packed(2 ** 63 - 1, 0)) + packed(0))
+    for term in [packed(2, b"relative"), packed(2, b'a:"'), literal(b"\xf0"), packed(0)]:
+        yield b"\1" + packed(ROWS, packed(1) + term + term)
+        yield b"\0" + packed(ROWS, packed(1) + term * 5)
+    for failure in [packed(2, 3), packed(2, 99) + b"a"]:
+        yield b"\0" + output(1, failure)
+    elsewhere = packed(0, 9999, 5, SECOND, 3 * SECOND) + b"a" * 8
+    yield b"\0" + b"".join(output(job, elsewhere) for job in range(1, 5))
+    yield b"\0" + packed(JOB, packed(b"out", SECOND, 0, 0, 0, 0, 0, b"urn:key", 0))
+    yield b"\0" + packed(NOTICE, b'{"troubles": {"out": {"code": 99, "trouble": "a"}}}')
+
+
 def cluster():
+    yield from garbled()
     for query, rows in reports():
         steps = [packed(1, n * SECOND, (n + 1) * SECOND, TIME_MAX, 4096, 1, 0, n, 9) + rows
                  for n in (1, 2)]

@@ -14,12 +14,12 @@ static bool find_no_reply(UNUSED Log *log, UNUSED const char *key, UNUSED char *
   return true;
 }
 
-static void open_stream(Stream *stream, size_t index, char *name) {
+static void open_stream(Stream *stream, size_t index, const char *name) {
   static const Backend backend = {.read = read_nothing, .find_reply = find_no_reply};
   lone.shared.store.backend = &backend;
   Log *log = &lone.logs[index];
-  *log = (Log){&lone.shared.store, .name = name, .incarnation = name, .held = !index,
-               .detail = &lone.journals[index]};
+  *log = (Log){&lone.shared.store, .name = (char *)name, .incarnation = (char *)name,
+               .held = !index, .detail = &lone.journals[index]};
   log->head = log->durable = (LogState){.mark = {HOUR, TIME_MAX}, TIME_MIN, TIME_MIN};
   *stream = (Stream){&lone.node, log, .settings = {.partitions = 2, .partition_by = "urn:key"},
                      .repeats.horizon = 4, .remembers = true};

@@ -137,9 +137,10 @@ CASES = {
     "regular expression from each place": (
         lambda n: query("ASK { ?s :p ?o FILTER REGEX(?o, '[a-z]*[0-9]') }", f":a :p '{'a' * n}' ."),
         5000, MIB // 4, "backtracks past the limit"),
-    "pairs of points": (lambda n: query("ASK { ?s :p ?g FILTER geof:sfIntersects(?g, ?g) }",
-                                        f':a :p "LINESTRING({each(n, "<n> 0", ",")})"^^geo:wktLiteral .'),
-                        100000, 100001, "limit of 10^10 pairs"),
+    "pairs of points": (lambda n: query(
+        "ASK { ?s :p ?g FILTER geof:sfIntersects(?g, ?g) }",
+        f':a :p "LINESTRING({each(n, "<n> 0", ",")})"^^geo:wktLiteral .'),
+        100000, 100001, "limit of 10^10 pairs"),
     "ontology": (lambda n: ontology("".join(f":c{i + 1} rdfs:subClassOf :c{int(i * n)} ."
                                             for i in range(7000))), 0.2, 1, "20 million"),
 

@@ -73,7 +73,8 @@ def test_a_message_is_not_acknowledged_until_it_is_stored(ending, broker, start_
     broker.publish("t", reading(1, 1))
     node.elements("in", 1)
     waits = json.loads(reading(2, 2))
-    broker.publish("t", json.dumps({**waits, "@context": [web.url + "/context", waits["@context"]]}))
+    waits["@context"] = [web.url + "/context", waits["@context"]]
+    broker.publish("t", json.dumps(waits))
     wait_for(lambda: web.requests)
     getattr(node, ending)()
     release.set()
@@ -85,7 +86,7 @@ def test_a_crash_in_a_burst_loses_nothing(start_broker, start_node):
     broker = start_broker("max_queued_messages 0")
     node = connected(start_node(f"streams: {{in: {{from: '{broker.url}/t'}}}}"))
     node.stop()
-    subprocess.run(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(broker.port), *"-t t -q 1 -l".split()],
+    subprocess.run(f"mosquitto_pub -h 127.0.0.1 -p {broker.port} -t t -q 1 -l".split(),
                    input="".join(reading(n, n) for n in range(5000)), text=True, check=True)
     node.start()
     wait_for(lambda: node.get("/streams/in").json()["node:next"])

@@ -15,7 +15,8 @@ b:
 
 
 def element(*nodes):
-    return json.dumps({"@context": CONTEXT, "prov:generatedAtTime": stamp(0), "@graph": nodes}) + "\n"
+    return json.dumps({"@context": CONTEXT, "prov:generatedAtTime": stamp(0),
+                       "@graph": nodes}) + "\n"
 
 
 def test_rows_places_and_history(browser, start_node):
