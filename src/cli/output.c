@@ -11,6 +11,7 @@
 #define HELD_IN_MEMORY MIB
 // The kernel stores whole blocks of this size with much less work.
 #define SPOOL_BLOCK (256 * KIB)
+#define RESERVED_TOGETHER ((off_t)(8 * MIB))
 
 static bool print(Str text, Error *err) {
   if (file_write(STDOUT_FILENO, text, err)) return true;
@@ -26,6 +27,17 @@ static bool can_take_back(off_t *start) {
   return !fstat(STDOUT_FILENO, &out) && S_ISREG(out.st_mode) && out.st_size == *start &&
          !(fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND) && !fstat(STDERR_FILENO, &errors) &&
          errors.st_ino != out.st_ino;
+}
+
+// A file system does much less for each block if it has set many aside. It need not be able to.
+static bool write_spool(Output *output, Str text, Error *err) {
+  output->spooled += (off_t)text.len;
+  if (output->spooled > output->reserved && output->spooled > RESERVED_TOGETHER) {
+    output->reserved = output->spooled + RESERVED_TOGETHER;
+    fallocate(output->spool, FALLOC_FL_KEEP_SIZE, lseek(output->spool, 0, SEEK_CUR),
+              (off_t)text.len + RESERVED_TOGETHER);
+  }
+  return file_write(output->spool, text, err);
 }
 
 void output_drain(void *self) {
@@ -50,7 +62,7 @@ bool output_flush(Output *output, Error *err) {
   }
   Str text = buf_str(&output->text);
   if (output->holds) text.len -= text.len % SPOOL_BLOCK;
-  bool ok = output->holds ? file_write(output->spool, text, err) : print(text, err);
+  bool ok = output->holds ? write_spool(output, text, err) : print(text, err);
   buf_drop(&output->text, text.len);
   return ok;
 }
@@ -69,9 +81,15 @@ static bool print_spool(int spool, Error *err) {
 }
 
 bool output_release(Output *output, Error *err) {
-  output->has_spool &= output->spool != STDOUT_FILENO;
-  bool ok =
-      (!output->has_spool || print_spool(output->spool, err)) && print(buf_str(&output->text), err);
+  bool is_direct = output->has_spool && output->spool == STDOUT_FILENO;
+  bool ok = (!output->has_spool || is_direct || print_spool(output->spool, err)) &&
+            print(buf_str(&output->text), err);
+  if (is_direct) {
+    // Of what is cut back, that leaves only the room that was set aside.
+    output->start = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+    output->has_spool = output->reserved > 0;
+  }
+
   output_discard(output);
   return ok;
 }
@@ -82,6 +100,8 @@ void output_discard(Output *output) {
   else if (output->has_spool && !ftruncate(STDOUT_FILENO, output->start))
     lseek(STDOUT_FILENO, output->start, SEEK_SET);
   output->has_spool = false;
+  output->spooled = output->reserved = 0;
+
   buf_free(&output->text);
 }
 

@@ -12,8 +12,9 @@ typedef struct {
   bool holds;
   bool has_spool;
   int spool;
-  off_t start;   // where standard output stood, if that is the spool
-  Error failure; // of a drain
+  off_t start;             // where standard output stood, if that is the spool
+  off_t spooled, reserved; // bytes
+  Error failure;           // of a drain
 } Output;
 
 // Passes on what has been appended: to standard output, or to a temporary file if it holds much.

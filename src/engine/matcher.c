@@ -85,29 +85,8 @@ static inline TermId *add_fact(Reading *reading, const Tap *tap) {
     make_room(reading);
   TermId *fact = facts->words + facts->len;
   facts->len += 1 + tap->op.out.width;
-  *fact = tap->index << FACT_WIDTH_BITS | (TermId)tap->op.out.width;
+  *fact = fact_head(tap);
   return fact + 1;
-}
-
-// Reads the counts once, since a read may have to wait for the writes before it.
-static inline void put_pair(Reading *reading, TermId *row, const Term *subject,
-                            const Term *object) {
-  Matcher *matcher = reading->matcher;
-  size_t terms = matcher->term_count;
-  size_t cells = matcher->cell_count;
-  size_t number = reading->subject_number;
-  if (subject != reading->subject) {
-    reading->subject = subject;
-    reading->subject_number = number = terms++;
-    put_term(reading, number, subject);
-  }
-  put_term(reading, terms, object);
-  matcher->term_count = terms + 1;
-  matcher->cells[cells] = &row[0];
-  matcher->cells[cells + 1] = &row[1];
-  matcher->cell_count = cells + 2;
-  row[0] = (TermId)number;
-  row[1] = (TermId)terms;
 }
 
 static bool agrees(const Tap *tap, const Term *const terms[POSITIONS]) {
@@ -128,7 +107,7 @@ static TermId arrival_of(Reading *reading) {
   return reading->arrival;
 }
 
-NOINLINE static void match(Reading *reading, const Tap *tap, const Triple *triple) {
+static void match(Reading *reading, const Tap *tap, const Triple *triple) {
   const TapSpec *spec = &tap->spec;
   const Term *terms[] = {reading->graph, triple->subject, triple->predicate, triple->object};
   if (!(spec->in_graph ? reading->is_named : reading->in_default) ||
@@ -144,18 +123,15 @@ NOINLINE static void match(Reading *reading, const Tap *tap, const Triple *tripl
 }
 
 // An annotation matches only patterns that name its predicate.
-ALWAYS_INLINE void match_taps(Reading *reading, const Triple *triple, bool is_annotation,
-                              bool is_hidden) {
+NOINLINE static void match_taps(Reading *reading, const Triple *triple, bool is_annotation,
+                                bool is_hidden) {
   VEC_EACH(entry, &reading->set->buckets[predicate_bucket(triple->predicate)]) {
     const Tap *tap = *entry;
     const Term *predicate = tap->spec.constants[AT_PREDICATE];
     if ((is_hidden && !tap->spec.constants[AT_OBJECT]) ||
         (predicate ? predicate->hash != triple->predicate->hash : is_annotation))
       continue;
-    if (tap->is_pair && reading->in_default)
-      put_pair(reading, add_fact(reading, tap), triple->subject, triple->object);
-    else
-      match(reading, tap, triple);
+    match(reading, tap, triple);
   }
 }
 
@@ -178,13 +154,48 @@ NOINLINE static void match_consequences(Reading *reading, const Triple *triple,
   }
 }
 
+// Does what match_taps would, with its counts in registers, for as long as the taps are pairs and
+// there is room. Returns the first triple that it leaves.
+ALWAYS_INLINE const Triple *match_pairs(const Reading *reading, const Triple *triple,
+                                        const Triple *end) {
+  Matcher *matcher = reading->matcher;
+  const TapSet *set = reading->set;
+  Facts *facts = reading->facts;
+  size_t words = facts->len;
+  size_t cells = matcher->cell_count;
+  size_t terms = matcher->term_count;
+  size_t subject = 0;
+  for (const Term *last = NULL; triple < end; triple++) {
+    size_t bucket = predicate_bucket(triple->predicate);
+    PairTap pair = set->pairs[bucket];
+    if (pair.head ? pair.predicate != triple->predicate->hash : !(set->predicates >> bucket & 1))
+      continue;
+    if (!pair.head || words + 3 > facts->cap || cells + 2 > MATCHER_ROOM) break;
+    if (triple->subject != last) put_term(reading, subject = terms++, last = triple->subject);
+    put_term(reading, terms, triple->object);
+    TermId *fact = facts->words + words;
+    fact[0] = pair.head;
+    fact[1] = (TermId)subject;
+    fact[2] = (TermId)terms++;
+    matcher->cells[cells++] = &fact[1];
+    matcher->cells[cells++] = &fact[2];
+    words += 3;
+  }
+  facts->len = words;
+  matcher->cell_count = cells;
+  matcher->term_count = terms;
+  return triple;
+}
+
 // Those from `graph_size` on are annotations.
-static void match_triples(Reading *reading, const Triple *triples, size_t graph_size, size_t size) {
-  uint64_t predicates = reading->set->predicates;
-  for (size_t i = 0; i < size; i++) {
-    if (!(predicates >> predicate_bucket(triples[i].predicate) & 1)) continue;
-    match_taps(reading, &triples[i], i >= graph_size, false);
-    if (reading->set->entailments) match_consequences(reading, &triples[i], i >= graph_size);
+ALWAYS_INLINE void match_triples(Reading *reading, const Triple *triples, size_t graph_size,
+                                 size_t size) {
+  const Triple *end = triples + size;
+  for (const Triple *triple = triples; triple < end; triple++) {
+    if (reading->in_default && (triple = match_pairs(reading, triple, end)) == end) break;
+    match_taps(reading, triple, triple >= triples + graph_size, false);
+    if (reading->set->entailments)
+      match_consequences(reading, triple, triple >= triples + graph_size);
   }
 }
 

@@ -17,14 +17,17 @@ Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow) {
     else if (spec->columns[i] >= 0 || (spec->constants[i] && i != AT_PREDICATE))
       tap->is_plain = false;
   }
-  tap->is_pair = tap->is_plain && spec->constants[AT_PREDICATE] && !spec->in_graph &&
-                 spec->columns[AT_SUBJECT] == 0 && spec->columns[AT_OBJECT] == 1 &&
-                 tap->op.out.width == 2;
   op_sign(&tap->op, (uint64_t)spec->source.windows << 4 | spec->source.statics << 3 |
                         spec->in_graph << 2 | spec->only_names << 1 | spec->with_arrival);
   for (size_t i = 0; i < POSITIONS; i++)
     op_sign(&tap->op, spec->constants[i] ? spec->constants[i]->hash : (uint64_t)spec->columns[i]);
   return tap;
+}
+
+static bool is_pair(const Tap *tap) {
+  const TapSpec *spec = &tap->spec;
+  return tap->is_plain && spec->constants[AT_PREDICATE] && !spec->in_graph &&
+         spec->columns[AT_SUBJECT] == 0 && spec->columns[AT_OBJECT] == 1 && tap->op.out.width == 2;
 }
 
 void tap_set_add(TapSet *set, Arena *arena, const Tap *tap) {
@@ -34,12 +37,20 @@ void tap_set_add(TapSet *set, Arena *arena, const Tap *tap) {
   set->wants_time |= predicate && term_is_iri(predicate, STR(GENERATED_AT_TIME));
   for (size_t i = 0; i < PREDICATE_BUCKETS && !tap->spec.only_names; i++) {
     if (predicate && i != predicate_bucket(predicate)) continue;
+    bool is_alone = !set->buckets[i].len;
+    set->pairs[i] = predicate && is_alone && is_pair(tap)
+                        ? (PairTap){predicate->hash, fact_head(tap)}
+                        : (PairTap){0};
     arena_push(arena, &set->buckets[i], tap);
+
     set->predicates |= (uint64_t)1 << i;
   }
 }
 
-static uint64_t bit_of(const Term *predicate) { return (uint64_t)1 << predicate_bucket(predicate); }
+static void add_premise(TapSet *set, const Term *predicate) {
+  set->predicates |= (uint64_t)1 << predicate_bucket(predicate);
+  set->pairs[predicate_bucket(predicate)] = (PairTap){0};
+}
 
 static bool may_match(const TapSet *set, const Consequence *consequence) {
   const Term *predicate = consequence->class ? set->type : consequence->property;
@@ -67,7 +78,7 @@ void tap_set_entail(TapSet *set, Arena *arena, const Entailments *entailments) {
   set->type = term_new(arena, term_iri(STR(RDF "type")));
   keep_useful(set, arena, &entailments->properties, &useful->properties);
   keep_useful(set, arena, &entailments->classes, &useful->classes);
-  VEC_EACH(property, &useful->properties.terms.terms) set->predicates |= bit_of(*property);
-  if (useful->classes.lists.len) set->predicates |= bit_of(set->type);
+  VEC_EACH(property, &useful->properties.terms.terms) add_premise(set, *property);
+  if (useful->classes.lists.len) add_premise(set, set->type);
   if (useful->classes.lists.len || useful->properties.lists.len) set->entailments = useful;
 }

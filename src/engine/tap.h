@@ -26,7 +26,7 @@ typedef struct {
   TermId index;                 // among the engine's taps
   uint8_t positions[POSITIONS]; // from which each column is taken
   bool is_plain;                // it asks for nothing but a predicate, and no variable stands twice
-  bool is_pair;                 // and its row is just the subject and the object, as most are
+
 } Tap;
 
 Tap *tap_new(const Workshop *shop, const TapSpec *spec, Flow flow);
@@ -38,15 +38,26 @@ typedef struct {
   size_t len, cap;
 } Facts;
 
+static inline TermId fact_head(const Tap *tap) {
+  return tap->index << FACT_WIDTH_BITS | (TermId)tap->op.out.width;
+}
+
 // Adds each fact to its tap's output.
 void facts_emit(const Facts *facts, Tap *const *taps, Weight weight);
 void facts_mark(const Facts *facts, Dictionary *dictionary);
 void facts_free(Facts *facts, Meter *meter);
 
+// Most taps ask for one predicate, and give its subjects and objects.
+typedef struct {
+  uint64_t predicate; // its hash
+  TermId head;        // of the tap's facts; 0 unless that is all there is to do for a bucket
+} PairTap;
+
 // The taps on one window, or on the static graphs.
 typedef struct {
   VEC(const Tap *) taps;
   VEC(const Tap *) buckets[PREDICATE_BUCKETS]; // those that may match a predicate
+  PairTap pairs[PREDICATE_BUCKETS];
   uint64_t predicates; // a bit for each bucket that is not empty, or from which something follows
   bool wants_names, wants_time;
   const Entailments *entailments; // those that its taps can match, or NULL

@@ -42,6 +42,7 @@ TermId dictionary_add(Dictionary *dictionary, const Term *term);
 static inline void dictionary_expect(const Dictionary *dictionary, const Term *term) {
   PREFETCH(&dictionary->index[term->hash & dictionary->index_mask]);
   PREFETCH(term->text.ptr);
+  PREFETCH(str_end(term->text));
 }
 // Adds a few dozen that were expected, faster than one at a time.
 void dictionary_add_all(Dictionary *dictionary, const Term *const *terms, size_t count,

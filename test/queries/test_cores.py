@@ -97,3 +97,13 @@ def test_disorder_in_a_file_too_large_to_hold(reach, outcome):
     places.append(places[-10])  # a repeat
     assert (outcome("".join(lines[n].replace('"value"', padding) for n in places))
             == outcome("".join(lines[n] for n in in_order)))
+
+
+def test_long_results_in_a_file_are_whole_and_take_no_spare_room(lines, write, tmp_path):
+    query = write("q.rq", PREFIXES + windowed("?o ?v", "RANGE PT20S STEP PT1S"))
+    command = [BINARY, "query", query, "--stream", f"{EX}s={write('s.jsonl', joined(lines))}"]
+    with open(tmp_path / "out", "wb") as out:
+        subprocess.run(command, stdout=out, check=True, timeout=PATIENCE)
+    piped = subprocess.run(command, capture_output=True, timeout=PATIENCE).stdout
+    assert len(piped) > 20 << 20 and (tmp_path / "out").read_bytes() == piped
+    assert (tmp_path / "out").stat().st_blocks * 512 < len(piped) + (1 << 20)
