@@ -188,7 +188,30 @@ static void input_may_be_split_at_any_byte(UNUSED void **state) {
   free(array);
 }
 
-RUN_TESTS(cmocka_unit_test(all_agree_on_mutated_documents),
+// Only a document of a known shape is skimmed, which leaves it without its name.
+static void a_new_shape_is_learnt_after_many_others(UNUSED void **state) {
+  static const TimeRules rules = {0};
+  Reader *reader = reader_new(FORMAT_JSONLD, STR_NONE, (Loader){0}, &rules);
+  Buf text = {0};
+  for (int i = 0; i < 1000; i++)
+    buf_printf(&text,
+               "{\"@graph\":{\"a:p%d\":%d,\"@id\":\"a:s\"},\"@id\":\"a:e\","
+               "\"prov:generatedAtTime\":\"2020-01-01T00:00:00Z\"}\n",
+               MIN(i, 100), i);
+  Elements elements = {0};
+  Error err;
+  Str rest = buf_str(&text);
+  assert_true(reader_skim(reader, &(Interest){UINT64_MAX}, &rest, INPUT_ENDS, &elements, &err));
+  assert_non_null(elements.list.items[200].name);
+  assert_null(vec_last(&elements.list).name);
+  assert_true(str_is(vec_last(&elements.list).triples->object->text, "999"));
+  elements_free(&elements);
+  reader_free(reader);
+  buf_free(&text);
+}
+
+RUN_TESTS(cmocka_unit_test(a_new_shape_is_learnt_after_many_others),
+          cmocka_unit_test(all_agree_on_mutated_documents),
           cmocka_unit_test(all_agree_on_generated_documents),
           cmocka_unit_test(all_agree_on_strings_that_keep_their_start),
           cmocka_unit_test(input_may_be_split_at_any_byte))

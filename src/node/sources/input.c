@@ -77,7 +77,7 @@ static bool read_pipe(Input *input, size_t size, Time patience, InputState *stat
 
 bool input_is_plain(const Input *input) {
   // Standard input need not have been at its start.
-  return !input->sorter && strcmp(input->path, "-") && gzdirect(input->file);
+  return !input->sorter && strcmp(input->path, "-") != 0 && gzdirect(input->file);
 }
 
 bool input_fetch(Input *input, size_t size, Buf *out, Error *err) {

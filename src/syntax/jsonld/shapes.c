@@ -4,6 +4,9 @@
 
 // Bounds the search among shapes that part at one place.
 #define MAX_ALTERNATIVES 48
+// One of them gives way once this many shapes have found no room since it was last of use.
+#define PATIENCE 256
+
 // A search that fails adds one to the doubt, and one that succeeds takes away what it saved.
 #define MOST_DOUBT 128U
 #define SEARCHES_SAVED 4U
@@ -11,9 +14,11 @@
 // Fixed bytes, then either a scalar and further steps, or the end of a shape.
 typedef struct Step {
   Str bytes;
-  JsonKind scalar; // JV_NULL at the end
-  bool is_steady;  // the same `next` followed this end the last two times
+  JsonKind scalar;    // JV_NULL at the end
+  bool is_steady;     // the same `next` followed this end the last two times
+  unsigned last_used; // by the count of refusals
   struct Step *alternative;
+
   struct Step *next; // after an end, the end of the document that last followed it
   Stencil *stencil;
 } Step;
@@ -29,6 +34,7 @@ static Step *search(Shapes *shapes, const char **place, const char *end, Arena *
   SlotScalar *scalar = shapes->scalars.items;
   for (Step *step = shapes->first; step;) {
     const char *start = bytes_start(at, end, step->bytes) ? at + step->bytes.len : NULL;
+    if (start) step->last_used = shapes->refusals;
     if (start && step->stencil) {
       *place = start;
       return step;
@@ -63,23 +69,37 @@ const char *shapes_match(Shapes *shapes, Piece *piece) {
 }
 
 typedef struct {
+  Shapes *shapes;
   Arena *arena;
   Step **place;     // where the next step belongs; NULL if the tree has no room
   const char *done; // the end of the last scalar
   VEC(const Json *) scalars;
 } Learner;
 
+// Where the step is among some alternatives, or may go. NULL if there is no room.
+static Step **find_place(Shapes *shapes, Step **place, Str bytes, JsonKind scalar) {
+  Step **stale = NULL;
+  size_t tried = 0;
+  for (; *place; place = &(*place)->alternative, tried++) {
+    if ((*place)->scalar == scalar && str_eq((*place)->bytes, bytes)) return place;
+    if (!stale && shapes->refusals - (*place)->last_used > PATIENCE) stale = place;
+  }
+  if (tried <= MAX_ALTERNATIVES) return place;
+  shapes->refusals += !stale;
+  if (!stale) return NULL;
+  *stale = (*stale)->alternative;
+  return *stale ? place : stale;
+}
+
 static Step *add_step(Learner *learner, const char *until, JsonKind scalar) {
   Str bytes = str_between(learner->done, until);
-  Step **place = learner->place;
-  for (size_t tried = 0;
-       place && *place && !((*place)->scalar == scalar && str_eq((*place)->bytes, bytes)); tried++)
-    place = tried < MAX_ALTERNATIVES ? &(*place)->alternative : NULL;
+  Step **place = learner->place ? find_place(learner->shapes, learner->place, bytes, scalar) : NULL;
   learner->place = NULL;
   if (!place) return NULL;
   if (!*place) {
     *place = ARENA_NEW(learner->arena, Step);
-    **place = (Step){arena_str(learner->arena, bytes), .scalar = scalar};
+    **place =
+        (Step){arena_str(learner->arena, bytes), scalar, .last_used = learner->shapes->refusals};
   }
   learner->place = &(*place)->next;
   return *place;
@@ -95,7 +115,7 @@ static void learn_scalars(Learner *learner, Json *json, bool ignored) {
 }
 
 void shapes_learn(Shapes *shapes, Arena *arena, Json *root, const Quad *quads, size_t count) {
-  Learner learner = {.arena = arena, .place = &shapes->first, .done = root->raw.ptr};
+  Learner learner = {shapes, arena, .place = &shapes->first, .done = root->raw.ptr};
   learn_scalars(&learner, root, false);
   vec_reserve(&shapes->scalars, learner.scalars.len + 1);
   Step *last = add_step(&learner, str_end(root->raw), JV_NULL);

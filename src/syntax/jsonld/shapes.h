@@ -11,6 +11,7 @@ typedef struct {
   struct Step *first;
   struct Step *latest;     // the end of the last shape that was matched
   unsigned doubt, skipped; // of searching, which is mostly left off while it mostly fails
+  unsigned refusals;       // of shapes for which there was no room
   VEC(SlotScalar) scalars; // room for those of the largest shape
 } Shapes;
 
