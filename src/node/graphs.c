@@ -63,7 +63,7 @@ bool graphs_refresh(Graphs *graphs, Error *err) {
   }
   VEC_EACH(version, &versions) {
     if (ok && version->since > graphs->epoch)
-      vec_push(&graphs->entries, (StaticGraph){*version, NULL});
+      vec_push(&graphs->entries, (StaticGraph){*version, NULL, NO_TIME});
     else
       free(version->name);
   }
@@ -126,18 +126,22 @@ static Time cut_stamp(Str *text) {
 // A map that is broadcast every second seldom changes, and queries start anew when it does. An
 // older one that comes late, or again, must not undo the change.
 static bool put_if_news(Graphs *graphs, const char *name, Graph *graph, Time time, Error *err) {
-  const StaticGraph *entry = graphs_find(graphs, str_of(name));
+  StaticGraph *entry = graphs_find(graphs, str_of(name));
   if (find_configured(graphs, str_of(name)))
     return fail(err, ERROR_CONFLICT, "the graph '%s' is in the configuration", name);
   Buf stored = {0};
   Buf text = {0};
-  if (time != NO_TIME) buf_printf(&text, STAMP_MARK "%" PRId64 "\n", time);
-  size_t start = text.len;
-  serialise(graphs, name, graph, &text);
   bool ok = !entry || store_read_graph(graphs->store, &entry->version, &stored, err);
   Str old = buf_str(&stored);
-  Time old_time = cut_stamp(&old);
-  if (ok && (time == NO_TIME || time >= old_time) && !str_eq(old, str_from(buf_str(&text), start)))
+  Time newest = cut_stamp(&old);
+  if (entry) newest = MAX(newest, entry->restated);
+  if (time == NO_TIME) time = MAX(clock_wall(), newest);
+  buf_printf(&text, STAMP_MARK "%" PRId64 "\n", time);
+  size_t start = text.len;
+  serialise(graphs, name, graph, &text);
+  if (entry && str_eq(old, str_from(buf_str(&text), start)))
+    entry->restated = MAX(time, newest);
+  else if (ok && time >= newest)
     ok = put_text(graphs, name, graph, buf_str(&text), err);
   buf_free(&stored);
   buf_free(&text);

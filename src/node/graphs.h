@@ -8,7 +8,8 @@
 
 typedef struct {
   GraphVersion version;
-  Graph *graph; // NULL until it is wanted
+  Graph *graph;  // NULL until it is wanted
+  Time restated; // the timestamp of the newest element that was seen to leave it as it is
 } StaticGraph;
 
 typedef struct {

@@ -73,6 +73,22 @@ def test_an_older_element_does_not_bring_back_its_graph(node):
         assert f'"{kept}"' in node.get("/graphs/maps.e1").text
 
 
+def test_a_late_change_yields_to_a_newer_element_that_changed_nothing(node):
+    node.put("/streams/maps", '{"replaces_graphs": true}')
+    for seconds, value in (1, 10), (9, 10), (2, 10), (5, 50):
+        node.post("/streams/maps", reading(1, seconds, value))
+    assert '"10"' in node.get("/graphs/maps.e1").text
+
+
+def test_a_graph_without_a_timestamp_is_as_new_as_its_arrival(node):
+    node.put("/streams/maps", '{"replaces_graphs": true}')
+    untimed = json.loads(reading(1, 2, 20))
+    del untimed["prov:generatedAtTime"]
+    for body in reading(1, 1, 10), json.dumps(untimed), reading(1, 1, 10):
+        node.post("/streams/maps", body)
+    assert '"20"' in node.get("/graphs/maps.e1").text
+
+
 def test_a_query_that_the_store_cannot_delete_goes_on(source):
     source.put("/queries/out?from=start", total())
     source.post("/streams/in", reading(1, 5, 3))
