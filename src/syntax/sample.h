@@ -38,7 +38,9 @@ typedef const Term *const *Place;
 typedef Place QuadPlaces[4];
 
 static inline void quads_add_from(Quads *quads, QuadPlaces *places, size_t count) {
+  if (!count) return;
   vec_reserve(quads, count);
+
   Quad *out = quads->items + quads->len;
   quads->len += count;
   for (size_t i = 0; i < count; i++)
