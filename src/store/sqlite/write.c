@@ -65,11 +65,16 @@ static void note_state(Sql *sql, const Write *write, int64_t bytes) {
           "= ?, bytes = bytes + ?, progress = ? WHERE id = ?",
           "iiiiiiiti", state->first, state->next, state->mark.time, state->mark.live_since,
           state->latest, state->arrival, bytes, state->progress, write->log->id);
+}
+
+// Once one write in a commit has changed them, a later one may be changing them back.
+static void note_habits(Sql *sql, const Write *write, bool *have_changed) {
+  Habits habits = write->state.habits;
   Habits stored = write->log->durable.habits;
-  if (state->habits.disorder != stored.disorder)
-    note_habit(sql, "disorder/", write->log, state->habits.disorder);
-  if (state->habits.delay != stored.delay)
-    note_habit(sql, "delay/", write->log, state->habits.delay);
+  *have_changed |= habits.disorder != stored.disorder || habits.delay != stored.delay;
+  if (!*have_changed) return;
+  note_habit(sql, "disorder/", write->log, habits.disorder);
+  note_habit(sql, "delay/", write->log, habits.delay);
 }
 
 // Removes some of what deleted logs and old requests left, and says whether more remains.
@@ -92,6 +97,7 @@ static bool sweep(Sql *sql, Time now) {
 void database_commit(Store *store, Writes *group) {
   Sql *sql = transaction_begin(store);
   int64_t bytes = 0;
+  bool habits_have_changed = false;
   VEC_EACH(write, group) {
     if (!write->log) {
       write->bytes = sweep(sql, clock_wall());
@@ -101,6 +107,8 @@ void database_commit(Store *store, Writes *group) {
     bytes += write->bytes;
     if (write != &vec_last(group) && write[1].log == write->log) continue;
     note_state(sql, write, bytes);
+    note_habits(sql, write, &habits_have_changed);
+
     bytes = 0;
   }
   bool committed = transaction_end(store, &store->failure);
