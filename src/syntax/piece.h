@@ -32,7 +32,8 @@ typedef struct {
 #define ANY_ROOM (SIZE_MAX / 4) // where there is no ceiling
 #define PARSED_QUAD_COST 96     // with what it takes to make it part of an element
 #define PAST_CEILING                                                                               \
-  "once parsed, the message is larger than the limit of 1 GiB; send it in smaller parts"
+  "once parsed, the message is larger than the limit of 1 GiB, or 48 times its size; "             \
+  "send it in smaller parts"
 
 // How much more memory may be taken.
 static inline size_t piece_room(const Piece *piece) {

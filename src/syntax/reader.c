@@ -2,7 +2,7 @@
 
 #include "rdf/time.h"
 
-#define MESSAGE_CEILING GIB // or 16 times its size
+#define MESSAGE_CEILING GIB // or 48 times its size, which the largest of usual bodies need
 #define ELEMENT_COST 384    // beyond its triples: its name, its stamp and the frame of its line
 #define REREAD_COST 640     // of a triple, while its element's line is parsed again
 
@@ -210,7 +210,7 @@ static bool check_written(const Elements *elements, size_t size, size_t ceiling,
   bool can_be_reread = true;
   VEC_EACH(element, &elements->list) {
     written += written_size(element);
-    can_be_reread &= element->size <= ceiling / REREAD_COST;
+    can_be_reread &= element->size <= MESSAGE_CEILING / REREAD_COST;
   }
   if (written > EXPANSION_RESERVE + expansion_allowed(size)) return fail(err, ERROR_LIMIT, EXPANDS);
   return (can_be_reread && written < elements_room(elements, ceiling)) ||
@@ -219,7 +219,7 @@ static bool check_written(const Elements *elements, size_t size, size_t ceiling,
 
 bool reader_read_message(Reader *reader, Format format, Str text, Elements *out, Error *err) {
   size_t size = text.len;
-  size_t ceiling = MAX(MESSAGE_CEILING, 16 * size);
+  size_t ceiling = MAX(MESSAGE_CEILING, 48 * size);
   reader_restart(reader, format, false);
   bool ok = read_under(reader, NULL, &text, INPUT_ENDS, ceiling, out, err);
   if (!ok || size > MIB) reader_restart(reader, format, false); // to let go of its memory

@@ -209,3 +209,8 @@ def test_redirects(web):
         done = wesp("convert", "-", stdin=json.dumps({"@context": f"{web.url}/hop?{hops}"}),
                     status=status)
     assert "(10) redirects" in done.stderr
+
+
+def test_a_slow_regular_expression_has_until_the_timeout(node):
+    query = f"ASK {{ FILTER REGEX('{'a' * 60000},y,x', '[^,]*,x$') }}"
+    assert node.post("/sparql", {"query": query}).json()["boolean"] is True

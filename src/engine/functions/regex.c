@@ -97,8 +97,10 @@ static const Regex *regex_of(Evaluator *ev, const Call *call, size_t fixed) {
   }
   regex->meter = ev->meter;
   regex->position = 0;
+  // Whoever watches the meter has a limit of its own.
+  int64_t size = (int64_t)term_of_value(ev, call->args).text.len;
   regex->steps_left =
-      STEPS_FOR_ANY_TEXT + STEPS_FOR_EACH_BYTE * (int64_t)term_of_value(ev, call->args).text.len;
+      ev->meter->limits.should_stop ? INT64_MAX : STEPS_FOR_ANY_TEXT + STEPS_FOR_EACH_BYTE * size;
   return regex->code ? regex : NULL;
 }
 
