@@ -190,7 +190,9 @@ ALWAYS_INLINE const Triple *match_pairs(const Reading *reading, const Triple *tr
 // Those from `graph_size` on are annotations.
 ALWAYS_INLINE void match_triples(Reading *reading, const Triple *triples, size_t graph_size,
                                  size_t size) {
+  if (!size) return;
   const Triple *end = triples + size;
+
   for (const Triple *triple = triples; triple < end; triple++) {
     if (reading->in_default && (triple = match_pairs(reading, triple, end)) == end) break;
     match_taps(reading, triple, triple >= triples + graph_size, false);
