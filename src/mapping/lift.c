@@ -30,10 +30,11 @@ static void start_record(Lifter *lifter, const Record *record, Application *a, E
   mapping->records++;
 
   *a = (Application){mapping,          lifter->source,       record,
-                   record->json,     mapping->conventions, lifter->arena,
-                   &lifter->scratch, .err = err,           .allowance = allowance_for(record)};
+                     record->json,     mapping->conventions, lifter->arena,
+                     &lifter->scratch, .err = err,           .allowance = allowance_for(record)};
   if (lifter->elements) // with enough over that a small record is not blamed for a large message
-    a->allowance = MIN(a->allowance, (int64_t)(MIB + elements_room(lifter->elements, lifter->ceiling)));
+    a->allowance =
+        MIN(a->allowance, (int64_t)(MIB + elements_room(lifter->elements, lifter->ceiling)));
   if (!a->conventions.zone && lifter->rules) a->conventions.zone = lifter->rules->zone;
   // A stream cannot be looked back through, so it joins with itself only within a record.
   if (mapping->joins.len && lifter->elements && !lifter->source->is_indexed) {
@@ -220,7 +221,7 @@ static bool take_as_elements(void *self, const Record *record, Error *err) {
   Lifter *lifter = self;
   const Mapping *mapping = lifter->mapping;
   size_t before = lifter->elements->list.len;
-    elements_expect_more(lifter->elements);
+  elements_expect_more(lifter->elements);
   bool ok = add_elements(lifter, record, err);
   if (!elements_room(lifter->elements, lifter->ceiling))
     return fail(err, ERROR_LIMIT, PAST_CEILING);
