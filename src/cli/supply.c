@@ -45,7 +45,8 @@ static void drop_repeats(Supply *supply, Elements *elements) {
     supply->group_time = element->time;
     bool alone =
         starts_group && element != &vec_last(&elements->list) && element[1].time != element->time;
-    if (alone || is_new(supply, element)) elements->list.items[kept++] = *element;
+    if (!alone && !is_new(supply, element)) continue;
+    if (element != &elements->list.items[kept++]) elements->list.items[kept - 1] = *element;
   }
   elements->list.len = kept;
 }

@@ -161,8 +161,9 @@ static inline TermId take_id(Dictionary *dictionary) {
 }
 
 ALWAYS_INLINE bool is_spelled(const DictionaryEntry *entry, const Term *term) {
-  if (term->tag.len || entry->term.tag.len) return term_spellings_eq(&entry->term, term);
-  return entry->term.kind == term->kind && text_equal(entry->term.text, term->text);
+  if (UNLIKELY(term->kind == TERM_TAGGED)) return term_spellings_eq(&entry->term, term);
+  return entry->term.kind == term->kind && text_equal(entry->term.text, term->text) &&
+         text_equal(entry->term.tag, term->tag);
 }
 
 ALWAYS_INLINE TermId intern(Dictionary *dictionary, const Term *term, const Value *known) {

@@ -28,7 +28,7 @@ void elements_free(Elements *elements);
 // For one who adds many: starts to fetch the memory that a later one will take, which another core
 // may have read last.
 static inline void elements_expect_more(const Elements *elements) {
-  enum { LINE = 64, LINES = 8, BYTES_AHEAD = 1024, ELEMENTS_AHEAD = 8 };
+  enum { LINE = 64, LINES = 4, BYTES_AHEAD = 1024, ELEMENTS_AHEAD = 8 };
   if (elements->arena.room > BYTES_AHEAD + LINES * LINE)
     for (size_t i = 0; i < LINES; i++)
       PREFETCH(elements->arena.next + BYTES_AHEAD + i * LINE, true);

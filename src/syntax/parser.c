@@ -71,7 +71,7 @@ static void skip_space(Parser *parser, Piece *piece) {
   }
 }
 
-static ParseResult failed(const Parser *parser, Piece *piece) {
+NOINLINE static ParseResult failed(const Parser *parser, Piece *piece) {
   if (piece->err->code == ERROR_TRUNCATED && !piece->last) {
     if (piece->text.len < DOCUMENT_MAX_SIZE) return PARSE_WAITING;
     error_set(piece->err, ERROR_LIMIT,
@@ -121,7 +121,7 @@ static ParseResult enter_array(Parser *parser, Piece *piece) {
   return PARSE_READ;
 }
 
-ParseResult parser_find(Parser *parser, Piece *piece) {
+NOINLINE ParseResult parser_find(Parser *parser, Piece *piece) {
   for (;;) {
     skip_space(parser, piece);
     if (!piece->text.len)

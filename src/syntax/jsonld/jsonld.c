@@ -22,7 +22,7 @@ struct Jsonld {
   Arena scratch;
 };
 
-static void renew_cache(Jsonld *jsonld) {
+NOINLINE static void renew_cache(Jsonld *jsonld) {
   cache_release(jsonld->cache);
   shapes_free(&jsonld->shapes);
   jsonld->cache = cache_new();
@@ -86,7 +86,7 @@ static bool process(Jsonld *jsonld, Json *root, Piece *piece) {
   return ok;
 }
 
-static const char *read_generally(Jsonld *jsonld, Piece *piece) {
+NOINLINE static const char *read_generally(Jsonld *jsonld, Piece *piece) {
   arena_reset(&jsonld->scratch);
   size_t before = piece->quads->len;
   Json *root = json_read_within(piece->text, piece_room(piece), &jsonld->scratch, piece->arena,
@@ -102,7 +102,7 @@ static const char *read_generally(Jsonld *jsonld, Piece *piece) {
   return str_end(root->raw);
 }
 
-bool jsonld_read(Jsonld *jsonld, Piece *piece) {
+FLATTEN bool jsonld_read(Jsonld *jsonld, Piece *piece) {
   if (jsonld->cache->arena.size > CACHE_LIMIT) renew_cache(jsonld);
   cache_lend(jsonld->cache, piece->arena);
   const char *end = shapes_match(&jsonld->shapes, piece);

@@ -48,21 +48,25 @@ static Step *search(Shapes *shapes, const char **place, const char *end, Arena *
   return NULL;
 }
 
+NOINLINE static const char *match_any(Shapes *shapes, Piece *piece, Step **found) {
+  if (shapes->doubt > MOST_DOUBT / 2 && ++shapes->skipped % 17) return NULL;
+  const char *at = piece->text.ptr;
+  Step *end = *found = search(shapes, &at, str_end(piece->text), piece->arena);
+  shapes->doubt =
+      end ? shapes->doubt - MIN(shapes->doubt, SEARCHES_SAVED) : MIN(shapes->doubt + 1, MOST_DOUBT);
+  if (!end || !stencil_fill(end->stencil, shapes->scalars.items, piece->arena, piece->quads))
+    return NULL;
+  Step *latest = shapes->latest;
+  if (latest) latest->is_steady = latest->next == end;
+  if (latest) latest->next = end;
+  return at;
+}
+
 const char *shapes_match(Shapes *shapes, Piece *piece) {
   Step *latest = shapes->latest;
   Step *found = latest && latest->is_steady ? latest->next : NULL;
   const char *at = found ? stencil_match(found->stencil, piece) : NULL;
-  if (!at) {
-    if (shapes->doubt > MOST_DOUBT / 2 && ++shapes->skipped % 17) return NULL;
-    at = piece->text.ptr;
-    found = search(shapes, &at, str_end(piece->text), piece->arena);
-    shapes->doubt = found ? shapes->doubt - MIN(shapes->doubt, SEARCHES_SAVED)
-                          : MIN(shapes->doubt + 1, MOST_DOUBT);
-    if (!found || !stencil_fill(found->stencil, shapes->scalars.items, piece->arena, piece->quads))
-      return NULL;
-    if (latest) latest->is_steady = latest->next == found;
-    if (latest) latest->next = found;
-  }
+  if (!at && !(at = match_any(shapes, piece, &found))) return NULL;
   shapes->latest = found;
   piece->lines = stencil_lines(found->stencil);
   return at;

@@ -138,16 +138,24 @@ NOINLINE static void plan_skim(Stencil *stencil, const Interest *interest, const
   }
 }
 
-FLATTEN const char *stencil_match(Stencil *stencil, Piece *piece) {
-  const Interest *interest = piece->interest;
+static inline bool has_plan(const Stencil *stencil, const Interest *interest) {
   const SkimPlan *plan = &stencil->skim;
-  bool has_plan = interest && plan->is_made && plan->interest.predicates == interest->predicates &&
-                  plan->interest.names == interest->names;
-  if (has_plan && plan->is_possible) return skim(stencil, piece);
+  return interest && plan->is_made && plan->interest.predicates == interest->predicates &&
+         plan->interest.names == interest->names;
+}
+
+FLATTEN NOINLINE static const char *read_whole(Stencil *stencil, Piece *piece) {
   const char *end = read_holes(stencil, piece->text, false, piece->arena);
   if (!end) return NULL;
   quads_add_from(piece->quads, stencil->quads, stencil->quad_count);
-  if (interest && !has_plan)
-    plan_skim(stencil, interest, piece->quads->items + piece->quads->len - stencil->quad_count);
+  if (piece->interest && !has_plan(stencil, piece->interest))
+    plan_skim(stencil, piece->interest,
+              piece->quads->items + piece->quads->len - stencil->quad_count);
   return end;
+}
+
+const char *stencil_match(Stencil *stencil, Piece *piece) {
+  return has_plan(stencil, piece->interest) && stencil->skim.is_possible
+             ? skim(stencil, piece)
+             : read_whole(stencil, piece);
 }
