@@ -42,6 +42,8 @@ def test_events_resume_from_the_last_id(filled):
                     status=200) as reply:
         lines = list(islice((line for line in reply.iter_lines(None) if line[:1].isalpha()), 4))
     assert reply.headers["X-Accel-Buffering"] == "no"
+    assert reply.headers["Connection"] == "close"
+
     assert lines[::2] == [b"id: 3", b"id: 4"]
     assert numbers_in(json.loads(line.removeprefix(b"data: ")) for line in lines[1::2]) == [3, 4]
 

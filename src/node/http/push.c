@@ -87,8 +87,8 @@ bool get_events(const Exchange *x, Error *err) {
   reply_header(request, "X-Accel-Buffering", "no");
   reply_header(request, "Wesp-Next", "%" PRId64, subscriber->position);
   reply_header(request, "Content-Type", "text/event-stream");
-  reply_header(request, subscriber->chunked ? "Transfer-Encoding" : "Connection",
-               subscriber->chunked ? "chunked" : "close");
+  reply_header(request, "Connection", "close"); // or a client may try to use it after the end
+  if (subscriber->chunked) reply_header(request, "Transfer-Encoding", "chunked");
   subscriber->connection = reply_and_take_over(request, 200);
   connection_hand_over(subscriber->connection, &events, subscriber);
   beat(subscriber);
