@@ -96,8 +96,7 @@ int dictionary_compare_values(const Dictionary *dictionary, TermId a, TermId b);
 // A summary of a term's place in that order: where two differ, the terms compare as they do.
 uint64_t dictionary_sort_key(const Dictionary *dictionary, TermId id);
 
-// A sweep is due once it has grown by half, which makes sweeping a constant cost per
-// term.
+// A sweep is due once it has grown by half, which makes sweeping a constant cost per term.
 static inline size_t dictionary_due(const Dictionary *dictionary) {
   return dictionary->weight_at_sweep / 2 * 3 + MIB;
 }

@@ -35,10 +35,13 @@ typedef struct {
   "once parsed, the message is larger than the limit of 1 GiB, or 48 times its size; "             \
   "send it in smaller parts"
 
+static inline size_t room_under(size_t ceiling, size_t used) {
+  return ceiling ? ceiling - MIN(used, ceiling) : ANY_ROOM;
+}
+
 // How much more memory may be taken.
 static inline size_t piece_room(const Piece *piece) {
-  size_t used = piece->arena->size + piece->quads->len * PARSED_QUAD_COST;
-  return piece->ceiling ? piece->ceiling - MIN(used, piece->ceiling) : ANY_ROOM;
+  return room_under(piece->ceiling, piece->arena->size + piece->quads->len * PARSED_QUAD_COST);
 }
 
 // The memory that text may come to once it is parsed. A long prefix can multiply it many times

@@ -144,8 +144,7 @@ static bool yield_document(Reader *reader, Skimmed *skimmed, Elements *out, Erro
 }
 
 size_t elements_room(const Elements *elements, size_t ceiling) {
-  size_t used = elements->arena.size + elements->list.len * ELEMENT_COST;
-  return ceiling ? ceiling - MIN(used, ceiling) : ANY_ROOM;
+  return room_under(ceiling, elements->arena.size + elements->list.len * ELEMENT_COST);
 }
 
 static bool read_under(Reader *reader, const Interest *interest, Str *text, InputState state,

@@ -96,7 +96,7 @@ ALWAYS_INLINE const char *read_term(const Hole *hole, const char *at, const char
   }
   Str text;
   if (UNLIKELY(!(at = read_text(hole, at, end, arena, &text)))) return NULL;
-  *hole->term = term_new(arena, term_cast(&hole->slot->mould, text));
+  *hole->term = term_cast_in(arena, &hole->slot->mould, text);
   if (like) *like = *hole->term;
   return at;
 }
